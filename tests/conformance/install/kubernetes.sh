@@ -1,0 +1,9 @@
+#!/usr/bin/env bash
+# The Kubernetes control plane and clients, and the shell linter.
+set -euo pipefail
+# shellcheck source-path=SCRIPTDIR source=common.bash
+source "$(dirname "${BASH_SOURCE[0]}")/common.bash"
+
+conda_env kubernetes kustomize=5.8.1 kubernetes-client=1.34.3 kubernetes-server=1.34.3 \
+  kubernetes-helm=4.2.0 etcd shellcheck
+link_programs "$CACHE/kubernetes/bin" kustomize kubectl kube-apiserver helm etcd shellcheck
