@@ -1,0 +1,76 @@
+"""Servers that the tests start, and end by process id."""
+
+import contextlib
+import os
+import signal
+import socket
+import subprocess
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+LOOPBACK = "127.0.0.1"
+
+
+def free_ports(count: int) -> list[int]:
+    """Distinct unused ports: each is held until all are chosen."""
+    with contextlib.ExitStack() as stack:
+        sockets = [stack.enter_context(socket.create_server((LOOPBACK, 0))) for _ in range(count)]
+        return [held.getsockname()[1] for held in sockets]
+
+
+@dataclass
+class Server:
+    process: subprocess.Popen[bytes]
+    log: Path
+
+    def wait_until(self, ready: Callable[[], bool], seconds: float = 180) -> None:
+        """Polls `ready`, where a connection error means "not yet"."""
+        deadline = time.monotonic() + seconds
+        while self.process.poll() is None and time.monotonic() < deadline:
+            with contextlib.suppress(OSError):
+                if ready():
+                    return
+            time.sleep(0.2)
+        tail = self.log.read_text(errors="replace")[-4000:]
+        raise RuntimeError(f"{self.log.stem} did not start (exit {self.process.poll()}):\n{tail}")
+
+    def family(self) -> list[psutil.Process]:
+        """The server and its descendants."""
+        try:
+            root = psutil.Process(self.process.pid)
+            return [root, *root.children(recursive=True)]
+        except psutil.NoSuchProcess:
+            return []
+
+
+@contextlib.contextmanager
+def serve(
+    command: Sequence[str], log: Path, env: Mapping[str, str] | None = None
+) -> Iterator[Server]:
+    """Runs a server for the length of the block. Its state is throwaway, so it is just killed."""
+    with log.open("wb") as output:
+        process = subprocess.Popen(
+            command,
+            cwd=log.parent,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+    server = Server(process, log)
+    try:
+        yield server
+    finally:
+        # Ray's workers leave the process group, so descendants are found by parentage too.
+        family = server.family() if process.returncode is None else []
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        for member in family:
+            with contextlib.suppress(psutil.NoSuchProcess):
+                member.kill()
+        process.wait()

@@ -1,0 +1,208 @@
+"""Real Ray on loopback, started and used by the commands that KubeRay builds."""
+
+import contextlib
+import json
+import os
+import subprocess
+import tempfile
+import urllib.error
+import urllib.request
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from . import Object, cache, kubelet
+from .process import LOOPBACK, Server, free_ports, serve
+
+ENVIRONMENTS = ("python", "python-old-ray")
+
+OFFLINE = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    # Ray also reports that statistics are off. This is no URL, so nothing is looked up or sent.
+    "RAY_USAGE_STATS_REPORT_URL": "disabled",
+    # Despite its name it works on Linux too: Ray takes loopback for the node's address instead of
+    # looking for a route to a public one.
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    # Ray asks the cloud's metadata server for each of these that is unset.
+    "TPU_ACCELERATOR_TYPE": "v4-8",
+    "TPU_NAME": "none",
+    "TPU_TOPOLOGY": "2x2x1",
+    "TPU_WORKER_ID": "1",
+}
+
+# Otherwise a head that claims 64 CPUs starts 64 processes.
+FRUGAL = {"RAY_enable_worker_prestart": "0", "RAY_prestart_worker_first_driver": "0"}
+
+PORT_FLAGS = (
+    "port",
+    "dashboard-port",
+    "dashboard-agent-listen-port",
+    "dashboard-agent-grpc-port",
+    "runtime-env-agent-port",
+    "metrics-export-port",
+    "ray-client-server-port",
+)
+
+_direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+@dataclass(frozen=True)
+class JobRun:
+    submitter: subprocess.CompletedProcess[str]
+    status: str | None
+    """Ray's status of the job, such as SUCCEEDED; None if it was never submitted."""
+    logs: str
+    """What the job printed on the cluster, as opposed to in the submitter."""
+    info: Object
+
+
+@dataclass(frozen=True)
+class Head:
+    server: Server
+    dashboard: str
+    directory: Path
+    _env: Mapping[str, str]
+
+    def get(self, path: str) -> Any:
+        with _direct.open(f"http://{self.dashboard}{path}", timeout=60) as response:
+            return json.load(response)
+
+    def nodes(self) -> list[Object]:
+        return self.get("/api/v0/nodes?detail=1")["data"]["result"]["result"]
+
+    def resources(self) -> dict[str, float]:
+        """What the head offers, without the `node:` entries that Ray adds."""
+        total = self.nodes()[0]["resources_total"]
+        return {name: amount for name, amount in total.items() if not name.startswith("node:")}
+
+    def submit(self, job: Object, config_maps: Sequence[Object] = ()) -> JobRun:
+        """Runs a built submitter Job's script, with the given ConfigMaps as its volumes."""
+        pod = job["spec"]["template"]["spec"]
+        container = pod["containers"][0]
+        env = kubelet.environment(container, {})
+        job_id = f"job-{uuid.uuid4().hex}"
+        root = self.directory / job_id
+        root.mkdir()
+        local = {env["RAY_DASHBOARD_ADDRESS"]: self.dashboard, env["RAY_JOB_SUBMISSION_ID"]: job_id}
+
+        by_name = {config_map["metadata"]["name"]: config_map for config_map in config_maps}
+        volumes = {volume["name"]: volume.get("configMap", {}) for volume in pod.get("volumes", [])}
+        for mount in container.get("volumeMounts", []):
+            volume = volumes[mount["name"]]
+            if volume.get("name") in by_name and "subPath" not in mount:
+                kubelet.project(by_name[volume["name"]], volume, root / mount["name"])
+                local[mount["mountPath"]] = str(root / mount["name"])
+
+        def localize(text: str) -> str:
+            for in_cluster, here in local.items():
+                text = text.replace(in_cluster, here)
+            return text
+
+        done = subprocess.run(
+            [localize(word) for word in kubelet.command(container, env)],
+            cwd=local.get(container.get("workingDir", ""), root),
+            env={name: localize(value) for name, value in env.items()} | dict(self._env),
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=300,
+        )
+        try:
+            info = self.get(f"/api/jobs/{job_id}")
+        except urllib.error.HTTPError as error:
+            if error.code != 404:
+                raise
+            return JobRun(done, None, "", {})
+        return JobRun(done, info["status"], self.get(f"/api/jobs/{job_id}/logs")["logs"], info)
+
+
+@dataclass(frozen=True)
+class Ray:
+    """One installed Ray, by the name of its virtual environment."""
+
+    environment: str
+
+    def python(self, code: str, argument: Any = None) -> Any:
+        """Runs `code` with `argument` defined, and returns the `result` that it sets."""
+        program = (
+            f"import json, sys\nargument = json.load(sys.stdin)\n{code}\nprint(json.dumps(result))"
+        )
+        with tempfile.TemporaryDirectory() as home:
+            done = subprocess.run(
+                [self._bin() / "python", "-c", program],
+                input=json.dumps(argument),
+                cwd=home,
+                env=self._env(Path(home)),
+                capture_output=True,
+                encoding="utf-8",
+                timeout=300,
+            )
+        if done.returncode != 0:
+            raise RuntimeError(done.stderr)
+        return json.loads(done.stdout.splitlines()[-1])
+
+    def version(self) -> str:
+        return self.python("import ray; result = ray.__version__")
+
+    def autoscaler_node_types(self, cluster: Object) -> Object:
+        """The groups as Ray's autoscaler reads them from a RayCluster that has its defaults."""
+        code = (
+            "from ray.autoscaler._private.kuberay import autoscaling_config as config\n"
+            "result = config._derive_autoscaling_config_from_ray_cr(argument)"
+        )
+        return self.python(code, cluster)["available_node_types"]
+
+    @contextlib.contextmanager
+    def head(self, pod: Object, provided: Mapping[str, str] | None = None) -> Iterator[Head]:
+        """Runs a built head Pod's start command; `provided` has its `valueFrom` variables."""
+        container = pod["spec"]["containers"][0]
+        pod_env = kubelet.environment(container, provided or {})
+        *shell, script = kubelet.command(container, pod_env)
+        if "RAY_REDIS_ADDRESS" in pod_env:
+            raise ValueError("a fault-tolerant head would connect to a Redis that is not the rig's")
+
+        # Not under pytest's directory, where the paths of Ray's sockets would be too long.
+        with tempfile.TemporaryDirectory(prefix="ray", ignore_cleanup_errors=True) as name:
+            home = Path(name)
+            *ports, metrics, autoscaler_metrics = free_ports(len(PORT_FLAGS) + 2)
+            flags: dict[str, object] = dict(zip(PORT_FLAGS, ports, strict=True))
+            flags |= {"node-ip-address": LOOPBACK, "dashboard-host": LOOPBACK, "temp-dir": home}
+            # Zero lets the system choose; the default range is shared by all heads.
+            flags |= {"min-worker-port": 0, "max-worker-port": 0}
+            if "--object-store-memory" not in script:
+                flags["object-store-memory"] = 100 * 2**20
+            # Of a repeated flag the last one counts.
+            script += "".join(f" --{flag}={value}" for flag, value in flags.items())
+            env = self._env(home)
+            addresses = {
+                "RAY_ADDRESS": f"{LOOPBACK}:{flags['port']}",
+                "RAY_PORT": str(flags["port"]),
+                "DASHBOARD_METRIC_PORT": str(metrics),
+                "AUTOSCALER_METRIC_PORT": str(autoscaler_metrics),
+            }
+            with serve([*shell, script], home / "ray.log", pod_env | env | addresses) as server:
+                head = Head(server, f"{LOOPBACK}:{flags['dashboard-port']}", home, env)
+                server.wait_until(lambda: bool(head.nodes()))
+                agent = f"http://{LOOPBACK}:{flags['dashboard-agent-listen-port']}"
+                server.wait_until(lambda: _answers(f"{agent}/api/local_raylet_healthz"))
+                yield head
+
+    def _bin(self) -> Path:
+        directory = cache() / self.environment / "bin"
+        if not (directory / "ray").exists():
+            raise RuntimeError(f"{directory} has no Ray: run tests/conformance/run --install")
+        return directory
+
+    def _env(self, home: Path) -> dict[str, str]:
+        # Without this file the dashboard asks the clouds' metadata servers where it runs, even
+        # with usage statistics off.
+        (home / "ray_bootstrap_config.yaml").write_text("{}\n")
+        base = {"PATH": f"{self._bin()}{os.pathsep}{os.defpath}", "HOME": str(home)}
+        return base | {"LANG": "C.UTF-8", "RAY_TMPDIR": str(home)} | OFFLINE | FRUGAL
+
+
+def _answers(url: str) -> bool:
+    with _direct.open(url, timeout=10):
+        return True
