@@ -1,0 +1,72 @@
+//! The annotations with which hosts and rayform keep their books.
+
+use crate::yaml::{Node, Text};
+
+/// Marks an object that is not meant for the cluster.
+pub const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
+/// Declares the program behind a function's config.
+pub const FUNCTION: [&str; 2] = ["config.kubernetes.io/function", "config.k8s.io/function"];
+/// Is on every item that kustomize gives a transformer.
+pub const KUSTOMIZE_ID: &str = "kustomize.config.k8s.io/id";
+/// The file of an item, relative to its package.
+pub const PATH: &str = "internal.config.kubernetes.io/path";
+/// The older twin of [`PATH`].
+pub const LEGACY_PATH: &str = "config.kubernetes.io/path";
+/// The file that kustomize read an item from, with `buildMetadata: [originAnnotations]`.
+pub const ORIGIN: &str = "config.kubernetes.io/origin";
+/// The kpt package of an item.
+pub const PACKAGE_PATH: &str = "internal.config.kubernetes.io/package-path";
+/// The names that an item had before kustomize renamed or moved it, with commas.
+pub const PREVIOUS_NAMES: &str = "internal.config.kubernetes.io/previousNames";
+/// The kinds that go with [`PREVIOUS_NAMES`].
+pub const PREVIOUS_KINDS: &str = "internal.config.kubernetes.io/previousKinds";
+/// The namespaces that go with [`PREVIOUS_NAMES`].
+pub const PREVIOUS_NAMESPACES: &str = "internal.config.kubernetes.io/previousNamespaces";
+/// The prefixes and suffixes that kustomize gave an item.
+pub const AFFIXES: [&str; 2] = ["internal.config.kubernetes.io/prefixes", "internal.config.kubernetes.io/suffixes"];
+/// Names the template of an object that was rendered in place.
+pub const TEMPLATE: &str = "rayform.dev/template";
+/// Lists the rules that are waived for an object.
+pub const IGNORE: &str = "rayform.dev/ignore";
+/// Holds a job's entrypoint as written, when the spec has it encoded.
+pub const ENTRYPOINT: &str = "rayform.dev/entrypoint";
+/// Makes an object an Argo CD hook.
+pub const ARGO_HOOK: &str = "argocd.argoproj.io/hook";
+/// Lets Kueue admit a cluster that changes its size.
+pub const ELASTIC: &str = "kueue.x-k8s.io/elastic-job";
+
+/// Whether a host wrote the annotation for itself, so that it belongs on no other object.
+pub fn is_bookkeeping(key: &str) -> bool {
+    match key.split_once('/') {
+        Some(("internal.config.kubernetes.io" | "internal.config.k8s.io" | "internal.kpt.dev", _)) => true,
+        Some(("config.kubernetes.io", name)) => {
+            matches!(name, "local-config" | "function" | "path" | "index" | "origin")
+        }
+        Some(("config.k8s.io", name)) => matches!(name, "id" | "function"),
+        _ => key == KUSTOMIZE_ID,
+    }
+}
+
+/// Whether the annotations keep their object from the cluster.
+pub fn is_local_config(annotations: &Node) -> bool {
+    annotations.get(LOCAL_CONFIG).is_some_and(|mark| mark.text() != "false" && !mark.is_false())
+}
+
+/// The names that kustomize has recorded for an object, oldest first.
+pub fn previous_names(annotations: &Node) -> Vec<Text> {
+    annotations[PREVIOUS_NAMES].text().split(',').filter(|name| !name.is_empty()).map(Text::from).collect()
+}
+
+/// The object without the annotations that `is_dropped` picks.
+pub fn without(root: &Node, is_dropped: impl Fn(&str) -> bool) -> Node {
+    let (mut root, annotations) = (root.clone(), &root["metadata"]["annotations"]);
+    if annotations.entries().iter().any(|(key, _)| is_dropped(key)) {
+        root.child_mut("metadata").set("annotations", annotations.filter(|key, _| !is_dropped(key)).unless_empty());
+    }
+    root
+}
+
+/// Sets one annotation of an object.
+pub fn set(root: &mut Node, key: &str, value: Node) {
+    root.child_mut("metadata").child_mut("annotations").set(key, value);
+}

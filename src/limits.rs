@@ -1,0 +1,29 @@
+//! The sizes past which input is refused. `docs/limits.md` explains them to users.
+
+const MIB: usize = 1 << 20;
+
+/// Bytes of input in one run.
+pub const INPUT_BYTES: usize = 128 * MIB;
+/// Levels of nested maps and lists, aliases included.
+pub const NESTING: usize = 100;
+/// Bytes that the aliases of one file stand for.
+pub const ALIAS_BYTES: usize = 32 * MIB;
+/// Bytes of one object that is read in full.
+pub const PARSED_OBJECT_BYTES: usize = 16 * MIB;
+/// Bytes of JSON that etcd stores for one object by default.
+pub const STORED_OBJECT_BYTES: usize = 3 * MIB / 2;
+/// Bytes of data in a ConfigMap.
+pub const CONFIG_MAP_BYTES: usize = MIB;
+/// Bytes of all annotations of one object.
+pub const ANNOTATION_BYTES: usize = MIB / 4;
+/// Bytes of JSON emitted in one run.
+pub const OUTPUT_BYTES: usize = 64 * MIB;
+/// Length of a chain of `extends`.
+pub const PROFILE_DEPTH: usize = 32;
+/// Findings shown in one run.
+pub const FINDINGS_SHOWN: usize = 1000;
+
+/// A limit in bytes as users read it.
+pub fn describe(bytes: usize) -> String {
+    format!("{} MiB", bytes as f64 / MIB as f64)
+}
