@@ -1,0 +1,119 @@
+//! One object of the input: who it is, and where its bytes lie.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::Source;
+use crate::finding::Resource;
+use crate::kubernetes::annotations;
+use crate::yaml::{self, Layout, Node, Object, Origin, Parsed, Text};
+
+/// An object of the input. Its tree is read again on demand unless it was kept, so that large
+/// inputs cost little more memory than their bytes.
+#[derive(Clone, Debug)]
+pub struct Item {
+    /// Its identity.
+    pub resource: Resource,
+    /// The origin of its root.
+    pub at: Origin,
+    /// Its bytes in the source.
+    pub range: Range<usize>,
+    /// How those bytes are laid out.
+    pub layout: Layout,
+    /// The offsets of anchors outside the item that it has aliases to.
+    pub outside_anchors: Vec<usize>,
+    /// What its annotations say to hosts, if anything.
+    pub marks: Option<Box<Marks>>,
+    tree: Option<Box<Parsed>>,
+}
+
+/// The annotations that matter before an item's tree is read.
+#[derive(Clone, Debug, Default)]
+pub struct Marks {
+    /// The item is not meant for the cluster.
+    pub is_local_config: bool,
+    /// kustomize sent the item to a transformer.
+    pub is_from_kustomize: bool,
+    /// The item's file, as an in-place host gave it.
+    pub path: Text,
+    /// The item's kpt package.
+    pub package: Text,
+    /// The template that the item was rendered from.
+    pub template: Text,
+}
+
+static NO_MARKS: Marks = Marks {
+    is_local_config: false,
+    is_from_kustomize: false,
+    path: Text::new_static(""),
+    package: Text::new_static(""),
+    template: Text::new_static(""),
+};
+
+impl From<Object> for Item {
+    fn from(object: Object) -> Item {
+        let root = &object.parsed.root;
+        let found = &root["metadata"]["annotations"];
+        let is_marked =
+            found.entries().iter().any(|(key, _)| key == annotations::TEMPLATE || annotations::is_bookkeeping(key));
+        let marks = || Marks {
+            is_local_config: annotations::is_local_config(found),
+            is_from_kustomize: found.has(annotations::KUSTOMIZE_ID),
+            path: found[annotations::PATH].or(&found[annotations::LEGACY_PATH]).text().into(),
+            package: found[annotations::PACKAGE_PATH].text().into(),
+            template: found[annotations::TEMPLATE].text().into(),
+        };
+        Item {
+            resource: Resource::of(root),
+            at: root.at,
+            marks: is_marked.then(|| Box::new(marks())),
+            range: object.range,
+            layout: object.layout,
+            outside_anchors: object.outside_anchors,
+            tree: object.whole.then(|| Box::new(object.parsed)),
+        }
+    }
+}
+
+impl Item {
+    /// An item for a tree that is part of another document.
+    pub fn of_tree(root: Node) -> Item {
+        let parsed = Parsed { root, problems: Vec::new() };
+        Object { parsed, whole: true, range: 0..0, layout: Layout::Flow, outside_anchors: Vec::new() }.into()
+    }
+
+    /// The marks, or empty ones.
+    pub fn marks(&self) -> &Marks {
+        self.marks.as_deref().unwrap_or(&NO_MARKS)
+    }
+
+    /// The item's bytes.
+    pub fn text<'a>(&self, sources: &'a [Source]) -> &'a str {
+        &sources[self.at.source()].text[self.range.clone()]
+    }
+
+    /// The item as a YAML document of its own: its bytes, unless it is part of a list or JSON.
+    pub fn document<'a>(&self, sources: &'a [Source]) -> Cow<'a, str> {
+        let text = self.text(sources);
+        let text = text.split_once('\n').filter(|(first, _)| first.trim().is_empty()).map_or(text, |(_, rest)| rest);
+        match self.layout {
+            Layout::Document if text.ends_with('\n') && !text.contains('\r') => Cow::Borrowed(text),
+            Layout::Document => Cow::Owned(text.lines().flat_map(|line| [line, "\n"]).collect()),
+            _ => Cow::Owned(yaml::to_yaml(&self.root(sources))),
+        }
+    }
+
+    /// The whole tree. Reading it can fail only on a limit that skimming did not meet.
+    pub fn parsed(&self, sources: &[Source]) -> Result<Cow<'_, Parsed>, yaml::ReadError> {
+        if let Some(tree) = &self.tree {
+            return Ok(Cow::Borrowed(tree));
+        }
+        let source = &sources[self.at.source()];
+        yaml::reparse(&source.text, self.at.source(), self.range.clone(), self.layout, &source.aliases).map(Cow::Owned)
+    }
+
+    /// The whole tree, or null where [`Item::parsed`] fails.
+    pub fn root(&self, sources: &[Source]) -> Node {
+        self.parsed(sources).map(|parsed| parsed.root.clone()).unwrap_or_default()
+    }
+}

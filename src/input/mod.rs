@@ -1,0 +1,147 @@
+//! Texts as a list of items. This module does no I/O.
+
+mod item;
+pub mod rules;
+
+pub use item::{Item, Marks};
+
+use crate::finding::{Fault, Faults, api_group};
+use crate::yaml::{self, Aliases, Document, Layout, Origin, ReadError};
+use crate::{kuberay, parallel};
+
+/// The API group of templates, profiles and configs.
+pub const OWN_GROUP: &str = "rayform.dev";
+
+/// Where a text came from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Provenance {
+    /// A file as its author wrote it, so that its lines mean something.
+    #[default]
+    File,
+    /// A file that `check` came across, which may be anything.
+    Stray,
+    /// A host's rewriting of files.
+    Host,
+    /// The output of a kustomization, which was checked while it was built.
+    Built,
+}
+
+/// One text.
+#[derive(Debug, Default)]
+pub struct Source {
+    /// The file's name, as users gave it.
+    pub name: String,
+    /// Where it came from.
+    pub provenance: Provenance,
+    /// The text.
+    pub text: String,
+    aliases: Aliases,
+    is_text: bool,
+}
+
+impl Source {
+    /// Decodes UTF-8, or UTF-16 with a byte order mark.
+    pub fn new(name: impl Into<String>, provenance: Provenance, bytes: &[u8]) -> Source {
+        let (text, _, has_errors) = encoding_rs::UTF_8.decode(bytes);
+        Source { name: name.into(), provenance, text: text.into_owned(), aliases: Aliases::new(), is_text: !has_errors }
+    }
+
+    /// Whether the text names KubeRay's or rayform's API group.
+    pub fn mentions_ray(&self) -> bool {
+        self.text.contains("ray.io/v") || self.text.contains("rayform.dev/v")
+    }
+
+    /// Skims the documents. Trees of Ray objects and templates are kept up to `budget` bytes.
+    pub fn read(&self, index: usize, budget: usize) -> Result<yaml::Stream<Item>, Fault> {
+        if !self.is_text || self.text.starts_with('\0') || self.text.as_bytes().get(1) == Some(&0) {
+            let at = Origin::new(index, self.text.find(['\u{fffd}', '\0']).unwrap_or_default());
+            return Err(unreadable(ReadError {
+                at,
+                message: "this is not UTF-8; save the file as UTF-8".into(),
+                past_limit: false,
+            }));
+        }
+        let is_checked = |version: &str| matches!(api_group(version), kuberay::GROUP | OWN_GROUP);
+        yaml::read_stream(&self.text, index, is_checked, budget).map_err(unreadable)
+    }
+
+    /// Keeps what items of this source need to be read again.
+    pub fn remember(&mut self, aliases: Aliases) {
+        self.aliases = aliases;
+    }
+}
+
+/// The fault for a text that cannot be read.
+pub fn unreadable(error: ReadError) -> Fault {
+    let rule = if error.past_limit { &rules::LIMIT } else { &rules::SYNTAX };
+    Fault { rule, at: error.at, below: yaml::Path::default(), message: error.message }
+}
+
+/// The items of one run.
+#[derive(Debug, Default)]
+pub struct Input {
+    /// The texts.
+    pub sources: Vec<Source>,
+    /// The objects, in the order of the texts.
+    pub items: Vec<Item>,
+    /// What kept a text or document from becoming items.
+    pub faults: Vec<Fault>,
+}
+
+impl Input {
+    /// Reads plain manifests. A `List` stands for its items.
+    pub fn of_manifests(sources: Vec<Source>) -> Input {
+        let numbered: Vec<(usize, &Source)> = sources.iter().enumerate().collect();
+        let streams = parallel::map(&numbered, |(index, source)| source.read(*index, usize::MAX));
+        let mut input = Input { sources, ..Input::default() };
+        for (index, stream) in streams.into_iter().enumerate() {
+            let first_fault = input.faults.len();
+            match stream {
+                Ok(stream) => {
+                    input.sources[index].remember(stream.aliases);
+                    stream.documents.into_iter().for_each(|document| input.add_document(document));
+                }
+                Err(fault) => input.faults.push(fault),
+            }
+            let source = &input.sources[index];
+            if source.provenance == Provenance::Stray && input.faults.len() > first_fault && !source.mentions_ray() {
+                input.faults.truncate(first_fault);
+            }
+        }
+        input
+    }
+
+    fn add_document(&mut self, document: Document<Item>) {
+        let root = &document.object.parsed.root;
+        if !root["kind"].text().ends_with("List") || root.entry("items").is_none() {
+            return self.add_item(document.object.into());
+        }
+        let mut out = Faults::default();
+        rules::report(&document.object.parsed.problems, &mut out);
+        if document.items.is_none() && root.has("items") {
+            out.add(&rules::NOT_AN_OBJECT, &root["items"], "the `items` of a list must be written as a list");
+        }
+        self.faults.extend(out.take());
+        document.items.into_iter().flatten().for_each(|item| self.add_item(item));
+    }
+
+    fn add_item(&mut self, item: Item) {
+        let (resource, mut out) = (&item.resource, Faults::default());
+        if resource.kind == "List" {
+            out.add_at(&rules::NOT_AN_OBJECT, item.at, "a `List` needs `items`, and cannot stand inside another");
+        } else if !resource.api_version.is_empty() && !resource.kind.is_empty() {
+            return self.items.push(item);
+        } else {
+            let root = item.root(&self.sources);
+            let is_meant = ["apiVersion", "kind", "metadata", "spec"].iter().any(|key| root.has(key))
+                || item.layout == Layout::BlockEntry;
+            if is_meant || item.text(&self.sources).contains("apiVersion") {
+                let field = if resource.kind.is_empty() { "kind" } else { "apiVersion" };
+                out.add_at(&rules::NOT_AN_OBJECT, item.at, format!("this object has no `{field}`"));
+            } else {
+                out.add_at(&rules::SKIPPED, item.at, "this document has neither `apiVersion` nor `kind`");
+            }
+        }
+        self.faults.extend(out.take());
+    }
+}

@@ -1,0 +1,148 @@
+//! What the API server refuses under the target release's CRDs.
+
+use crate::finding::{Faults, code, did_you_mean, rules};
+use crate::kuberay::{self, Job, Kind, RayObject, Release, Target};
+use crate::kubernetes::names::Syntax;
+use crate::limits;
+use crate::schema::{Checker, Type};
+use crate::yaml::Node;
+
+rules! {
+    KIND = Error "schema/unknown-kind",
+        "An object in `ray.io` has a version or kind that the target release does not have.",
+        "Use `ray.io/v1` and one of RayCluster, RayJob, RayService and RayCronJob.";
+    OLD_VERSION = Warning "schema/deprecated-version",
+        "An object uses `ray.io/v1alpha1`, which KubeRay has deprecated and rayform does not check.",
+        "Change `apiVersion` to `ray.io/v1`.";
+    UNKNOWN = Error "schema/unknown-field",
+        "A field is not in the CRD. Strict validation refuses it; otherwise it is dropped.",
+        "Correct the field's spelling or indentation, or remove it.";
+    OTHER_RELEASE = Error "schema/field-not-in-release",
+        "A field belongs to another KubeRay release than the target.",
+        "Remove the field, or set `kuberayVersion` to the release that you run.";
+    MISSING = Error "schema/missing-field", "A field that the CRD requires is missing.", "Add the field.";
+    INVALID = Error "schema/invalid-value",
+        "A value has the wrong type, is outside its enum, pattern or range, or repeats an entry of a keyed list.",
+        "Give the field a value that the CRD allows.";
+    METADATA = Error "schema/metadata",
+        "A name, namespace, label, annotation or finalizer breaks Kubernetes' syntax.",
+        "Use only the characters and length that the message names.";
+    DELETION_FORM = Error "schema/deletion-strategy",
+        "A `deletionStrategy` breaks the CRD's rules on which of its fields go together.",
+        "Give either `deletionRules`, each with one status, or both `onSuccess` and `onFailure`.";
+    TOO_LARGE = Error "schema/object-too-large",
+        "An object is larger than the API server stores.",
+        "Move large values into a ConfigMap, a volume or the image.";
+}
+
+/// Reports an object of KubeRay's group that is not one of its `v1` kinds.
+pub(super) fn check_unknown(root: &Node, out: &mut Faults) {
+    let (version, kind) = (&root["apiVersion"], &root["kind"]);
+    match (version.text(), Kind::parse(kind.text())) {
+        ("ray.io/v1alpha1", Some(Kind::Cluster | Kind::Job | Kind::Service)) => {
+            out.add(&OLD_VERSION, version, "`ray.io/v1alpha1` is deprecated, and this object was not checked");
+        }
+        (kuberay::API_VERSION, _) => {
+            let guess = did_you_mean(kind.text(), Kind::ALL.map(Kind::name));
+            out.missing(&KIND, root, "kind", format!("KubeRay has no kind {}{guess}", code(kind.text())));
+        }
+        (other, _) => out.add(&KIND, version, format!("KubeRay has no version {} of this kind", code(other))),
+    }
+}
+
+pub(super) fn check(object: RayObject<'_>, target: &Target, out: &mut Faults) {
+    if target.release < object.kind.since() {
+        let (kind, since) = (object.kind.name(), object.kind.since());
+        out.add(
+            &KIND,
+            &object.root["kind"],
+            format!("{kind} needs KubeRay {since}, but the target is {}", target.release),
+        );
+    }
+    let checker = Checker {
+        unknown: &UNKNOWN,
+        missing: Some(&MISSING),
+        release: Some((target.release.max(object.kind.since()), &OTHER_RELEASE)),
+        ..Checker::under(&INVALID)
+    };
+    match object.root.get("status") {
+        None => checker.check(object.root, &object.ty(), out),
+        Some(status) => {
+            checker.check(&object.root.filter(|key, _| key != "status"), &object.ty(), out);
+            unknown_fields(status, object.ty().child("status"), out);
+        }
+    }
+    check_metadata(object.root, out);
+    if let Some(job) = object.job() {
+        deletion_strategy(job, target.release, out);
+    }
+    if object.spec()["timeZone"].as_str() == Some("") {
+        out.add(&INVALID, &object.spec()["timeZone"], "the time zone is empty");
+    }
+}
+
+pub(super) fn check_size(root: &Node, weight: usize, out: &mut Faults) {
+    if weight > limits::STORED_OBJECT_BYTES {
+        let (kind, limit) = (root["kind"].text(), limits::describe(limits::STORED_OBJECT_BYTES));
+        out.add(&TOO_LARGE, root, format!("the {kind} is larger than {limit}"));
+    }
+}
+
+/// The API server drops a status that it is sent, but only after refusing unknown fields in it.
+fn unknown_fields(node: &Node, ty: &Type, out: &mut Faults) {
+    node.items().iter().for_each(|item| unknown_fields(item, ty.item(), out));
+    for (key, child) in node.entries() {
+        match ty {
+            Type::Object(object) if object.field(key).is_none() => {
+                out.add(&UNKNOWN, child, format!("unknown field {}", code(key)))
+            }
+            _ => unknown_fields(child, ty.child(key), out),
+        }
+    }
+}
+
+pub(super) fn check_metadata(root: &Node, out: &mut Faults) {
+    let metadata = &root["metadata"];
+    match (metadata["name"].text(), metadata["generateName"].text()) {
+        _ if !metadata.is_map() => out.missing(&MISSING, root, "metadata", "`metadata` with a `name` is required"),
+        ("", "") => out.missing(&MISSING, metadata, "name", "`name` is required"),
+        (_, "") => {}
+        (_, prefix) => {
+            let completed = prefix.strip_suffix('-').map_or(prefix.to_owned(), |stem| format!("{stem}-x"));
+            out.text_syntax(&METADATA, &metadata["generateName"], &completed, Syntax::DnsSubdomain);
+        }
+    }
+    out.syntax(&METADATA, &metadata["namespace"], Syntax::DnsLabel);
+    super::workload::metadata(&METADATA, metadata, Syntax::DnsSubdomain, out);
+}
+
+fn deletion_strategy(job: Job<'_>, release: Release, out: &mut Faults) {
+    let Some(strategy) =
+        job.spec.get("deletionStrategy").filter(|strategy| strategy.is_map() && release >= Release::V1_5)
+    else {
+        return;
+    };
+    let outcomes = ["onSuccess", "onFailure"].into_iter().filter(|field| strategy.has(field)).count();
+    match (outcomes, strategy.get("deletionRules")) {
+        (1.., Some(rules)) => {
+            out.add(&DELETION_FORM, rules, "`deletionRules` cannot stand beside `onSuccess` or `onFailure`")
+        }
+        (0 | 1, None) => {
+            out.add(&DELETION_FORM, strategy, "it needs `deletionRules`, or both `onSuccess` and `onFailure`")
+        }
+        (_, Some(rules)) if rules.is_empty() => out.add(&DELETION_FORM, rules, "the list of rules is empty"),
+        _ => {}
+    }
+    for condition in strategy["deletionRules"].items().iter().map(|rule| &rule["condition"]) {
+        if condition.is_map()
+            && release >= Release::V1_6
+            && condition.has("jobStatus") == condition.has("jobDeploymentStatus")
+        {
+            out.add(
+                &DELETION_FORM,
+                condition,
+                "a condition needs exactly one of `jobStatus` and `jobDeploymentStatus`",
+            );
+        }
+    }
+}

@@ -1,0 +1,89 @@
+//! What configs decide: the target operator, severities and policy. Never the output.
+
+use serde::{Deserialize, Serialize};
+
+use crate::finding::{Rule, Severity};
+use crate::kuberay::Target;
+
+/// One RayformConfig.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Config {
+    /// The operator's release and gates.
+    pub target: Target,
+    /// The least severity that fails a run.
+    pub fail_on: Option<Severity>,
+    /// Severities by rule or group; `None` ignores it.
+    pub rules: Vec<(String, Option<Severity>)>,
+    /// The limits.
+    pub policy: Policy,
+}
+
+/// A platform's limits.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Policy {
+    /// Patterns of which each image must match one.
+    pub allowed_images: Option<Vec<String>>,
+    /// Labels that each Ray object must have.
+    pub required_labels: Vec<String>,
+    /// Whether each cluster must be queued.
+    pub require_queue: bool,
+    /// The most of each resource that one cluster may ask for.
+    pub max_resources: Vec<(String, String)>,
+}
+
+impl Config {
+    /// The severity that the config names for a rule; its id beats its group.
+    fn named_severity(&self, rule: &Rule) -> Option<Option<Severity>> {
+        let by = |name: &str| self.rules.iter().find(|(named, _)| named == name).map(|(_, severity)| *severity);
+        by(rule.id).or_else(|| by(rule.group()))
+    }
+}
+
+/// Everything that decides how findings weigh in a run.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Settings {
+    /// The repository's config.
+    pub repository: Option<Config>,
+    /// The platform's config, which the repository cannot loosen.
+    pub platform: Option<Config>,
+    /// A threshold from a flag or parameter, in place of the repository's.
+    pub fail_on: Option<Severity>,
+    /// The namespace of objects that name none, if it is known.
+    pub namespace: String,
+}
+
+impl Settings {
+    /// The operator to check against.
+    pub fn target(&self) -> &Target {
+        static NEWEST: Target = Target::NEWEST;
+        self.platform.as_ref().or(self.repository.as_ref()).map_or(&NEWEST, |config| &config.target)
+    }
+
+    /// The policies that hold.
+    pub fn policies(&self) -> impl Iterator<Item = &Policy> {
+        self.configs().map(|config| &config.policy)
+    }
+
+    /// The least severity that fails the run.
+    pub fn threshold(&self) -> Severity {
+        let own = self.fail_on.or(self.repository.as_ref().and_then(|config| config.fail_on));
+        own.into_iter().chain(self.platform.as_ref().and_then(|config| config.fail_on)).min().unwrap_or(Severity::Error)
+    }
+
+    /// How much a rule weighs for an object, or `None` if it does not count.
+    pub fn severity(&self, rule: &Rule, is_waived: bool) -> Option<Severity> {
+        if rule.is_mandatory() {
+            return Some(Severity::Error);
+        }
+        let is_pinned = self.platform.as_ref().is_some_and(|platform| platform.named_severity(rule).is_some());
+        if is_waived && !is_pinned && rule.group() != "policy" {
+            return None;
+        }
+        let verdicts = self.configs().map(|config| config.named_severity(rule).unwrap_or(Some(rule.severity)));
+        verdicts.max().unwrap_or(Some(rule.severity))
+    }
+
+    fn configs(&self) -> impl Iterator<Item = &Config> {
+        self.repository.iter().chain(&self.platform)
+    }
+}
