@@ -1,0 +1,88 @@
+//! The Ray container's requests and limits.
+
+use super::start_params::mapped_name;
+use crate::finding::{Faults, code};
+use crate::kubernetes::Quantity;
+use crate::rules::runtime::{ACCELERATOR, looks_like_accelerator};
+use crate::template::{Resolved, rules};
+use crate::yaml::{Node, Value};
+
+const GPU: &str = "nvidia.com/gpu";
+
+pub fn requirements(settings: &Node, resolved: &Resolved<'_>, out: &mut Faults) -> Node {
+    let mut both = Vec::new();
+    for (name, amount) in settings["resources"].fields() {
+        match name {
+            "cpu" | "memory" => {
+                out.add(&rules::TYPED_FIELD, amount, format!("set this with the group's `{name}` field"))
+            }
+            "limits" | "requests" => out.add(
+                &rules::TYPED_FIELD,
+                amount,
+                "set sizes with the group's `cpu`, `memory` and `gpu`, or `{request, limit}` under them",
+            ),
+            GPU if settings.has("gpu") => {
+                out.add(&rules::TYPED_FIELD, amount, "the group's `gpu` sets this too; keep one")
+            }
+            _ => both.push((name, as_quantity(amount))),
+        }
+    }
+    both.extend(settings.get("gpu").map(|count| (GPU, count.clone())));
+    check_accelerators(&both, settings, resolved, out);
+
+    let mut side = |part: &str| {
+        let pick = |size: &'_ Node| if size.is_map() { size[part].clone() } else { size.clone() };
+        let sizes =
+            [("cpu", as_quantity(&pick(&settings["cpu"]))), ("memory", memory(&pick(&settings["memory"]), out))];
+        Node::map(settings.at, sizes.into_iter().chain(both.iter().cloned())).unless_empty()
+    };
+    Node::map(settings.at, [("limits", side("limit")), ("requests", side("request"))]).unless_empty()
+}
+
+/// The CRD takes a fraction only as a string.
+fn as_quantity(amount: &Node) -> Node {
+    match amount.value {
+        Value::Float(number) => amount.derive(number.to_string()),
+        _ => amount.clone(),
+    }
+}
+
+fn memory(size: &Node, out: &mut Faults) -> Node {
+    let Some(amount) = Quantity::of(size).filter(|amount| !amount.is_negative()) else { return as_quantity(size) };
+    let unit = size.text().trim_start_matches(|c: char| c.is_ascii_digit() || "+.".contains(c));
+    match unit {
+        "" if amount < Quantity::whole(1024) => return size.derive(format!("{}G", amount.plain())),
+        "" => out.add(&rules::MEMORY_UNIT, size, format!("{} needs a unit", amount.plain())),
+        "m" | "u" | "n" => {
+            out.add(&rules::MEMORY_UNIT, size, format!("{} is {} bytes", code(size.text()), amount.plain()))
+        }
+        _ => {}
+    }
+    size.clone()
+}
+
+fn check_accelerators(resources: &[(&str, Node)], settings: &Node, resolved: &Resolved<'_>, out: &mut Faults) {
+    let mut has_accelerator = false;
+    for (name, amount) in
+        resources.iter().filter(|(_, amount)| Quantity::of(amount).is_some_and(|amount| !amount.is_zero()))
+    {
+        let ray_name = mapped_name(&resolved.cluster["resourceMapping"], name);
+        let is_stated = settings["rayStartParams"].has("num-gpus") || !settings["rayResources"].is_empty();
+        if ray_name.is_none() && looks_like_accelerator(name) && !is_stated {
+            out.add(&ACCELERATOR, amount, format!("the pod reserves {}, but Ray is not told about it", code(name)));
+        }
+        has_accelerator |=
+            looks_like_accelerator(name) || matches!(ray_name, Some("GPU" | "TPU" | "NPU" | "HPU" | "neuron_cores"));
+    }
+    for field in ["cpu", "memory"] {
+        if has_accelerator && settings.get(field).is_some_and(|size| size.at.is_built_in()) {
+            let group = Node::empty_map(settings.at);
+            out.missing(
+                &rules::ACCELERATOR_SIZE,
+                &group,
+                field,
+                format!("a group with an accelerator must state `{field}`"),
+            );
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! kustomize's own bookkeeping, and its older plugin protocol.
+
+use crate::finding::Findings;
+use crate::input::{Input, Item};
+use crate::kubernetes::annotations::{
+    self, AFFIXES, LOCAL_CONFIG, PREVIOUS_KINDS, PREVIOUS_NAMES, PREVIOUS_NAMESPACES,
+};
+use crate::pipeline::{self, Handled};
+use crate::settings::Settings;
+use crate::yaml::{Node, to_yaml};
+
+/// Gives an output the renamings that its template went through, as if it had been there for them.
+/// Without these, kustomize fixes no reference to it or from it, and patches miss its original name.
+pub fn with_history(mut output: Node, template: &Node) -> Node {
+    let history = &template["metadata"]["annotations"];
+    for key in AFFIXES.into_iter().filter(|key| history.has(key)) {
+        annotations::set(&mut output, key, history[key].clone());
+    }
+    let names = annotations::previous_names(history);
+    // kustomize panics unless the three lists are equally long.
+    if !names.is_empty() && history[PREVIOUS_NAMESPACES].text().split(',').count() == names.len() {
+        let own_name = template["metadata"]["name"].text();
+        let ending = output["metadata"]["name"].text().strip_prefix(own_name).unwrap_or_default();
+        let previous: Vec<String> = names.iter().map(|name| format!("{name}{ending}")).collect();
+        let kinds = vec![output["kind"].text(); names.len()].join(",");
+        annotations::set(&mut output, PREVIOUS_NAMES, Node::built_in(previous.join(",")));
+        annotations::set(&mut output, PREVIOUS_KINDS, Node::built_in(kinds));
+        annotations::set(&mut output, PREVIOUS_NAMESPACES, history[PREVIOUS_NAMESPACES].clone());
+    }
+    output
+}
+
+/// Transforms a stream of documents, as an installed plugin gets it. Sources after the first only
+/// lend their profiles. `inspect` sees each template with its outputs.
+pub fn transform<T: Send>(
+    input: &Input,
+    settings: &Settings,
+    inspect: impl Fn(&Node, &[Node]) -> Vec<T> + Sync + Send,
+) -> (String, Vec<T>, Findings) {
+    let document = |root: &Node| format!("---\n{}", to_yaml(root));
+    let outcome = pipeline::run(input, settings, |item: &Item, handled| match handled {
+        Handled::Superseded => (String::new(), Vec::new()),
+        _ if item.at.source() > 0 => (String::new(), Vec::new()),
+        Handled::Kept => (format!("---\n{}", item.document(&input.sources)), Vec::new()),
+        Handled::Local(root) => {
+            let mut root = root.clone();
+            annotations::set(&mut root, LOCAL_CONFIG, Node::built_in("true"));
+            (document(&root), Vec::new())
+        }
+        Handled::Expanded { root, outputs, .. } => {
+            let outputs: Vec<Node> = outputs.into_iter().map(|output| with_history(output, root)).collect();
+            (outputs.iter().map(document).collect(), inspect(root, &outputs))
+        }
+    });
+    let (texts, seen): (Vec<String>, Vec<Vec<T>>) = outcome.results.into_iter().unzip();
+    (texts.concat(), seen.into_iter().flatten().collect(), outcome.findings)
+}

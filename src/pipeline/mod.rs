@@ -1,0 +1,272 @@
+//! The one path that every command takes: resolve, expand, check. It does no I/O.
+
+mod locate;
+mod ownership;
+mod snippet;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+pub use ownership::{file_stem, mark_of};
+pub use snippet::positions;
+
+use crate::finding::{Fault, Faults, Findings, code, did_you_mean, printable};
+use crate::input::{self, Input, Item, OWN_GROUP, Provenance, Source};
+use crate::kubernetes::annotations;
+use crate::rules::gitops::{self, Claim};
+use crate::settings::{Config, Settings};
+use crate::template::{self, Library};
+use crate::yaml::Node;
+use crate::{catalogue, config, expand, kuberay, limits, parallel, rules};
+use locate::{Raised, locate};
+use ownership::Ownership;
+
+/// What became of an item.
+pub enum Handled<'a> {
+    /// It stays as it is.
+    Kept,
+    /// It is an earlier output of a template among the items, which replaces it.
+    Superseded,
+    /// It is a profile or config, which is not meant for the cluster.
+    Local(&'a Node),
+    /// It is a template.
+    Expanded {
+        /// The template.
+        root: &'a Node,
+        /// What it stands for.
+        outputs: Vec<Node>,
+        /// Its earlier outputs among the items.
+        earlier: Vec<&'a Item>,
+    },
+}
+
+/// The result of a run.
+pub struct Outcome<T> {
+    /// What the caller made of each item.
+    pub results: Vec<T>,
+    /// The findings.
+    pub findings: Findings,
+}
+
+/// Expands and checks all items. `finish` turns each into what the caller keeps, so that the
+/// trees of a large input never exist all at once.
+pub fn run<T: Send>(
+    input: &Input,
+    settings: &Settings,
+    finish: impl Fn(&Item, Handled<'_>) -> T + Sync + Send,
+) -> Outcome<T> {
+    let run = Run {
+        input,
+        settings,
+        context: context(input, settings),
+        ownership: Ownership::new(input),
+        emitted: AtomicUsize::new(0),
+    };
+    let indices: Vec<usize> = (0..input.items.len()).collect();
+    let (reports, results): (Vec<Report>, Vec<T>) =
+        parallel::map(&indices, |index| run.item(*index, &finish)).into_iter().unzip();
+
+    let mut raised: Vec<Raised> =
+        input.faults.iter().filter_map(|fault| weigh(fault.clone(), None, &[], settings)).collect();
+    if run.emitted.into_inner() > limits::OUTPUT_BYTES {
+        // Which templates were cut short depends on timing, so nothing else is said.
+        let message = format!("the output would be larger than {}", limits::describe(limits::OUTPUT_BYTES));
+        let first = input.items.iter().position(|item| is_own(item, template::TEMPLATE)).unwrap_or_default();
+        let fault = Fault { rule: &input::rules::LIMIT, at: input.items[first].at, below: Default::default(), message };
+        raised.extend(weigh(fault, Some(first), &[], settings));
+    } else {
+        raised.extend(clashes(input, &reports, settings));
+        raised.extend(reports.into_iter().flat_map(|report| report.raised));
+    }
+    Outcome { results, findings: locate(&input.sources, &input.items, raised) }
+}
+
+/// Reads an item as a config.
+pub fn read_config(sources: &[Source], item: &Item) -> Result<Config, Findings> {
+    let mut out = Faults::default();
+    let root = read(item, sources, &mut out);
+    let config = match is_own(item, template::TEMPLATE) {
+        true => {
+            out.add(
+                &input::rules::GENERATOR,
+                &root["kind"],
+                "a RayClusterTemplate cannot be a generator or a function's config",
+            );
+            Config::default()
+        }
+        false => config::read(&root, &mut out),
+    };
+    if !out.has_mandatory() {
+        return Ok(config);
+    }
+    let raised = out.take().into_iter().filter_map(|fault| weigh(fault, Some(0), &[], &Settings::default())).collect();
+    Err(locate(sources, std::slice::from_ref(item), raised))
+}
+
+/// Places faults that belong to no item.
+pub fn findings_of(sources: &[Source], faults: Vec<Fault>) -> Findings {
+    locate(sources, &[], faults.into_iter().filter_map(|fault| weigh(fault, None, &[], &Settings::default())).collect())
+}
+
+fn is_own(item: &Item, kind: &str) -> bool {
+    item.resource.kind == kind && item.resource.api_version == template::API_VERSION
+}
+
+fn context(input: &Input, settings: &Settings) -> expand::Context {
+    let library = |is_wanted: &dyn Fn(&Item) -> bool| {
+        let wanted: Vec<&Item> = input.items.iter().filter(|item| is_wanted(item)).collect();
+        Library::new(parallel::map(&wanted, |item| item.root(&input.sources)), &settings.namespace)
+    };
+    // ConfigMaps can be large, so they are read only for a template that may hash one.
+    let may_hash = |item: &Item| !item.outside_anchors.is_empty() || item.text(&input.sources).contains("filesFrom");
+    let needs_config_maps = input.items.iter().any(|item| is_own(item, template::TEMPLATE) && may_hash(item));
+    expand::Context {
+        profiles: library(&|item| is_own(item, template::PROFILE)),
+        config_maps: library(&|item| {
+            needs_config_maps && item.resource.kind == "ConfigMap" && item.resource.api_version == "v1"
+        }),
+    }
+}
+
+fn read(item: &Item, sources: &[Source], out: &mut Faults) -> Node {
+    match item.parsed(sources) {
+        Ok(parsed) => {
+            input::rules::report(&parsed.problems, out);
+            parsed.root.clone()
+        }
+        Err(error) => {
+            let fault = input::unreadable(error);
+            out.add_at(fault.rule, item.at, fault.message);
+            Node::NULL
+        }
+    }
+}
+
+#[derive(Default)]
+struct Report {
+    raised: Vec<Raised>,
+    claims: Vec<Claim>,
+    waivers: Vec<String>,
+}
+
+struct Run<'a> {
+    input: &'a Input,
+    settings: &'a Settings,
+    context: expand::Context,
+    ownership: Ownership<'a>,
+    emitted: AtomicUsize,
+}
+
+impl Run<'_> {
+    fn item<T>(&self, index: usize, finish: &impl Fn(&Item, Handled<'_>) -> T) -> (Report, T) {
+        let (item, mut report, mut out) = (&self.input.items[index], Report::default(), Faults::default());
+        if self.ownership.is_superseded(index) {
+            return (report, finish(item, Handled::Superseded));
+        }
+        let (group, is_built) =
+            (item.resource.group(), self.input.sources[item.at.source()].provenance == Provenance::Built);
+        let is_checked = group == OWN_GROUP || (group == kuberay::GROUP && !item.marks().is_local_config);
+        let root = if is_checked { read(item, &self.input.sources, &mut out) } else { Node::NULL };
+        report.waivers = waivers(&root, &mut out);
+        ownership::warn_of_orphan(item, &mut out);
+
+        let mut handled = Handled::Kept;
+        if root.is_null() {
+            let namespace = if item.resource.namespace.is_empty() {
+                &self.settings.namespace
+            } else {
+                item.resource.namespace.as_str()
+            };
+            report.claims.extend(
+                Claim::of_foreign(&item.resource, namespace, item.at).filter(|_| !item.marks().is_local_config),
+            );
+        } else if group == kuberay::GROUP {
+            if !is_built {
+                rules::check(&root, root.weight(), self.settings, &mut out);
+            }
+            report.claims = Claim::all_of(&root, &self.settings.namespace);
+        } else if is_own(item, template::TEMPLATE) {
+            let outputs = self.template(index, &root, &mut report, &mut out);
+            handled = Handled::Expanded { root: &root, outputs, earlier: self.ownership.earlier_outputs(index) };
+        } else {
+            check_local(item, &root, &mut out);
+            handled = Handled::Local(&root);
+        }
+        let faults = out.take().into_iter().filter(|_| !is_built);
+        report.raised.extend(faults.filter_map(|fault| weigh(fault, Some(index), &report.waivers, self.settings)));
+        (report, finish(item, handled))
+    }
+
+    fn template(&self, index: usize, root: &Node, report: &mut Report, out: &mut Faults) -> Vec<Node> {
+        if self.emitted.load(Ordering::Relaxed) > limits::OUTPUT_BYTES {
+            return Vec::new();
+        }
+        let outputs = expand::expand(root, &self.context, out);
+        let is_incomplete = out.has_mandatory();
+        report.raised.extend(
+            out.take().into_iter().filter_map(|fault| weigh(fault, Some(index), &report.waivers, self.settings)),
+        );
+        for output in &outputs {
+            let weight = output.weight();
+            if self.emitted.fetch_add(weight, Ordering::Relaxed) + weight > limits::OUTPUT_BYTES {
+                return Vec::new();
+            }
+            rules::check(output, weight, self.settings, out);
+            let waivers = [waivers(output, out), report.waivers.clone()].concat();
+            // In an incomplete output, a fault on nothing that the user wrote only follows from the gap.
+            let faults = out.take().into_iter().filter(|fault| !(is_incomplete && fault.at.is_built_in()));
+            report.raised.extend(faults.filter_map(|fault| weigh(fault, Some(index), &waivers, self.settings)));
+            report.claims.extend(Claim::all_of(output, &self.settings.namespace));
+        }
+        if is_incomplete { Vec::new() } else { outputs }
+    }
+}
+
+fn check_local(item: &Item, root: &Node, out: &mut Faults) {
+    if is_own(item, template::PROFILE) {
+        template::check_shape(root, &template::types::PROFILE, out);
+    } else if is_own(item, config::KIND) {
+        config::read(root, out);
+    } else {
+        template::check_unknown(root, &[template::TEMPLATE, template::PROFILE, config::KIND], out);
+    }
+}
+
+fn waivers(root: &Node, out: &mut Faults) -> Vec<String> {
+    let field = &root["metadata"]["annotations"][annotations::IGNORE];
+    let names = field.text().split(|c: char| c == ',' || c.is_whitespace()).filter(|name| !name.is_empty());
+    let check = |name: &str| {
+        match catalogue::all().find(|rule| rule.is_named_by(name)) {
+            None => out.add(
+                &input::rules::WAIVER,
+                field,
+                format!("unknown rule {}{}", code(name), did_you_mean(name, catalogue::names())),
+            ),
+            Some(rule) if rule.group() == "policy" || (rule.is_mandatory() && rule.id == name) => {
+                out.add(&input::rules::WAIVER, field, format!("{} cannot be waived", code(name)));
+            }
+            Some(_) => {}
+        }
+        name.to_owned()
+    };
+    names.map(check).collect()
+}
+
+fn weigh(fault: Fault, subject: Option<usize>, waivers: &[String], settings: &Settings) -> Option<Raised> {
+    let severity = settings.severity(fault.rule, waivers.iter().any(|name| fault.rule.is_named_by(name)))?;
+    Some(Raised { fault, severity, subject })
+}
+
+fn clashes(input: &Input, reports: &[Report], settings: &Settings) -> Vec<Raised> {
+    let source = |index: usize| input.items[index].at.source();
+    let describe = |index: usize| match &input.sources[source(index)] {
+        from if from.provenance == Provenance::Host => input.items[index].resource.to_string(),
+        from => format!("{} in {}", input.items[index].resource, printable(&from.name)),
+    };
+    let found = gitops::clashes(reports.iter().map(|report| &report.claims[..]).enumerate(), describe);
+    // A kustomization's own clashes were found while it was built.
+    let is_new = |holder: usize, other: usize| {
+        source(holder) != source(other) || input.sources[source(holder)].provenance != Provenance::Built
+    };
+    let new = found.into_iter().filter(|(holder, other, _)| is_new(*holder, *other));
+    new.filter_map(|(holder, _, fault)| weigh(fault, Some(holder), &reports[holder].waivers, settings)).collect()
+}

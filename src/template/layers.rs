@@ -1,0 +1,137 @@
+//! How one layer of settings goes over another.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::rules;
+use crate::finding::Faults;
+use crate::yaml::{Entry, Node, Origin, to_json, visit};
+
+/// The nulls that layers hold, and whether each removed something.
+#[derive(Debug, Default)]
+pub struct Nulls {
+    removed_something: BTreeMap<Origin, bool>,
+}
+
+impl Nulls {
+    /// Records a null, and whether it had something to remove this time.
+    pub fn note(&mut self, null: &Node, removes: bool) {
+        *self.removed_something.entry(null.at).or_default() |= removes;
+    }
+
+    /// Excuses every null inside a node.
+    pub(super) fn excuse(&mut self, node: &Node) {
+        self.note_all(node, true);
+    }
+
+    fn note_all(&mut self, node: &Node, removes: bool) {
+        fn has_null(node: &Node) -> bool {
+            node.is_null() || node.entries().iter().any(|(_, child)| has_null(child))
+        }
+        if has_null(node) {
+            visit(node, &mut |_, child| {
+                if child.is_null() {
+                    self.note(child, removes);
+                }
+            });
+        }
+    }
+
+    /// Puts `layer` over `base`. Maps merge by key for `depth` levels, and are replaced whole below.
+    pub(super) fn merge(&mut self, base: &mut Node, layer: &Node, depth: usize) {
+        if layer.is_null() {
+            self.note(layer, !base.is_null());
+        } else if depth == 0 || !layer.is_map() || !base.is_map() {
+            self.note_all(layer, false);
+        } else {
+            base.at = layer.at;
+            for (key, value) in layer.entries() {
+                self.merge(base.child_mut(key), value, depth - 1);
+                if value.is_null() {
+                    base.remove(key);
+                }
+            }
+            return;
+        }
+        *base = layer.clone();
+    }
+
+    /// Reports the nulls that never removed anything.
+    pub fn report(&self, out: &mut Faults) {
+        for (at, _) in self.removed_something.iter().filter(|(_, removed)| !**removed) {
+            out.add_at(&rules::NULL, *at, "this is null, but there is nothing to remove; write `{}` for an empty map");
+        }
+    }
+}
+
+/// A group's settings after all layers.
+#[derive(Clone, Debug)]
+pub struct GroupSettings {
+    /// The typed settings, at the origin of the group's key.
+    pub values: Node,
+    /// The start params that a null removes, in case they are derived.
+    pub removed_params: Node,
+    /// The `container`, `pod` and `kuberay` patches of each layer, in order.
+    pub patches: Vec<(&'static str, Node)>,
+}
+
+impl GroupSettings {
+    pub(super) fn new() -> GroupSettings {
+        GroupSettings { values: Node::empty_map(Origin::BUILT_IN), removed_params: Node::NULL, patches: Vec::new() }
+    }
+
+    /// Puts settings over the present ones.
+    pub(super) fn apply<'a>(&mut self, layer: impl IntoIterator<Item = &'a Entry>, nulls: &mut Nulls) {
+        for (key, value) in layer {
+            match key.as_str() {
+                "container" => self.add_patch("container", value, nulls),
+                "pod" => self.add_patch("pod", value, nulls),
+                "kuberay" => self.add_patch("kuberay", value, nulls),
+                "use" => {}
+                "tolerations" | "envFrom" | "imagePullSecrets" if value.is_list() => {
+                    add_up(self.values.child_mut(key), value)
+                }
+                "rayStartParams" if value.is_map() => self.add_params(value, nulls),
+                "env" | "volumes" | "nodeSelector" | "podLabels" | "podAnnotations" | "resources" | "rayResources" => {
+                    nulls.merge(self.values.child_mut(key), value, 1);
+                }
+                _ => nulls.merge(self.values.child_mut(key), value, 0),
+            }
+        }
+    }
+
+    /// The patches of one kind, in order.
+    pub fn patches(&self, kind: &str) -> impl Iterator<Item = &Node> {
+        self.patches.iter().filter(move |(of, _)| *of == kind).map(|(_, patch)| patch)
+    }
+
+    pub(super) fn weight(&self) -> usize {
+        self.values.weight() + self.patches.iter().map(|(_, patch)| patch.weight()).sum::<usize>()
+    }
+
+    fn add_patch(&mut self, kind: &'static str, patch: &Node, nulls: &mut Nulls) {
+        if patch.is_null() {
+            nulls.note(patch, self.patches(kind).next().is_some());
+            self.patches.retain(|(of, _)| *of != kind);
+        } else if patch.is_map() {
+            self.patches.push((kind, patch.clone()));
+        }
+    }
+
+    /// A param's value is data, and its null may remove one that is derived later.
+    fn add_params(&mut self, layer: &Node, nulls: &mut Nulls) {
+        let params = self.values.child_mut("rayStartParams");
+        for (flag, value) in layer.entries() {
+            if value.is_null() {
+                nulls.note(value, params.has(flag));
+                *self.removed_params.child_mut(flag) = value.clone();
+            }
+            params.set(flag, value.clone());
+        }
+    }
+}
+
+fn add_up(base: &mut Node, layer: &Node) {
+    let mut seen: HashSet<String> = base.items().iter().map(to_json).collect();
+    base.at = layer.at;
+    base.items_mut().extend(layer.items().iter().filter(|item| seen.insert(to_json(item))).cloned());
+}
