@@ -1,0 +1,32 @@
+//! The binary as kustomize calls an installed plugin: a config file as argument, documents on standard input.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::common::{self, Refused, Verdict};
+use crate::files::Disk;
+use crate::input::{Input, Provenance, Source};
+use crate::kustomize::plugin;
+use crate::settings::Settings;
+use crate::{krm, load};
+
+pub fn run(config_file: Option<OsString>) -> Result<Verdict> {
+    let disk = Disk::default();
+    let stream = Source::new("", Provenance::Host, &disk.stdin()?);
+    if let Some(directory) = std::env::var_os(plugin::BUILD_VARIABLE) {
+        return common::print([plugin::run_for_build(Path::new(&directory), stream)?]);
+    }
+    let config_file = config_file.context("kustomize calls this plugin with a config file")?;
+    let config = load::config(Path::new(&config_file), &disk)?.map_err(|mut findings| {
+        // The file is kustomize's temporary copy.
+        findings.shown.iter_mut().for_each(|finding| (finding.file, finding.position) = (None, None));
+        Refused(findings)
+    })?;
+    let settings = Settings { repository: Some(config), ..common::platform_settings()? };
+    let (output, _, findings) =
+        krm::kustomize::transform(&Input::of_manifests(vec![stream]), &settings, |_, _| Vec::<()>::new());
+    common::show_findings(&findings);
+    if findings.reach(settings.threshold()) { Ok(Verdict::Failed) } else { common::print([output]) }
+}

@@ -1,0 +1,27 @@
+//! `rayform render`.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::common::{self, Options, Verdict};
+use crate::load::Loader;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Files, directories, globs, kustomizations, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    options: Options,
+}
+
+pub fn run(arguments: Arguments) -> Result<Verdict> {
+    render(&arguments.options.loader()?, &arguments.paths)
+}
+
+pub fn render(loader: &Loader, paths: &[PathBuf]) -> Result<Verdict> {
+    let loaded = loader.manifests(paths, |manifest| manifest.document().into_owned())?;
+    common::show_findings(&loaded.findings);
+    if loaded.failed { Ok(Verdict::Failed) } else { common::print_documents(&loaded.objects) }
+}

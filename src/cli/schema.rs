@@ -1,0 +1,37 @@
+//! `rayform schema`.
+
+use anyhow::Result;
+
+use super::common::{self, Verdict};
+use crate::kuberay::{self, Kind, Release};
+use crate::schema::json_schema;
+use crate::template::{self, types};
+use crate::{config, kustomize};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// Print the schema of KubeRay's own kinds in a release, such as 1.7, instead
+    #[arg(long, value_name = "RELEASE", value_parser = Release::parse)]
+    kuberay: Option<Release>,
+    /// Print kustomize's configuration for names and images instead
+    #[arg(long, conflicts_with = "kuberay")]
+    kustomize: bool,
+}
+
+pub fn run(arguments: Arguments) -> Result<Verdict> {
+    let schema = match arguments.kuberay {
+        _ if arguments.kustomize => return common::print([kustomize::component::configuration()]),
+        Some(release) => {
+            let kinds: Vec<_> =
+                Kind::ALL.into_iter().filter(|kind| kind.since() <= release).map(Kind::schema).collect();
+            json_schema(kuberay::API_VERSION, &kinds, release, false)
+        }
+        None => json_schema(
+            template::API_VERSION,
+            &[&types::TEMPLATE, &types::PROFILE, &config::RAYFORM_CONFIG],
+            Release::NEWEST,
+            true,
+        ),
+    };
+    common::print([format!("{schema:#}\n")])
+}

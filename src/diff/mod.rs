@@ -1,0 +1,120 @@
+//! What a change does to each live object.
+
+mod effects;
+mod fields;
+mod present;
+
+use std::collections::BTreeMap;
+
+pub use effects::Effect;
+pub use fields::FieldChange;
+
+use crate::finding::Resource;
+use crate::kuberay::RayObject;
+use crate::kubernetes::annotations;
+use crate::parallel;
+use crate::schema::{Spelling, Type, normalize};
+use crate::summary::Span;
+use crate::yaml::Node;
+
+/// What the API server or a tool adds to a live object.
+const SERVER_METADATA: [&str; 8] = [
+    "uid",
+    "resourceVersion",
+    "generation",
+    "creationTimestamp",
+    "managedFields",
+    "selfLink",
+    "deletionTimestamp",
+    "deletionGracePeriodSeconds",
+];
+const SERVER_ANNOTATIONS: [&str; 2] =
+    ["kubectl.kubernetes.io/last-applied-configuration", "argocd.argoproj.io/tracking-id"];
+
+/// An object without its status and whatever else comes from having been in a cluster.
+pub fn as_written(root: &Node) -> Node {
+    let mut root = annotations::without(root, |key| SERVER_ANNOTATIONS.contains(&key) || key == annotations::TEMPLATE);
+    root.remove("status");
+    let mut metadata = root["metadata"].filter(|key, _| !SERVER_METADATA.contains(&key));
+    let finalizers = metadata["finalizers"].items().iter().filter(|name| !name.text().starts_with("ray.io/")).cloned();
+    metadata.set("finalizers", Node::list(metadata.at, finalizers.collect::<Vec<_>>()).unless_empty());
+    root.set("metadata", metadata);
+    root
+}
+
+/// One object that differs.
+pub struct Change {
+    /// The object.
+    pub resource: Resource,
+    /// What happens to it, the gravest first.
+    pub effects: Vec<Effect>,
+    /// The fields that differ, unless the object is new or gone.
+    pub fields: Vec<FieldChange>,
+    /// Its cluster's usage before and after.
+    pub usage: (Span, Span),
+}
+
+impl Change {
+    /// Compares two versions of an object; null stands for none.
+    pub fn between(old: &Node, new: &Node) -> Option<Change> {
+        if old == new {
+            return None;
+        }
+        let (resource, usage) = (Resource::of(new.or(old)), (Span::of(old), Span::of(new)));
+        if old.is_null() || new.is_null() {
+            let effect = if old.is_null() { Effect::Created } else { Effect::Deleted };
+            return Some(Change { resource, effects: vec![effect], fields: Vec::new(), usage });
+        }
+        let object = RayObject::of(new).filter(|_| RayObject::of(old).is_some());
+        let ty = object.map_or(Type::Any, RayObject::ty);
+        let spelling = if object.is_some_and(effects::is_hashed) { Spelling::Go } else { Spelling::Amount };
+        let [before, after] = [old, new].map(|root| normalize(&as_written(root), &ty, spelling));
+        let mut fields = fields::between(&before, &after, &ty);
+        let effects = match object {
+            Some(object) => {
+                fields.extend(effects::start_params_appearing(object, old));
+                effects::of(RayObject { root: &before, ..object }, RayObject { root: &after, ..object }, &fields)
+            }
+            None => vec![Effect::Updated],
+        };
+        (!fields.is_empty()).then_some(Change { resource, effects, fields, usage })
+    }
+}
+
+/// All changes between two sets of objects.
+pub struct Diff {
+    changes: Vec<Change>,
+    /// The usage of all clusters before and after.
+    usage: (Span, Span),
+}
+
+impl Diff {
+    /// Pairs objects by group, kind, namespace and name, and compares them.
+    pub fn between(old: &[Node], new: &[Node]) -> Diff {
+        let mut pairs: BTreeMap<_, [Node; 2]> = BTreeMap::new();
+        for (side, objects) in [old, new].into_iter().enumerate() {
+            for root in objects {
+                let resource = Resource::of(root);
+                let generated = root["metadata"]["generateName"].text();
+                pairs
+                    .entry((
+                        resource.namespace.clone(),
+                        resource.name.clone(),
+                        resource.kind.clone(),
+                        resource.group().to_owned(),
+                        generated,
+                    ))
+                    .or_default()[side] = root.clone();
+            }
+        }
+        let pairs: Vec<[Node; 2]> = pairs.into_values().collect();
+        let changes: Vec<Change> =
+            parallel::map(&pairs, |[old, new]| Change::between(old, new)).into_iter().flatten().collect();
+        let total = |objects: &[Node]| {
+            let mut sum = Span::default();
+            parallel::map(objects, Span::of).iter().for_each(|span| sum.add(span));
+            sum
+        };
+        Diff { usage: if changes.is_empty() { Default::default() } else { (total(old), total(new)) }, changes }
+    }
+}

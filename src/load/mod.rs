@@ -1,0 +1,216 @@
+//! Files, directories and kustomizations through the pipeline, for every command that takes paths.
+
+mod paths;
+
+use std::borrow::Cow;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, ensure};
+
+use crate::files::{self, Disk};
+use crate::finding::{Finding, Findings};
+use crate::input::{self, Input, Item, Provenance, Source};
+use crate::kubernetes::annotations;
+use crate::kustomize::{self, Built, Graph};
+use crate::pipeline::{self, Handled};
+use crate::settings::{Config, Settings};
+use crate::yaml::{Node, to_yaml};
+use crate::{kuberay, parallel, template};
+use paths::{Found, Paths};
+
+/// An object that is meant for the cluster.
+pub enum Manifest<'a> {
+    /// As it was read.
+    Original(&'a Item, &'a [Source]),
+    /// Emitted, or cleaned of bookkeeping.
+    Tree(Node),
+}
+
+impl Manifest<'_> {
+    /// The object's tree.
+    pub fn tree(&self) -> Node {
+        match self {
+            Manifest::Original(item, sources) => item.root(sources),
+            Manifest::Tree(root) => root.clone(),
+        }
+    }
+
+    /// The object's tree, unless it is known without reading it to be no Ray object.
+    pub fn ray_tree(&self) -> Option<Node> {
+        let is_foreign = matches!(self, Manifest::Original(item, _) if item.resource.group() != kuberay::GROUP);
+        (!is_foreign).then(|| self.tree())
+    }
+
+    /// The object as a YAML document.
+    pub fn document(&self) -> Cow<'_, str> {
+        match self {
+            Manifest::Original(item, sources) => item.document(sources),
+            Manifest::Tree(root) => Cow::Owned(to_yaml(root)),
+        }
+    }
+}
+
+/// The result of loading.
+pub struct Loaded<T> {
+    /// What the caller made of each object, in order.
+    pub objects: Vec<T>,
+    /// The findings.
+    pub findings: Findings,
+    /// Whether they fail the run.
+    pub failed: bool,
+    /// Whether every object is there, whatever is wrong with it.
+    pub is_complete: bool,
+}
+
+/// Loads paths under one set of settings.
+pub struct Loader {
+    /// The settings. A kustomization's own config fills an empty `repository`.
+    pub settings: Settings,
+    /// Where files come from.
+    pub disk: Disk,
+}
+
+impl Loader {
+    /// Everything under the paths as one set of objects, each turned into a `T`.
+    pub fn manifests<T: Send>(
+        &self,
+        arguments: &[PathBuf],
+        each: impl Fn(Manifest<'_>) -> T + Sync + Send,
+    ) -> Result<Loaded<T>> {
+        let (input, builds) = self.input(arguments)?;
+        let mut loaded = self.run(&input, &each);
+        builds.into_iter().for_each(|built| loaded.absorb(built));
+        ensure!(
+            loaded.failed || !input.items.is_empty(),
+            "found no Kubernetes object in {}",
+            arguments.iter().map(|path| files::name(path)).collect::<Vec<_>>().join(", ")
+        );
+        // The process is about to end, and freeing a large input would only take time.
+        std::mem::forget(input);
+        Ok(loaded)
+    }
+
+    /// The items under the paths, with kustomizations built but plain files as they are.
+    pub fn input(&self, arguments: &[PathBuf]) -> Result<(Input, Vec<Built>)> {
+        let paths = Paths::find(arguments, false, &self.disk)?;
+        let graphs: Vec<Graph> =
+            paths.kustomizations.iter().map(|found| Graph::scan(&found.real, &self.disk)).collect();
+        let loose = loose_files(&paths, &graphs);
+        let mut sources = self.read(&loose, paths.has_stdin, Provenance::File)?;
+        let mut builds = self.build(paths.kustomizations.iter().zip(&graphs).collect(), &loose, &sources)?;
+        sources.extend(builds.iter_mut().filter_map(|built| built.output.as_mut().map(std::mem::take)));
+        Ok((Input::of_manifests(sources), builds))
+    }
+
+    /// The findings under the paths. Each kustomization that no other includes is a unit of its own.
+    pub fn check(&self, arguments: &[PathBuf]) -> Result<Loaded<()>> {
+        let paths = Paths::find(arguments, true, &self.disk)?;
+        // Bases are read once for each overlay, so each scan has the size limit to itself.
+        let graphs: Vec<Graph> =
+            parallel::map(&paths.kustomizations, |found| Graph::scan(&found.real, &Disk::default()));
+        let included: HashSet<&PathBuf> =
+            graphs.iter().flat_map(|graph| graph.layers.keys().filter(|directory| **directory != graph.root)).collect();
+        let is_unit = |(found, graph): &(&Found, &Graph)| {
+            let is_named = !found.is_met || arguments[found.argument] == found.path;
+            !included.contains(&graph.root) && !graph.is_component() && (is_named || graph.mentions_ray())
+        };
+        let loose = loose_files(&paths, &graphs);
+        let sources = self.read(&loose, paths.has_stdin, Provenance::Stray)?;
+        let builds =
+            self.build(paths.kustomizations.iter().zip(&graphs).filter(is_unit).collect(), &loose, &sources)?;
+        let input = Input::of_manifests(sources);
+        let outcome = pipeline::run(&input, &self.settings, |_, _| ());
+        let mut loaded = self.judge(Vec::new(), outcome.findings);
+        builds.into_iter().for_each(|built| loaded.absorb(built));
+        std::mem::forget(input);
+        Ok(loaded)
+    }
+
+    /// Expands and checks an input.
+    pub fn run<T: Send>(&self, input: &Input, each: &(impl Fn(Manifest<'_>) -> T + Sync + Send)) -> Loaded<T> {
+        let outcome = pipeline::run(input, &self.settings, |item, handled| match handled {
+            Handled::Expanded { outputs, .. } => {
+                outputs.into_iter().map(|output| each(Manifest::Tree(output))).collect()
+            }
+            Handled::Kept if item.marks().is_local_config => Vec::new(),
+            Handled::Kept if item.marks.is_some() => vec![each(Manifest::Tree(annotations::without(
+                &item.root(&input.sources),
+                annotations::is_bookkeeping,
+            )))],
+            Handled::Kept => vec![each(Manifest::Original(item, &input.sources))],
+            Handled::Superseded | Handled::Local(_) => Vec::new(),
+        });
+        self.judge(outcome.results.into_iter().flatten().collect(), outcome.findings)
+    }
+
+    fn judge<T>(&self, objects: Vec<T>, findings: Findings) -> Loaded<T> {
+        Loaded {
+            objects,
+            failed: findings.reach(self.settings.threshold()),
+            is_complete: !findings.leave_gaps(),
+            findings,
+        }
+    }
+
+    fn read(&self, loose: &[&Found], has_stdin: bool, when_met: Provenance) -> Result<Vec<Source>> {
+        let read =
+            |found: &&Found| self.disk.source(&found.path, if found.is_met { when_met } else { Provenance::File });
+        let mut sources = parallel::map(loose, read).into_iter().collect::<Result<Vec<_>>>()?;
+        if has_stdin {
+            let source = Source::new("<stdin>", Provenance::File, &self.disk.stdin()?);
+            ensure!(!source.text.trim().is_empty(), "standard input is empty");
+            sources.push(source);
+        }
+        Ok(sources)
+    }
+
+    /// Builds kustomizations. Each sees the profiles that other arguments name.
+    fn build(&self, units: Vec<(&Found, &Graph)>, loose: &[&Found], sources: &[Source]) -> Result<Vec<Built>> {
+        let build = |(unit, graph): &(&Found, &Graph)| {
+            let others = loose
+                .iter()
+                .zip(sources)
+                .filter(|(found, source)| found.argument != unit.argument && source.text.contains(template::PROFILE));
+            kustomize::build(
+                graph,
+                &self.settings,
+                others.map(|(_, source)| (source.name.clone(), source.text.clone())).collect(),
+            )
+        };
+        parallel::map_heavy(&units, build).into_iter().collect()
+    }
+}
+
+impl<T> Loaded<T> {
+    /// Adds what a kustomization's build found.
+    pub fn absorb(&mut self, built: Built) {
+        self.failed |= built.failed;
+        self.is_complete &= built.output.is_some() && !built.findings.leave_gaps();
+        self.findings.merge(built.findings);
+    }
+}
+
+/// The files that belong to no kustomization.
+fn loose_files<'a>(paths: &'a Paths, graphs: &[Graph]) -> Vec<&'a Found> {
+    let members: HashSet<&PathBuf> = graphs.iter().flat_map(|graph| graph.files.keys()).collect();
+    let directories: HashSet<&Path> = graphs.iter().map(|graph| graph.root.as_path()).collect();
+    let is_beside_one =
+        |found: &Found| found.is_met && found.real.parent().is_some_and(|parent| directories.contains(parent));
+    paths.files.iter().filter(|found| !members.contains(&found.real) && !is_beside_one(found)).collect()
+}
+
+/// Reads a config file.
+pub fn config(path: &Path, disk: &Disk) -> Result<Result<Config, Findings>> {
+    let input = Input::of_manifests(vec![disk.source(path, Provenance::File)?]);
+    Ok(match &input.items[..] {
+        _ if input.faults.iter().any(|fault| fault.rule.is_mandatory()) => {
+            Err(pipeline::findings_of(&input.sources, input.faults.clone()))
+        }
+        [item] => pipeline::read_config(&input.sources, item),
+        items => {
+            let message = format!("a config file holds one object, not {}", items.len());
+            Err(vec![Finding::about_file(&input::rules::CONFIG, &files::name(path), message)].into())
+        }
+    })
+}

@@ -1,0 +1,147 @@
+//! Each cluster's size and addresses, and the totals of namespaces and queues.
+
+mod json;
+mod tables;
+
+use std::collections::BTreeMap;
+
+use crate::finding::Resource;
+use crate::kuberay::totals::{self, Scale, Usage};
+use crate::kuberay::{QUEUE_LABEL, RayObject};
+use crate::kubernetes::Quantity;
+use crate::yaml::Node;
+
+/// Usage at the minimum, desired and maximum scale.
+#[derive(Clone, Debug, Default)]
+pub struct Span(pub [Usage; 3]);
+
+impl Span {
+    /// The usage of the cluster that an object owns; nothing for any other object.
+    pub fn of(root: &Node) -> Span {
+        let cluster = RayObject::of(root).and_then(RayObject::owned_cluster);
+        Span(Scale::ALL.map(|scale| cluster.map(|cluster| Usage::of_cluster(cluster, scale)).unwrap_or_default()))
+    }
+
+    /// Adds another span.
+    pub fn add(&mut self, other: &Span) {
+        self.0.iter_mut().zip(&other.0).for_each(|(own, other)| own.add(other));
+    }
+
+    /// The resources that some of these spans use: CPU and memory first, then the others by name.
+    pub fn resource_names<'a>(spans: impl IntoIterator<Item = &'a Span>) -> Vec<String> {
+        let mut names: Vec<&str> =
+            spans.into_iter().flat_map(|span| &span.0).flat_map(Usage::names).map(|name| name.as_str()).collect();
+        names.sort_by_key(|name| (*name != "cpu", *name != "memory", *name));
+        names.dedup();
+        names.into_iter().map(str::to_owned).collect()
+    }
+
+    /// A resource's amounts, `None` where there is no bound.
+    pub fn amounts(&self, name: &str) -> [Option<String>; 3] {
+        self.0.each_ref().map(|usage| usage.amount(name).map(|amount| display(name, amount)))
+    }
+
+    /// The numbers of pods, `None` where there is no bound.
+    pub fn pods(&self) -> [Option<i64>; 3] {
+        self.0.each_ref().map(|usage| usage.unbounded.is_none().then_some(usage.pods))
+    }
+}
+
+/// An exact amount: bytes with a unit, counts without.
+fn display(name: &str, amount: Quantity) -> String {
+    let is_bytes = matches!(name, "memory" | "ephemeral-storage") || name.starts_with("hugepages-");
+    if is_bytes { amount.shortest() } else { amount.plain() }
+}
+
+/// Three values as one cell: a single one if they are equal.
+pub fn cell(values: [Option<impl ToString>; 3]) -> String {
+    let values = values.map(|value| value.map_or("unbounded".to_owned(), |value| value.to_string()));
+    if values.iter().all(|value| *value == values[0]) { values[0].clone() } else { values.join(" / ") }
+}
+
+struct GroupSummary {
+    name: String,
+    hosts: i64,
+    replicas: [Option<i64>; 3],
+    span: Span,
+}
+
+struct Addresses {
+    service: String,
+    domain_name: String,
+    dashboard: Option<String>,
+    client: Option<String>,
+}
+
+/// One cluster.
+pub struct ClusterSummary {
+    resource: Resource,
+    queue: Option<String>,
+    is_suspended: bool,
+    groups: Vec<GroupSummary>,
+    span: Span,
+    addresses: Option<Addresses>,
+}
+
+impl ClusterSummary {
+    /// The summary of the cluster that an object owns.
+    pub fn of(root: &Node, domain: &str) -> Option<ClusterSummary> {
+        let object = RayObject::of(root)?;
+        let (cluster, resource) = (object.owned_cluster()?, Resource::of(root));
+        let groups = cluster.groups().map(|group| GroupSummary {
+            name: group.name().to_owned(),
+            hosts: group.number("numOfHosts"),
+            replicas: Scale::ALL.map(|scale| totals::replicas(group, scale)),
+            span: Span(Scale::ALL.map(|scale| Usage::of_group(group, scale))),
+        });
+        let groups: Vec<GroupSummary> = groups.collect();
+        let mut span = Span::default();
+        groups.iter().for_each(|group| span.add(&group.span));
+        let addresses = object.head_service().map(|service| {
+            let domain_name = format!("{service}.{}.svc.{domain}", namespace(&resource));
+            let ports = cluster.service_ports();
+            let address = |scheme: &str, name: &str| {
+                ports.iter().find(|port| port.0 == name).map(|port| format!("{scheme}://{domain_name}:{}", port.1))
+            };
+            Addresses {
+                dashboard: address("http", "dashboard"),
+                client: address("ray", "client"),
+                service,
+                domain_name,
+            }
+        });
+        let queue = object.label(QUEUE_LABEL).filled().map(|queue| queue.text().to_owned());
+        let is_suspended = object.spec()["suspend"].is_true() || cluster.spec["suspend"].is_true();
+        Some(ClusterSummary { resource, queue, is_suspended, groups, span, addresses })
+    }
+}
+
+fn namespace(resource: &Resource) -> &str {
+    if resource.namespace.is_empty() { "default" } else { &resource.namespace }
+}
+
+/// All clusters of a run.
+pub struct Summary {
+    clusters: Vec<ClusterSummary>,
+    namespaces: BTreeMap<String, Span>,
+    /// By namespace and name, since a LocalQueue is namespaced.
+    queues: BTreeMap<(String, String), Span>,
+    total: Span,
+}
+
+impl Summary {
+    /// Sums the clusters.
+    pub fn new(clusters: Vec<ClusterSummary>) -> Summary {
+        let mut summary =
+            Summary { clusters, namespaces: BTreeMap::new(), queues: BTreeMap::new(), total: Span::default() };
+        for cluster in &summary.clusters {
+            let namespace = namespace(&cluster.resource).to_owned();
+            if let Some(queue) = &cluster.queue {
+                summary.queues.entry((namespace.clone(), queue.clone())).or_default().add(&cluster.span);
+            }
+            summary.namespaces.entry(namespace).or_default().add(&cluster.span);
+            summary.total.add(&cluster.span);
+        }
+        summary
+    }
+}

@@ -1,0 +1,41 @@
+//! Verdicts of a real API server and KubeRay 1.7.0 on 908 objects.
+
+use rayform::finding::{Faults, Severity};
+use rayform::kuberay::Target;
+use rayform::settings::{Config, Settings};
+use serde_json::Value;
+
+fn disagreements(lines: &str, is_refused: fn(&Value) -> bool) -> Vec<String> {
+    let judge = |line: &str| {
+        let case: Value = serde_json::from_str(line).unwrap();
+        let gates = case["gates"].as_object().unwrap().iter().map(|(name, on)| (name.clone(), on == true)).collect();
+        let settings = Settings {
+            repository: Some(Config { target: Target { gates, ..Target::NEWEST }, ..Config::default() }),
+            ..Settings::default()
+        };
+        let root = rayform::yaml::parse(&case["object"].to_string(), 0).unwrap().root;
+        let mut faults = Faults::default();
+        rayform::rules::check(&root, root.weight(), &settings, &mut faults);
+        let mut errors = faults.take();
+        errors.retain(|fault| {
+            fault.rule.severity == Severity::Error && matches!(fault.rule.group(), "schema" | "kuberay" | "workload")
+        });
+        let said: Vec<String> = errors.iter().map(|fault| format!("{}: {}", fault.rule.id, fault.message)).collect();
+        (errors.is_empty() == is_refused(&case)).then(|| format!("{} {said:?}", case["id"]))
+    };
+    lines.lines().filter_map(judge).collect()
+}
+
+#[test]
+fn we_refuse_what_the_api_server_and_operator_refuse() {
+    let lines = include_str!("../corpus/kuberay-verdicts.jsonl");
+    assert_eq!(lines.lines().count(), 823);
+    assert_eq!(disagreements(lines, |case| case["accepted"] == false), [""; 0]);
+}
+
+#[test]
+fn we_refuse_what_fails_only_as_a_pod_service_or_job() {
+    let lines = include_str!("../corpus/workload-verdicts.jsonl");
+    assert_eq!(lines.lines().count(), 85);
+    assert_eq!(disagreements(lines, |case| !case["late"].as_array().unwrap().is_empty()), [""; 0]);
+}
