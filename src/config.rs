@@ -2,6 +2,7 @@
 
 use crate::catalogue;
 use crate::finding::{Faults, Severity, code, did_you_mean};
+use crate::input::OWN_KINDS;
 use crate::input::rules::CONFIG;
 use crate::kuberay::{Gate, Release, Target};
 use crate::kubernetes::Quantity;
@@ -13,7 +14,7 @@ use crate::template::API_VERSION;
 use crate::yaml::Node;
 
 /// The config's kind.
-pub const KIND: &str = "RayformConfig";
+pub const KIND: &str = OWN_KINDS[2];
 
 /// A RayformConfig.
 pub static RAYFORM_CONFIG: Object = Object::new(KIND, &[TYPE_AND_METADATA, &[field("spec", Type::Object(&SPEC))]]);

@@ -1,5 +1,7 @@
 //! Users' text inside messages.
 
+use crate::yaml::without_assigned_value;
+
 /// The text with control and invisible characters escaped, so that it stays one visible line.
 pub fn printable(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
@@ -13,6 +15,7 @@ pub fn printable(text: &str) -> String {
 /// A name or short value in backticks.
 pub fn code(text: &str) -> String {
     const LONGEST: usize = 100;
+    let text = without_assigned_value(text);
     let shown = &text[..text.floor_char_boundary(LONGEST)];
     format!("`{}{}`", printable(shown), if shown.len() < text.len() { "..." } else { "" })
 }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::Source;
+use super::{OWN_GROUP, OWN_KINDS, Source};
 use crate::finding::Resource;
 use crate::kubernetes::annotations;
 use crate::yaml::{self, Layout, Node, Object, Origin, Parsed, Text};
@@ -24,6 +24,8 @@ pub struct Item {
     pub outside_anchors: Vec<usize>,
     /// What its annotations say to hosts, if anything.
     pub marks: Option<Box<Marks>>,
+    /// Whether it has two kinds, as when `---` is missing, so that it may hide an object.
+    pub is_two_objects: bool,
     tree: Option<Box<Parsed>>,
 }
 
@@ -66,6 +68,7 @@ impl From<Object> for Item {
         Item {
             resource: Resource::of(root),
             at: root.at,
+            is_two_objects: object.parsed.problems.iter().any(|problem| problem.at == root["kind"].at),
             marks: is_marked.then(|| Box::new(marks())),
             range: object.range,
             layout: object.layout,
@@ -80,6 +83,13 @@ impl Item {
     pub fn of_tree(root: Node) -> Item {
         let parsed = Parsed { root, problems: Vec::new() };
         Object { parsed, whole: true, range: 0..0, layout: Layout::Flow, outside_anchors: Vec::new() }.into()
+    }
+
+    /// Whether the item is meant for rayform, even under a misspelt group.
+    pub fn is_for_rayform(&self) -> bool {
+        let group = self.resource.group();
+        let is_near = || group.to_lowercase().starts_with("ray") || !group.contains('.');
+        group == OWN_GROUP || (OWN_KINDS.contains(&self.resource.kind.as_str()) && is_near())
     }
 
     /// The marks, or empty ones.

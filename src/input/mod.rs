@@ -11,6 +11,8 @@ use crate::{kuberay, parallel};
 
 /// The API group of templates, profiles and configs.
 pub const OWN_GROUP: &str = "rayform.dev";
+/// The kinds of a template, a profile and a config.
+pub const OWN_KINDS: [&str; 3] = ["RayClusterTemplate", "RayProfile", "RayformConfig"];
 
 /// Where a text came from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -137,9 +137,10 @@ fn once_each(placed: Vec<Placed>) -> Vec<Placed> {
             continue;
         }
         let (subject, holder, severity) = (entry.raised.subject, entry.holder, entry.raised.severity);
-        let index = *indices
-            .entry((field, entry.raised.fault.rule.id, entry.raised.fault.message.clone()))
-            .or_insert(unique.len());
+        // One name starts those of all outputs, and each would be quoted.
+        let is_name = field.1 == "metadata.name" && entry.raised.fault.rule.group() != "gitops";
+        let message = if is_name { String::new() } else { entry.raised.fault.message.clone() };
+        let index = *indices.entry((field, entry.raised.fault.rule.id, message)).or_insert(unique.len());
         if index == unique.len() {
             unique.push(entry);
         }

@@ -10,7 +10,7 @@ pub use ownership::{file_stem, mark_of};
 pub use snippet::positions;
 
 use crate::finding::{Fault, Faults, Findings, code, did_you_mean, printable};
-use crate::input::{self, Input, Item, OWN_GROUP, Provenance, Source};
+use crate::input::{self, Input, Item, Provenance, Source};
 use crate::kubernetes::annotations;
 use crate::rules::gitops::{self, Claim};
 use crate::settings::{Config, Settings};
@@ -162,15 +162,16 @@ impl Run<'_> {
         if self.ownership.is_superseded(index) {
             return (report, finish(item, Handled::Superseded));
         }
-        let (group, is_built) =
-            (item.resource.group(), self.input.sources[item.at.source()].provenance == Provenance::Built);
-        let is_checked = group == OWN_GROUP || (group == kuberay::GROUP && !item.marks().is_local_config);
-        let root = if is_checked { read(item, &self.input.sources, &mut out) } else { Node::NULL };
+        let is_built = self.input.sources[item.at.source()].provenance == Provenance::Built;
+        let is_own_group = item.is_for_rayform();
+        let is_ray = !is_own_group && item.resource.group() == kuberay::GROUP && !item.marks().is_local_config;
+        let needs_reading = is_own_group || is_ray || item.is_two_objects;
+        let root = if needs_reading { read(item, &self.input.sources, &mut out) } else { Node::NULL };
         report.waivers = waivers(&root, &mut out);
         ownership::warn_of_orphan(item, &mut out);
 
         let mut handled = Handled::Kept;
-        if root.is_null() {
+        if root.is_null() || !(is_own_group || is_ray) {
             let namespace = if item.resource.namespace.is_empty() {
                 &self.settings.namespace
             } else {
@@ -179,7 +180,7 @@ impl Run<'_> {
             report.claims.extend(
                 Claim::of_foreign(&item.resource, namespace, item.at).filter(|_| !item.marks().is_local_config),
             );
-        } else if group == kuberay::GROUP {
+        } else if is_ray {
             if !is_built {
                 rules::check(&root, root.weight(), self.settings, &mut out);
             }
@@ -227,7 +228,7 @@ fn check_local(item: &Item, root: &Node, out: &mut Faults) {
     } else if is_own(item, config::KIND) {
         config::read(root, out);
     } else {
-        template::check_unknown(root, &[template::TEMPLATE, template::PROFILE, config::KIND], out);
+        template::check_unknown(root, out);
     }
 }
 

@@ -41,13 +41,21 @@ struct Mark {
     offset: usize,
     is_key: bool,
     is_secret: bool,
+    /// How many colons the key and value account for.
+    colons: usize,
 }
 
 fn marks(root: &Node) -> Vec<Mark> {
     let mut marks = Vec::new();
     visit(root, &mut |path, node| {
-        let is_key = matches!(path.0.last(), Some(Step::Key(_)));
-        marks.push(Mark { offset: node.at.offset(), is_key, is_secret: is_sensitive(path, node) });
+        let key = if let Some(Step::Key(key)) = path.0.last() { Some(key) } else { None };
+        let colons = key.map_or(0, |key| key.matches(':').count() + 1) + node.text().matches(':').count();
+        marks.push(Mark {
+            offset: node.at.offset(),
+            is_key: key.is_some(),
+            is_secret: is_sensitive(path, node),
+            colons,
+        });
     });
     // Through an alias one text can be two fields; the secret one must come last, and win.
     marks.sort_by_key(|mark| (mark.offset, mark.is_secret));
@@ -61,7 +69,6 @@ fn snippet(text: &str, offset: usize, marks: &[Mark]) -> Option<(String, Range<u
     let end = text[offset..window.end].find(['\n', '\r']).map_or(window.end, |newline| offset + newline);
     let first = marks.partition_point(|mark| mark.offset < start);
     let on_line = &marks[first..marks.partition_point(|mark| mark.offset < end).max(first)];
-    // A repeated key is not in the tree, so nothing is known about its value.
     on_line.iter().find(|mark| mark.offset == offset)?;
 
     let lead = &text[start..on_line[0].offset];
@@ -71,8 +78,10 @@ fn snippet(text: &str, offset: usize, marks: &[Mark]) -> Option<(String, Range<u
         let piece = &text[mark.offset..on_line.get(index + 1).map_or(end, |next| next.offset)];
         let piece = piece.find(" #").map_or(piece, |comment| &piece[..comment]);
         let key_length = if mark.is_key { key_length(piece) } else { 0 };
+        // More colons mean an entry that the tree has dropped, such as a repeated key, and that may hold anything.
+        let is_known = !piece.contains('=') && piece.matches(':').count() <= mark.colons;
         let shown = match piece[key_length..].strip_prefix(':').filter(|_| mark.is_key) {
-            _ if !mark.is_secret => printable(&piece.replace('\t', " ")),
+            _ if is_known && !mark.is_secret => printable(&piece.replace('\t', " ")),
             Some(_) => format!("{}: ***{}", printable(&piece[..key_length]), closing(piece)),
             None => format!("***{}", closing(piece)),
         };
@@ -91,7 +100,8 @@ fn snippet(text: &str, offset: usize, marks: &[Mark]) -> Option<(String, Range<u
 
 fn key_length(piece: &str) -> usize {
     let after_quotes = piece.strip_prefix('"').and_then(|rest| rest.find('"')).map_or(0, |quote| quote + 2);
-    piece[after_quotes..].find(':').map_or(0, |colon| after_quotes + colon)
+    let length = piece[after_quotes..].find(':').map_or(0, |colon| after_quotes + colon);
+    if piece[..length].contains('=') { 0 } else { length }
 }
 
 /// The punctuation that ends a value in flow style.

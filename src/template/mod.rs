@@ -14,6 +14,7 @@ pub use library::Library;
 pub use resolve::{Mode, Resolved, resolve};
 
 use crate::finding::{Faults, code, did_you_mean};
+use crate::input::OWN_KINDS;
 use crate::kuberay::types as ray;
 use crate::schema::{Checker, Object, Type, kubernetes};
 use crate::yaml::Node;
@@ -21,9 +22,9 @@ use crate::yaml::Node;
 /// The version of templates, profiles and configs.
 pub const API_VERSION: &str = "rayform.dev/v1alpha1";
 /// A template's kind.
-pub const TEMPLATE: &str = "RayClusterTemplate";
+pub const TEMPLATE: &str = OWN_KINDS[0];
 /// A profile's kind.
-pub const PROFILE: &str = "RayProfile";
+pub const PROFILE: &str = OWN_KINDS[1];
 
 /// Checks the fields and types of a template or profile. Any layer may be incomplete by itself.
 pub fn check_shape(root: &Node, kind: &'static Object, out: &mut Faults) {
@@ -36,10 +37,10 @@ pub fn check_shape(root: &Node, kind: &'static Object, out: &mut Faults) {
 }
 
 /// Reports an object in rayform's group whose version or kind is not known.
-pub fn check_unknown(root: &Node, kinds: &[&str], out: &mut Faults) {
+pub fn check_unknown(root: &Node, out: &mut Faults) {
     let (version, kind) = (&root["apiVersion"], root["kind"].text());
     if version.text() == API_VERSION {
-        let message = format!("rayform has no kind {}{}", code(kind), did_you_mean(kind, kinds.iter().copied()));
+        let message = format!("rayform has no kind {}{}", code(kind), did_you_mean(kind, OWN_KINDS));
         out.missing(&rules::UNKNOWN_KIND, root, "kind", message);
     } else {
         out.add(

@@ -8,7 +8,7 @@ mod stream;
 mod write;
 
 pub use node::{Entry, Node, Origin, Text, Value};
-pub use path::{Path, Step, visit};
+pub use path::{Path, Step, visit, without_assigned_value};
 pub use reader::{Aliases, Parsed, Problem, ProblemKind, ReadError};
 pub use scalar::resolve;
 pub use stream::{Document, Layout, Object, Stream, parse, read_stream, reparse};

@@ -56,12 +56,17 @@ impl fmt::Display for Path {
                 Step::Key(key) if is_word(key) && depth == 0 => write!(f, "{key}")?,
                 Step::Key(key) if is_word(key) => write!(f, ".{key}")?,
                 Step::Named(name) if is_word(name) => write!(f, "[{name}]")?,
-                Step::Key(key) | Step::Named(key) => write!(f, "[{:?}]", key.as_str())?,
+                Step::Key(key) | Step::Named(key) => write!(f, "[{:?}]", without_assigned_value(key))?,
                 Step::Index(index) => write!(f, "[{index}]")?,
             }
         }
         Ok(())
     }
+}
+
+/// A name as it may be shown. One typed as `NAME=value` would give its value away.
+pub fn without_assigned_value(name: &str) -> String {
+    name.split_once('=').map_or_else(|| name.to_owned(), |(name, _)| format!("{name}=***"))
 }
 
 /// Calls `each` for the root and every node below it, parents first.

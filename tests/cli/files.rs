@@ -1,0 +1,163 @@
+//! Paths, files as people save them, and I/O that fails.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::Path;
+use std::process::Stdio;
+
+use serde_json::json;
+
+use crate::support::{
+    ROOT, command, directory, documents, findings, finish, profile, render, run, run_in, template, yaml,
+};
+
+const FOREIGN: &str = "# mine\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {mode: '0755'} # kept\n";
+
+#[test]
+fn files_as_people_save_them_give_the_clean_result() {
+    let parts = [
+        profile("name: p", "env: {A: é}").replace("---\n", ""),
+        template("extends: [p], podLabels: {a: b}, nodeSelector: {a: b}"),
+    ];
+    let (text, objects) = (parts.join("---\n"), parts.each_ref().map(|part| yaml(part)));
+    let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let list = json!({"apiVersion": "v1", "kind": "List", "items": objects});
+    let variants = [
+        ("crlf.yaml", text.replace('\n', "\r\n").into_bytes()),
+        ("bom.yml", format!("\u{feff}{text}").into_bytes()),
+        
+        ("wide.yaml", utf16),
+        ("list.json", format!("{list:#}").into_bytes()),
+        ("list.yaml", serde_yaml::to_string(&list).unwrap().into_bytes()),
+        ("empty.yaml", format!("---\n# a\n---\n{text}---\n...\n").into_bytes()),
+        (
+            "anchors.yaml",
+            text.replace("podLabels: {a: b}, nodeSelector: {a: b}", "podLabels: &a {a: b}, nodeSelector: {<<: *a}")
+                .into_bytes(),
+        ),
+        ("mon équipe [1]/A B.YAML", text.trim_end().into()),
+    ];
+    let clean = run(&["render", "-"], &text).stdout;
+    assert!(clean.contains("value: \"é\""));
+    for (name, bytes) in variants {
+        let files = directory(&[(name, "")]);
+        fs::write(files.path().join(name), bytes).unwrap();
+        for path in [".", name] {
+            let run = run_in(&files, &["render", path]);
+            assert_eq!((run.stderr.as_str(), &run.stdout), ("", &clean), "{name}");
+        }
+    }
+}
+
+#[test]
+fn files_that_cannot_be_read_name_the_cause_and_the_place() {
+    let cases: [(&[u8], &str); 7] = [
+ (b"a: b\n---\n\xef\xbb\xbfa: b\n", "BOM"),
+        (b"a: b\nc: caf\xe9\n", "not UTF-8"),
+        (b"a\0:\0 \0b\0", "not UTF-8"),
+        (b"a:\n\tb: c\n", "a.yaml:2:"),
+        (b"a: [b\n", "input/syntax"),
+        (b"kind: RayCluster\nmetadata: {name: a}\n", "no `apiVersion`"),
+        (b"apiVersion: ray.io/v1\nkind: RayCluster\nmetadata: {name: {{ name }}}\n", "placeholder"),
+    ];
+    for (bytes, expected) in cases {
+        let files = directory(&[("b.yaml", FOREIGN)]);
+        fs::write(files.path().join("a.yaml"), bytes).unwrap();
+        let run = run_in(&files, &["render", "."]);
+        assert!(
+            run.code == 1 && run.stdout.is_empty() && run.stderr.contains(expected) && run.stderr.contains("a.yaml"),
+            "{run:?}"
+        );
+    }
+}
+
+#[test]
+fn two_objects_without_a_separator_are_refused_in_either_order() {
+    for text in [template("") + FOREIGN, FOREIGN.to_owned() + &template("")] {
+        assert!(findings(&text).iter().any(|finding| finding.starts_with("input/duplicate-key")), "{text}");
+        assert_eq!(run(&["render", "-"], &text).code, 1);
+    }
+}
+
+#[test]
+fn render_keeps_foreign_bytes_and_drops_local_config_and_bookkeeping() {
+    let marked = |name: &str, annotation: &str| {
+        format!("---\n{{apiVersion: v1, kind: A, metadata: {{name: {name}, annotations: {{{annotation}}}}}}}\n")
+    };
+    let text = FOREIGN.to_owned()
+        + &marked("local", "config.kubernetes.io/local-config: 'true'")
+        + &marked("b", "config.kubernetes.io/path: b.yaml");
+    assert!(run(&["render", "-"], &text).stdout.starts_with(FOREIGN));
+    assert_eq!(render(&text)[1..], [json!({"apiVersion": "v1", "kind": "A", "metadata": {"name": "b"}})]);
+}
+
+#[test]
+fn paths_may_be_files_directories_and_globs_and_count_once() {
+    let named = |name: &str| template("").replace("name: t", &format!("name: {name}"));
+    let files =
+        directory(&[("b/c.yml", &named("c")), ("a.yaml", &named("a")), ("b/notes.txt", "?"), (".git/x.yaml", "?")]);
+    for paths in [&["."][..], &["**/*.y*ml"], &["a.yaml", "b", "./a.yaml"]] {
+        let names: Vec<_> = documents(&run_in(&files, &[&["render"], paths].concat()).stdout)
+            .iter()
+            .map(|object| object["metadata"]["name"].clone())
+            .collect();
+        assert_eq!(names, ["a", "c"]);
+    }
+}
+
+#[test]
+fn a_path_that_gives_nothing_is_wrong_usage() {
+    let files = directory(&[
+        ("a.yaml", FOREIGN),
+        ("text/a.txt", ""),
+        ("blank.yaml", "# nothing\n"),
+        ("loop/a.yaml", FOREIGN),
+        ("dangling/a.yaml", FOREIGN),
+    ]);
+    symlink(".", files.path().join("loop/self")).unwrap();
+    symlink("gone", files.path().join("dangling/b.yaml")).unwrap();
+    for paths in [
+        &["a.yaml", "missing.yaml"][..],
+        &["a.yaml", "*.json"],
+        &["text"],
+        &["blank.yaml"],
+        &["-"],
+        &["loop"],
+        &["dangling"],
+        &["/proc/self/mem"],
+        &[],
+    ] {
+        let run = run_in(&files, &[&["render"], paths].concat());
+        assert!(run.code == 2 && run.stdout.is_empty() && !run.stderr.is_empty(), "{paths:?}: {run:?}");
+    }
+}
+
+#[test]
+fn a_full_disk_or_closed_pipe_is_an_error() {
+    for arguments in
+        [&["render", "examples/small-cluster"][..], &["check", "--format=json", "examples/small-cluster"], &["schema"]]
+    {
+        let (reader, closed) = std::io::pipe().unwrap();
+        drop(reader);
+        for stdout in [Stdio::from(closed), fs::File::create("/dev/full").unwrap().into()] {
+            let output = command(Path::new(ROOT), arguments).stdout(stdout).output().unwrap();
+            assert_eq!(output.status.code(), Some(2));
+            assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write the output"));
+        }
+    }
+}
+
+#[test]
+fn a_kustomize_that_is_missing_fails_or_skips_the_plugin_is_an_error() {
+    let files = directory(&[("app/kustomization.yaml", "resources: [t.yaml]"), ("app/t.yaml", &template(""))]);
+    let build = || finish(command(files.path(), &["render", "app"]).env("PATH", files.path()), b"");
+    let missing = build();
+    assert!(missing.code == 2 && missing.stderr.contains("not on PATH"), "{missing:?}");
+    for (program, expected) in [("false", "kustomize failed"), ("true", "kustomize")] {
+        let link = files.path().join("kustomize");
+        _ = fs::remove_file(&link);
+        symlink(Path::new("/usr/bin").join(program), link).unwrap();
+        let run = build();
+        assert!(run.code == 1 && run.stdout.is_empty() && run.stderr.contains(expected), "{run:?}");
+    }
+}

@@ -1,0 +1,133 @@
+//! Profiles and layering.
+
+use serde_json::{Value, json};
+
+use crate::support::{bare_template, findings, profile, render, results_with, template};
+
+fn worker(text: &str) -> Value {
+    render(text).remove(0)["spec"]["workerGroupSpecs"][0].take()
+}
+
+fn variables(group: &Value) -> Value {
+    let list = group["template"]["spec"]["containers"][0]["env"].as_array().cloned().unwrap_or_default();
+    list.into_iter()
+        .map(|variable| (variable["name"].as_str().unwrap().to_owned(), variable["value"].clone()))
+        .collect()
+}
+
+#[test]
+fn documents_merge_first_and_then_each_group_is_layered() {
+    let text = profile(
+        "name: a",
+        "odh: false, env: {A: a, B: a, C: a, D: a, E: a}, presets: {p: {env: {D: preset, E: preset}}}, workers: {w: {env: {E: group}}}",
+    ) + &profile("name: b", "env: {B: b, C: b}")
+        + &template("extends: [a, b], env: {C: own}, workers: {w: {use: [p]}}");
+    assert_eq!(variables(&worker(&text)), json!({"A": "a", "B": "b", "C": "own", "D": "preset", "E": "group"}));
+}
+
+#[test]
+fn lists_add_up_and_sizes_are_replaced_whole() {
+    let text = profile(
+        "name: a",
+        "imagePullSecrets: [a, b], workers: {w: {cpu: {request: 1, limit: 2}, replicas: {min: 1, max: 9}}}",
+    ) + &template("extends: [a], workers: {w: {imagePullSecrets: [b, c], cpu: {request: 4}, replicas: 3}}");
+    let group = worker(&text);
+    assert_eq!(group["template"]["spec"]["imagePullSecrets"], json!([{"name": "a"}, {"name": "b"}, {"name": "c"}]));
+    assert!(group["template"]["spec"]["containers"][0]["resources"]["limits"]["cpu"].is_null());
+    assert_eq!((&group["minReplicas"], &group["maxReplicas"]), (&json!(3), &json!(3)));
+}
+
+#[test]
+fn a_null_removes_from_every_lower_layer() {
+    let text =
+        profile("name: a", "env: {A: a, B: b}, pod: {hostNetwork: true}, workers: {gone: {}, w: {env: {A: group}}}")
+            + &template(
+                "extends: [a], workers: {gone: null, w: {pod: null, env: {A: null, RAY_USAGE_STATS_ENABLED: null}}}",
+            );
+    let group = worker(&text);
+    assert_eq!((&group["groupName"], variables(&group)), (&json!("w"), json!({"B": "b"})));
+    assert!(group["template"]["spec"]["hostNetwork"].is_null());
+}
+
+#[test]
+fn patches_apply_in_layer_order() {
+    let text = profile(
+        "name: a",
+        "kuberay: {upgradeStrategy: {type: None}, suspend: true}, container: {workingDir: /a, tty: true}",
+    ) + &template(
+        "extends: [a], kuberay: {upgradeStrategy: {type: Recreate}, suspend: null}, workers: {w: {container: {workingDir: /b, tty: null}}}",
+    );
+    let spec = render(&text).remove(0)["spec"].take();
+    let container = &spec["workerGroupSpecs"][0]["template"]["spec"]["containers"][0];
+    assert_eq!(
+        json!([spec["upgradeStrategy"]["type"], spec["suspend"], container["workingDir"], container["tty"]]),
+        json!(["Recreate", null, "/b", null])
+    );
+}
+
+#[test]
+fn the_templates_namespace_comes_first_and_may_extend_the_shared_profile() {
+    let profiles = profile("name: a", "odh: false, env: {A: shared, B: shared}")
+        + &profile("name: a, namespace: own", "extends: [a], env: {A: own}");
+    let of = |namespace: &str| {
+        variables(&worker(
+            &(profiles.clone()
+                + &template("extends: [a], workers: {w: {}}")
+                    .replace("{name: t}", &format!("{{name: t, namespace: {namespace}}}"))),
+        ))
+    };
+    assert_eq!(of("own"), json!({"A": "own", "B": "shared"}));
+    assert_eq!(of("other"), json!({"A": "shared", "B": "shared"}));
+}
+
+#[test]
+fn missing_ambiguous_circular_and_endless_references_are_errors() {
+    let user = template("extends: [a]");
+    let chain: String = (0..40)
+        .map(|n| profile(&format!("name: {}", "a".repeat(n + 1)), &format!("extends: [{}]", "a".repeat(n + 2))))
+        .collect();
+    let others = [
+        String::new(),
+        profile("name: a, namespace: elsewhere", ""),
+        profile("name: a", "env: {A: a}") + &profile("name: a", "env: {A: b}"),
+        profile("name: a", "extends: [b]") + &profile("name: b", "extends: [a]"),
+        chain,
+    ];
+    for profiles in others {
+        assert_eq!(findings(&(profiles + &user)), ["template/profile spec.extends[0]"]);
+    }
+    assert_eq!(render(&(profile("name: a", "env: {A: a}").repeat(2) + &user)).len(), 1);
+}
+
+#[test]
+fn a_profile_cannot_hold_what_belongs_to_one_template() {
+    for (spec, field) in [
+        ("mode: Job", "mode"),
+        ("jobs: {}", "jobs"),
+        ("gcsFaultTolerance: {externalStorageNamespace: a}", "gcsFaultTolerance.externalStorageNamespace"),
+    ] {
+        assert_eq!(findings(&profile("name: a", spec)), [format!("template/unknown-field spec.{field}")]);
+    }
+}
+
+#[test]
+fn an_inherited_fault_is_reported_once_in_the_profile_and_names_its_users() {
+    let user = template("extends: [a], workers: {a: {}, b: {}, c: {}, d: {}, e: {}}");
+    let text = profile("name: a", "nodeSelector: {pool: not valid}")
+        + &user
+        + "---\n"
+        + &user.replace("{name: t}", "{name: u}");
+    let [result] = &results_with(&text, "")[..] else { panic!("{:?}", findings(&text)) };
+    assert_eq!(
+        json!([result["resourceRef"]["kind"], result["field"]["path"], result["tags"]["line"]]),
+        json!(["RayProfile", "spec.nodeSelector.pool", "4"])
+    );
+    assert!(result["message"].as_str().unwrap().contains("affects RayClusterTemplate t, RayClusterTemplate u"));
+}
+
+#[test]
+fn an_inherited_image_that_beats_the_templates_own_is_a_warning() {
+    let text = profile("name: a", "presets: {p: {image: b}}")
+        + &bare_template("extends: [a], image: a, workers: {w: {use: [p]}}");
+    assert_eq!(findings(&text), ["template/inherited-image? spec.image"]);
+}

@@ -1,0 +1,83 @@
+//! Properties that hold for any input.
+
+use proptest::prelude::*;
+use rayform::expand::{self, entrypoint};
+use rayform::finding::Faults;
+use rayform::yaml::{self, Node, Origin};
+use serde_json::{Value, json};
+
+use crate::support::{ROOT, documents};
+
+/// Any string, and many that look like YAML's other types or syntax.
+fn text() -> impl Strategy<Value = String> {
+    prop_oneof![
+        any::<String>(),
+        "[-+.0-9_eExob:]{0,8}",
+        "(?i)(y|n|yes|no|on|off|true|false|null|~|<<|=|\\.inf|\\.nan|2024-01-01|---|\\.\\.\\.)",
+        "[a \t\n\r#:'\"\\\\|>&*!%@`,\\[\\]{}?\u{85}\u{2028}\u{feff}\u{7f}\u{0}-]{0,12}",
+        "[a-z\"]{1000,1100}",
+    ]
+}
+
+/// JSON with its keys in an order that the seed picks.
+fn shuffled(value: &Value, seed: u64) -> String {
+    match value {
+        Value::Object(map) => {
+            let mut entries: Vec<String> =
+                map.iter().map(|(key, value)| format!("{}: {}", json!(key), shuffled(value, seed))).collect();
+            entries.sort_by_key(|entry| {
+                std::hash::BuildHasher::hash_one(
+                    &std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::new(),
+                    (entry, seed),
+                )
+            });
+            format!("{{{}}}", entries.join(", "))
+        }
+        Value::Array(items) => {
+            format!("[{}]", items.iter().map(|item| shuffled(item, seed)).collect::<Vec<_>>().join(", "))
+        }
+        scalar => scalar.to_string(),
+    }
+}
+
+fn rendered(text: &str) -> String {
+    let objects =
+        expand::expand(&yaml::parse(text, 0).unwrap().root, &expand::Context::default(), &mut Faults::default());
+    objects.iter().map(yaml::to_yaml).collect()
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 2000, failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn any_string_survives_writing_and_reading(key in text(), value in text()) {
+        let scalar = Node::built_in(value.as_str());
+        let inner = Node::map(Origin::BUILT_IN, [(key.as_str(), scalar.clone())]);
+        let node = Node::map(Origin::BUILT_IN, [("list", Node::list(Origin::BUILT_IN, [scalar, inner.clone()])), ("map", inner)]);
+        for written in [yaml::to_yaml(&node), yaml::to_json(&node)].into_iter().take(if key.len() < 300 { 2 } else { 1 }) {
+            prop_assert_eq!(&yaml::parse(&written, 0).unwrap().root, &node);
+            prop_assert_eq!(serde_yaml::from_str::<Value>(&written).unwrap(), json!(node));
+        }
+    }
+
+    #[test]
+    fn bash_reads_a_quoted_word_and_a_wrapped_entrypoint_as_written(value in text()) {
+        prop_assume!(!value.trim().is_empty());
+        prop_assert_eq!(rayform::shell::read(&rayform::shell::quote(&value)).words, [value.clone()]);
+        prop_assert_eq!(entrypoint::unwrap(&entrypoint::wrap(&value).command), Some(value.trim().to_owned()));
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 64, failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn key_order_changes_no_byte(seed: u64) {
+        for example in ["gpu-autoscaling", "queued-job", "serve", "log-sidecar", "fault-tolerance"] {
+            let text = std::fs::read_to_string(format!("{ROOT}/examples/{example}/template.yaml")).unwrap();
+            let expected = rendered(&text);
+            prop_assert!(expected.len() > 1000);
+            prop_assert_eq!(rendered(&shuffled(&documents(&text)[0], seed)), expected);
+        }
+    }
+}
