@@ -7,10 +7,16 @@ use crate::kuberay::totals::{self, Scale};
 use crate::kuberay::{Cluster, Group, Kind, RayObject};
 use crate::yaml::{Node, Path, Step};
 
+/// The annotations of a RayCluster from which the operator builds pods.
+const POD_ANNOTATIONS: [&str; 3] =
+    ["ray.io/ft-enabled", "ray.io/external-storage-namespace", "ray.io/overwrite-container-cmd"];
+
 /// What happens to a live object, the gravest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Effect {
+    /// The API server refuses the edit, because the field cannot change.
+    Refused,
     /// The object is deleted, if the tool prunes.
     Deleted,
     /// Every pod is deleted and created again.
@@ -25,6 +31,8 @@ pub enum Effect {
     Created,
     /// The number of pods changes.
     Scaled,
+    /// The autoscaler has other bounds to scale within.
+    RangeChanged,
     /// A removed group's pods keep running, and nothing manages them.
     PodsOrphaned,
     /// Running pods keep the old settings.
@@ -45,6 +53,7 @@ impl Effect {
     /// The effect in a few words.
     pub fn words(self) -> &'static str {
         match self {
+            Effect::Refused => "refused by the API server",
             Effect::Deleted => "deleted",
             Effect::PodsRestarted => "all pods restarted",
             Effect::ClusterReplaced => "service cluster replaced",
@@ -52,6 +61,7 @@ impl Effect {
             Effect::Resumed => "resumed",
             Effect::Created => "created",
             Effect::Scaled => "scaled",
+            Effect::RangeChanged => "autoscaling range changed",
             Effect::PodsOrphaned => "pods of a removed group keep running",
             Effect::NewPodsOnly => "only new pods affected",
             Effect::JobNotRerun => "job not rerun",
@@ -64,7 +74,7 @@ impl Effect {
 
     /// Whether running work is stopped.
     pub fn restarts(self) -> bool {
-        self <= Effect::Suspended
+        (Effect::Deleted..=Effect::Suspended).contains(&self)
     }
 }
 
@@ -74,10 +84,10 @@ pub fn is_hashed(object: RayObject<'_>) -> bool {
         || (object.kind == Kind::Cluster && object.spec()["upgradeStrategy"]["type"].text() == "Recreate")
 }
 
-/// An absent `rayStartParams` and an empty one mean the same, but hash differently.
+/// An absent `rayStartParams` and an empty one mean the same, but a RayService hashes them differently.
 pub fn start_params_appearing(new: RayObject<'_>, old_root: &Node) -> Vec<FieldChange> {
     let Some((before, after)) =
-        RayObject { root: old_root, ..new }.cluster().zip(new.cluster()).filter(|_| is_hashed(new))
+        RayObject { root: old_root, ..new }.cluster().zip(new.cluster()).filter(|_| new.kind == Kind::Service)
     else {
         return Vec::new();
     };
@@ -103,30 +113,48 @@ pub fn start_params_appearing(new: RayObject<'_>, old_root: &Node) -> Vec<FieldC
 
 /// The effects of the changed fields, on normalized objects.
 pub fn of(old: RayObject<'_>, new: RayObject<'_>, fields: &[FieldChange]) -> Vec<Effect> {
-    let mut effects = BTreeSet::new();
+    if fields.iter().any(|field| field.old.is_some() && is_immutable(field)) {
+        return vec![Effect::Refused];
+    }
     let paths: Vec<Vec<&str>> = fields.iter().map(|field| field.path.keys().collect()).collect();
     let within = |prefix: &'static [&'static str]| {
         paths.iter().filter_map(|path| path.strip_prefix(prefix)).collect::<Vec<&[&str]>>()
     };
     let (in_spec, in_cluster) = (within(&["spec"]), within(new.kind.cluster_path()));
-    if old.spec()["suspend"].is_true() != new.spec()["suspend"].is_true() {
-        effects.insert(if new.spec()["suspend"].is_true() { Effect::Suspended } else { Effect::Resumed });
+    let mut effects = BTreeSet::new();
+    match (old.spec()["suspend"].is_true(), new.spec()["suspend"].is_true()) {
+        (false, true) => return vec![Effect::Suspended],
+        (true, false) => return vec![Effect::Resumed],
+        (true, true) => return vec![Effect::Updated],
+        (false, false) => {}
     }
     let is_edited = in_spec.iter().any(|path| *path != ["suspend"]);
     match (new.kind, old.cluster().zip(new.cluster())) {
-        (Kind::Job, _) if is_edited && effects.is_empty() && !new.spec()["suspend"].is_true() => {
-            _ = effects.insert(Effect::JobNotRerun)
+        (Kind::Job, _) => effects.extend(is_edited.then_some(Effect::JobNotRerun)),
+        (Kind::CronJob, _) => effects.extend(is_edited.then_some(Effect::NextRunsOnly)),
+        (Kind::Cluster, Some((before, after))) => {
+            let restarts = is_hashed(new) && in_cluster.iter().any(|path| is_in_hash(path));
+            scaling(before, after, restarts, &mut effects);
+            if restarts {
+                effects.insert(Effect::PodsRestarted);
+            } else {
+                effects.extend(in_cluster.iter().filter_map(|path| in_place(before, after, path)));
+                let reaches_pods = |path: &&[&str]| path.iter().any(|key| POD_ANNOTATIONS.contains(key));
+                effects.extend(
+                    within(&["metadata", "annotations"]).iter().any(reaches_pods).then_some(Effect::NewPodsOnly),
+                );
+            }
         }
-        (Kind::CronJob, _) if is_edited => _ = effects.insert(Effect::NextRunsOnly),
-        (Kind::Cluster, Some((before, after))) if effects.is_empty() && !after.spec["suspend"].is_true() => {
-            cluster(before, after, is_hashed(new), &in_cluster, &mut effects);
-        }
-        (Kind::Service, Some((before, after))) if effects.is_empty() => {
-            service(new, before, after, &in_spec, &in_cluster, &mut effects)
-        }
+        (Kind::Service, Some((before, after))) => service(new, before, after, &in_spec, &in_cluster, &mut effects),
         _ => {}
     }
     if effects.is_empty() { vec![Effect::Updated] } else { effects.into_iter().collect() }
+}
+
+/// Whether the CRD lets the field be added, but not changed.
+fn is_immutable(field: &FieldChange) -> bool {
+    let keys: Vec<&str> = field.path.keys().collect();
+    field.new.is_some() && matches!(keys[..], ["spec", .., "managedBy"] | [.., "gcsFaultToleranceOptions", "backend"])
 }
 
 /// Whether a field of a cluster's spec counts in the operator's hash.
@@ -140,27 +168,31 @@ fn is_in_hash(path: &[&str]) -> bool {
     )
 }
 
-fn cluster(old: Cluster<'_>, new: Cluster<'_>, recreates: bool, changed: &[&[&str]], effects: &mut BTreeSet<Effect>) {
-    let is_restarted = recreates && changed.iter().any(|path| is_in_hash(path));
+/// What follows from the groups' sizes.
+fn scaling(old: Cluster<'_>, new: Cluster<'_>, restarts: bool, effects: &mut BTreeSet<Effect>) {
     let mut before: HashMap<&str, Group<'_>> = old.workers().map(|group| (group.name(), group)).collect();
-    let size =
-        |group: Group<'_>| [Scale::Desired, Scale::Minimum, Scale::Maximum].map(|scale| totals::pods(group, scale));
+    let size = |group: Group<'_>| Scale::ALL.map(|scale| totals::pods(group, scale));
     for group in new.workers() {
-        let (earlier, now) = (before.remove(group.name()).map_or([Some(0); 3], size), size(group));
-        // Bounds matter only to the autoscaler, unless they move the desired count.
-        if earlier[0] != now[0] || (new.is_autoscaled() && earlier != now) {
+        let [min, desired, max] = before.remove(group.name()).map_or([Some(0); 3], size);
+        let [new_min, new_desired, new_max] = size(group);
+        // Under autoscaling the operator adds pods, but leaves removing them to the autoscaler.
+        if new_desired > desired || (new_desired < desired && (restarts || !new.is_autoscaled())) {
             effects.insert(Effect::Scaled);
         }
+        if new.is_autoscaled() && (min, max) != (new_min, new_max) {
+            effects.insert(Effect::RangeChanged);
+        }
     }
-    if before.values().any(|group| size(*group)[if old.is_autoscaled() { 2 } else { 0 }] != Some(0)) {
-        effects.insert(if is_restarted { Effect::Scaled } else { Effect::PodsOrphaned });
+    let running = if old.is_autoscaled() { Scale::Maximum } else { Scale::Desired };
+    if before.values().any(|group| totals::pods(*group, running) != Some(0)) {
+        effects.insert(if restarts { Effect::Scaled } else { Effect::PodsOrphaned });
     }
-    if is_restarted {
-        effects.insert(Effect::PodsRestarted);
-        return;
-    }
-    effects.extend(changed.iter().filter_map(|path| match path {
-        ["workerGroupSpecs", _, "template" | "rayStartParams" | "labels" | "resources", ..]
+}
+
+/// What a changed field of its spec does to a cluster that keeps running.
+fn in_place(old: Cluster<'_>, new: Cluster<'_>, path: &[&str]) -> Option<Effect> {
+    match path {
+        ["workerGroupSpecs", _, "template" | "rayStartParams" | "labels" | "resources" | "numOfHosts", ..]
         | ["headGroupSpec", "template" | "rayStartParams" | "labels" | "resources", ..] => Some(Effect::NewPodsOnly),
         ["headGroupSpec", "serviceType" | "headService", ..] | ["headServiceAnnotations", ..] => {
             Some(Effect::NotApplied)
@@ -173,7 +205,7 @@ fn cluster(old: Cluster<'_>, new: Cluster<'_>, recreates: bool, changed: &[&[&st
             None
         }
         _ => Some(Effect::NewPodsOnly),
-    }));
+    }
 }
 
 fn service(
@@ -194,11 +226,12 @@ fn service(
     }
     if !needs_new_cluster && changed.iter().any(|path| is_appended(path)) {
         // The whole spec is passed on with the new group.
-        cluster(old, new, false, changed, effects);
+        scaling(old, new, false, effects);
+        effects.extend(changed.iter().filter_map(|path| in_place(old, new, path)));
     } else if !changed.is_empty() {
         effects.insert(Effect::NotApplied);
     }
-    if in_spec.contains(&&["serveConfigV2"][..]) {
+    if in_spec.iter().any(|path| path.starts_with(&["serveConfigV2"])) {
         effects.insert(Effect::ServeUpdated);
     }
 }

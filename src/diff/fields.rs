@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use crate::finding::is_sensitive;
+use crate::rules::embedded_yaml;
 use crate::schema::Type;
 use crate::yaml::{Node, Path, Step, Value, to_json};
 
@@ -15,6 +16,17 @@ pub struct FieldChange {
     pub old: Option<String>,
     /// The new value, if the field is there.
     pub new: Option<String>,
+}
+
+/// The fields that hold YAML in a string.
+const EMBEDDED: [&str; 2] = ["serveConfigV2", "runtimeEnvYAML"];
+const ORDER: &str = "in the order ";
+
+impl FieldChange {
+    /// Whether the field is a list that has its entries in another order.
+    pub fn is_reordering(&self) -> bool {
+        [&self.old, &self.new].iter().all(|side| side.as_ref().is_some_and(|text| text.starts_with(ORDER)))
+    }
 }
 
 pub fn between(old: &Node, new: &Node, ty: &Type) -> Vec<FieldChange> {
@@ -49,10 +61,18 @@ impl Differ {
             }
         } else if both(Node::is_list) {
             self.lists(old, new, ty);
+        } else if let Some((old, new)) = self.embedded(old).zip(self.embedded(new)) {
+            self.compare(&old, &new, &Type::Any);
         } else {
             let shown = |node: &Node| node.present().map(|node| self.show(node));
             self.changes.push(FieldChange { path: self.path.clone(), old: shown(old), new: shown(new) });
         }
+    }
+
+    /// The YAML inside a string, whose layout and key order are no change either.
+    fn embedded(&self, node: &Node) -> Option<Node> {
+        let holds_yaml = self.path.keys().next_back().is_some_and(|key| EMBEDDED.contains(&key));
+        node.as_str().filter(|_| holds_yaml && self.is_known).and_then(|_| embedded_yaml(node).ok())
     }
 
     fn step(&mut self, step: Step, old: &Node, new: &Node, ty: &Type) {
@@ -63,7 +83,10 @@ impl Differ {
 
     fn lists(&mut self, old: &Node, new: &Node, ty: &Type) {
         let named = ["groupName", "mountPath", "name"].into_iter().find_map(|key| names(old, key).zip(names(new, key)));
-        let Some((before, after)) = named else {
+        // Among an application's own data, even a name may be a secret.
+        let is_data = self.path.keys().any(|key| EMBEDDED.contains(&key))
+            && !matches!(self.path.keys().next_back(), Some("applications" | "deployments"));
+        let Some((before, after)) = named.filter(|_| !is_data) else {
             return (0..old.items().len().max(new.items().len()))
                 .for_each(|index| self.step(Step::Index(index), &old[index], &new[index], ty.item()));
         };
@@ -82,7 +105,7 @@ impl Differ {
         };
         let (old_order, new_order) = (shared(&before, &in_new), shared(&after, &in_old));
         if old_order != new_order {
-            let describe = |order: String| Some(format!("in the order {}", shorten(&order)));
+            let describe = |order: String| Some(format!("{ORDER}{}", shorten(&order)));
             self.changes.push(FieldChange {
                 path: self.path.clone(),
                 old: describe(old_order),
@@ -94,7 +117,12 @@ impl Differ {
     fn show(&self, node: &Node) -> String {
         let is_harmless =
             self.is_known || matches!(self.path.keys().next_back(), Some("image" | "replicas" | "name" | "apiVersion"));
+        let is_serve_size = matches!(
+            self.path.keys().next_back(),
+            Some("num_replicas" | "min_replicas" | "max_replicas" | "num_cpus" | "num_gpus")
+        );
         match &node.value {
+            Value::Int(_) | Value::Float(_) if is_serve_size && self.is_known => to_json(node),
             Value::Map(_) if !node.is_empty() => "{...}".to_owned(),
             Value::List(_) if !node.is_empty() => "[...]".to_owned(),
             _ if !is_harmless || is_sensitive(&self.path, node) => "(hidden)".to_owned(),

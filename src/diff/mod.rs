@@ -6,16 +6,16 @@ mod present;
 
 use std::collections::BTreeMap;
 
-pub use effects::Effect;
+pub use effects::{Effect, is_hashed};
 pub use fields::FieldChange;
 
 use crate::finding::Resource;
 use crate::kuberay::RayObject;
 use crate::kubernetes::annotations;
-use crate::parallel;
 use crate::schema::{Spelling, Type, normalize};
 use crate::summary::Span;
 use crate::yaml::Node;
+use crate::{expand, parallel};
 
 /// What the API server or a tool adds to a live object.
 const SERVER_METADATA: [&str; 8] = [
@@ -42,6 +42,18 @@ pub fn as_written(root: &Node) -> Node {
     root
 }
 
+/// A job with the submitter that KubeRay would give it, if its other version states one.
+fn with_default_submitter(root: &Node, other: &Node) -> Node {
+    const FIELD: &str = "submitterPodTemplate";
+    let mut filled = root.clone();
+    if let Some(object) = RayObject::of(root).filter(|object| !object.spec().has(FIELD) && other["spec"].has(FIELD))
+        && let Some(cluster) = object.owned_cluster()
+    {
+        filled.child_mut("spec").set(FIELD, expand::default_submitter(cluster.head()));
+    }
+    filled
+}
+
 /// One object that differs.
 pub struct Change {
     /// The object.
@@ -55,6 +67,11 @@ pub struct Change {
 }
 
 impl Change {
+    /// Whether running work is stopped.
+    pub fn restarts(&self) -> bool {
+        self.effects.iter().any(|effect| effect.restarts())
+    }
+
     /// Compares two versions of an object; null stands for none.
     pub fn between(old: &Node, new: &Node) -> Option<Change> {
         if old == new {
@@ -68,7 +85,9 @@ impl Change {
         let object = RayObject::of(new).filter(|_| RayObject::of(old).is_some());
         let ty = object.map_or(Type::Any, RayObject::ty);
         let spelling = if object.is_some_and(effects::is_hashed) { Spelling::Go } else { Spelling::Amount };
-        let [before, after] = [old, new].map(|root| normalize(&as_written(root), &ty, spelling));
+        let [before, after] = [old, new].map(as_written);
+        let [before, after] = [(&before, &after), (&after, &before)]
+            .map(|(root, other)| normalize(&with_default_submitter(root, other), &ty, spelling));
         let mut fields = fields::between(&before, &after, &ty);
         let effects = match object {
             Some(object) => {

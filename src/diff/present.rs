@@ -31,14 +31,9 @@ impl Change {
 
 /// The pods and resources that differ, each with its figures before and after.
 fn usage_changes((old, new): &(Span, Span)) -> Vec<[String; 3]> {
-    let resources = Span::resource_names([old, new])
-        .into_iter()
-        .map(|name| [name.clone(), cell(old.amounts(&name)), cell(new.amounts(&name))]);
-    [["pods".to_owned(), cell(old.pods()), cell(new.pods())]]
-        .into_iter()
-        .chain(resources)
-        .filter(|[_, old, new]| old != new)
-        .collect()
+    let pods = (old.pods() != new.pods()).then(|| ["pods".to_owned(), cell(old.pods()), cell(new.pods())]);
+    let changed = Span::resource_names([old, new]).into_iter().filter(|name| old.amounts(name) != new.amounts(name));
+    pods.into_iter().chain(changed.map(|name| [name.clone(), old.cell(&name), new.cell(&name)])).collect()
 }
 
 fn usage_json((old, new): &(Span, Span)) -> Value {
@@ -99,7 +94,7 @@ impl Diff {
             (size < COMMENT_BYTES * 3 / 4).then(|| table.push(row)).is_some()
         });
         let unlisted = changes.len() - listed.count();
-        let disruptive = changes.iter().filter(|change| change.effects.iter().any(|effect| effect.restarts())).count();
+        let disruptive = changes.iter().filter(|change| change.restarts()).count();
         let mut page = format!(
             "### Objects changed: {}, of which deleted, restarted or replaced: {disruptive}\n\n{}",
             changes.len(),

@@ -15,6 +15,7 @@ mod submitter;
 mod volumes;
 
 pub use start_params::mapped_name;
+pub use submitter::default_submitter;
 
 use crate::finding::Faults;
 use crate::kuberay::{self, Kind};

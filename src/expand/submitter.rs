@@ -8,6 +8,18 @@ use crate::yaml::Node;
 
 const FILES_VOLUME: &str = "ray-job-files";
 
+/// The pod template that KubeRay uses for a job that has none.
+pub fn default_submitter(head: Group<'_>) -> Node {
+    let at = head.spec.at;
+    let container = [
+        ("image", head.container()["image"].clone()),
+        ("name", Node::built_in(SUBMITTER)),
+        ("resources", Conventions::always("submitterResources").clone()),
+    ];
+    let pod = [("containers", Node::list(at, [Node::map(at, container)])), ("restartPolicy", Node::built_in("Never"))];
+    Node::map(at, [("spec", Node::map(at, pod))])
+}
+
 /// `files` is the ConfigMap source of the job's files, or null.
 pub fn template(job: &Node, head: Group<'_>, files: &Node, conventions: Conventions, out: &mut Faults) -> Node {
     let own = &job["submitter"];

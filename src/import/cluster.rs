@@ -7,6 +7,9 @@ use crate::kubernetes::annotations::ELASTIC;
 use crate::template::Conventions;
 use crate::yaml::Node;
 
+/// A label that the SDK sets and nothing reads.
+pub const SDK_LABEL: &str = "controller-tools.k8s.io";
+
 /// Drafts a template's `spec`, and takes out of `metadata` what the spec now says.
 pub fn draft(object: RayObject<'_>, cluster: Cluster<'_>, metadata: &mut Node) -> Result<Node, String> {
     let odh = odh(cluster);
@@ -23,6 +26,9 @@ pub fn draft(object: RayObject<'_>, cluster: Cluster<'_>, metadata: &mut Node) -
     let has_range = workers.fields().any(|(_, settings)| settings["replicas"].is_map());
     if conventions.enabled && object.kind == Kind::Cluster && *object.label(CLUSTER_LABEL) == metadata["name"] {
         take(metadata, "labels", CLUSTER_LABEL);
+    }
+    if conventions.enabled {
+        take(metadata, "labels", SDK_LABEL);
     }
     let mut spec = Node::map(
         cluster.spec.at,

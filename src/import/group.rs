@@ -18,6 +18,8 @@ pub fn draft(group: Group<'_>, conventions: Conventions) -> Node {
         )
     });
     let limits = container["resources"]["limits"].filter(|name, _| !matches!(name, "cpu" | "memory"));
+    let others = limits.fields().filter(|(name, _)| *name != "nvidia.com/gpu");
+    let others = others.map(|(name, amount)| (name, number_if_whole(amount)));
     let mut settings = Node::map(
         at,
         [
@@ -41,7 +43,7 @@ pub fn draft(group: Group<'_>, conventions: Conventions) -> Node {
                     .map(|count| Node::built_in(count.floor() as i64))
                     .unwrap_or_default(),
             ),
-            ("resources", limits.filter(|name, _| name != "nvidia.com/gpu").unless_empty()),
+            ("resources", Node::map(at, others).unless_empty()),
         ],
     );
     // A group with an accelerator must state its sizes, even the default ones.
@@ -141,9 +143,9 @@ fn start_params(group: Group<'_>, settings: &mut Node) {
     // What the resource map gives anyway need not be said.
     let mapped = |name: &str, amount: &Node| {
         let mapping = Conventions::always("resourceMapping");
-        settings["resources"].fields().any(|(resource, count)| {
-            mapped_name(mapping, resource) == Some(name) && Quantity::of(count) == Quantity::of(amount)
-        })
+        let counts =
+            settings["resources"].fields().filter(|(resource, _)| mapped_name(mapping, resource) == Some(name));
+        counts.filter_map(|(_, count)| Quantity::of(count)).reduce(Quantity::plus) == Quantity::of(amount)
     };
     let stated = custom.filter(|name, amount| amount.as_number().is_some() && !mapped(name, amount));
     settings.set("rayResources", stated.unless_empty());

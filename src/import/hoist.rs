@@ -12,7 +12,9 @@ pub fn shared_settings(spec: &mut Node) {
         .into_iter()
         .chain(spec["workers"].entries().iter().map(|(_, group)| group.clone()))
         .collect();
-    for field in POD_SETTINGS.iter().map(|field| field.name) {
+    // What suits a lone head would not suit the first worker that someone adds.
+    let suits_workers = |field: &&str| !names.is_empty() || !matches!(*field, "container" | "pod" | "rayStartParams");
+    for field in POD_SETTINGS.iter().map(|field| field.name).filter(suits_workers) {
         let Some(first) = groups[0].entry(field).cloned() else { continue };
         if first.is_map() {
             hoist_entries(spec, &mut groups, field, &first);

@@ -40,19 +40,28 @@ pub fn draft(job: Job<'_>, metadata: &mut Node, spec: &mut Node) -> Result<(), S
     Ok(())
 }
 
-/// A template runs its whole entrypoint on the cluster, so one that relies on the submitter's shell stays out.
+/// Whether the submitter's shell runs or expands part of the entrypoint before Ray gets it.
+pub fn uses_submitters_shell(job: Job<'_>) -> bool {
+    let reading = shell::read(job.spec["entrypoint"].text().trim());
+    job.is_submitted_by_script() && (reading.expands || reading.operator.is_some())
+}
+
+/// A template runs its whole entrypoint on the cluster, so one that may need the submitter's variables stays out.
 fn entrypoint(job: Job<'_>) -> Result<Node, String> {
-    let field = &job.spec["entrypoint"];
+    let (field, submitter) = (&job.spec["entrypoint"], &job.spec["submitterPodTemplate"]["spec"]["containers"][0]);
     if job.mode() == "HTTPMode" {
         return Ok(field.clone());
     }
-    let (text, reading) = (field.text().trim(), shell::read(field.text().trim()));
-    match entrypoint::unwrap(text) {
-        Some(inner) => Ok(field.derive(inner)),
-        None if reading.expands || reading.operator.is_some() => Err(
-            "the submitter's shell runs or expands part of its entrypoint, which a template would run on the cluster"
-                .to_owned(),
-        ),
-        None => Ok(field.derive(text)),
+    let text = field.text().trim();
+    if let Some(inner) = entrypoint::unwrap(text) {
+        return Ok(field.derive(inner));
     }
+    let reading = shell::read(text);
+    if reading.expands && (submitter.has("env") || submitter.has("envFrom")) {
+        return Err("its entrypoint may use the submitter's variables, which the cluster lacks".to_owned());
+    }
+    // Line continuations and needless quotes would only make the template wrap it.
+    let is_plain = |word: &String| !word.is_empty() && word.chars().all(shell::is_plain);
+    let is_words = reading.operator.is_none() && reading.words.iter().all(is_plain);
+    Ok(if is_words { field.derive(reading.words.join(" ")) } else { field.derive(text) })
 }

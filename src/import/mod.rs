@@ -5,11 +5,13 @@ mod cluster;
 mod group;
 mod hoist;
 mod job;
+mod notes;
 mod refine;
 
+use self::refine::Fidelity;
 use crate::diff::{self, Change};
 use crate::expand::{self, Context};
-use crate::finding::{Faults, Severity};
+use crate::finding::{Fault, Faults, Severity};
 use crate::input::{self, Input, Item};
 use crate::kuberay::{self, Kind, RayObject};
 use crate::kubernetes::annotations;
@@ -35,7 +37,7 @@ pub fn all(input: &Input, settings: &Settings) -> Imported {
             return (unchanged(), String::new());
         }
         match import(item, input, settings) {
-            Ok((template, change)) => (template_text(&template), note(item, change)),
+            Ok((template, note)) => (template_text(&template), note),
             Err(reason) => (unchanged(), format!("{}: left unchanged: {reason}\n", item.resource)),
         }
     };
@@ -43,48 +45,68 @@ pub fn all(input: &Input, settings: &Settings) -> Imported {
     Imported { documents, notes: notes.concat() }
 }
 
-fn import(item: &Item, input: &Input, settings: &Settings) -> Result<(Node, Option<Change>), String> {
+fn import(item: &Item, input: &Input, settings: &Settings) -> Result<(Node, String), String> {
     let parsed = item.parsed(&input.sources).map_err(|error| error.message)?;
     let root = annotations::without(&diff::as_written(&parsed.root), annotations::is_bookkeeping);
-    let object = RayObject::of(&root)
-        .filter(|object| object.kind != Kind::CronJob)
-        .ok_or("templates emit only RayCluster, RayJob and RayService of `ray.io/v1`")?;
-    if object.metadata()["name"].is_empty()
-        || !object.metadata()["ownerReferences"].is_empty()
-        || item.marks().is_local_config
-    {
-        return Err("it has no name of its own, belongs to another object, or is local config".to_owned());
-    }
+    let object = importable(item, &root)?;
     let mut faults = Faults::default();
     input::rules::report(&parsed.problems, &mut faults);
-    first_error(&root, &["input", "schema"], faults, settings).map_or(Ok(()), Err)?;
-
-    let normal = normalize(&root, &object.ty(), Spelling::AsWritten);
-    let goal = RayObject { root: &normal, ..object };
-    let mut template = draft(goal)?;
-    // A patch can uncover what the next must correct.
-    for _ in 0..2 {
-        let rendered = normalize(&render(&template)?, &object.ty(), Spelling::AsWritten);
-        refine::close_gaps(template.child_mut("spec"), RayObject { root: &rendered, ..object }, goal);
+    let known = errors(&root, faults, settings);
+    if let Some(error) = known.iter().find(|error| matches!(error.rule.group(), "input" | "schema")) {
+        return Err(describe(error));
     }
-    hoist::shared_settings(template.child_mut("spec"));
-    let rendered = render(&template)?;
-    let groups = ["schema", "kuberay", "workload", "runtime", "kueue"];
-    match first_error(&rendered, &groups, Faults::default(), settings) {
-        Some(error) if first_error(&root, &groups, Faults::default(), settings).is_none() => {
-            Err(format!("its template would fail: {error}"))
+
+    let attempt = |fidelity| {
+        let template = template_of(object, fidelity)?;
+        let rendered = render(&template)?;
+        let is_new = |error: &&Fault| known.iter().all(|old| old.rule.id != error.rule.id);
+        match errors(&rendered, Faults::default(), settings).iter().find(is_new) {
+            Some(error) => Err(format!("its template would fail: {}", describe(error))),
+            None => Ok((template, Change::between(&root, &rendered))),
         }
-        _ => Ok((template, Change::between(&root, &rendered))),
+    };
+    // A longer template is worth it only if it spares the cluster a restart.
+    let exact = diff::is_hashed(object).then(|| attempt(Fidelity::Exact).ok()).flatten();
+    let harmless = exact.filter(|(_, change)| !change.as_ref().is_some_and(Change::restarts));
+    let (template, change) = harmless.map_or_else(|| attempt(Fidelity::Compact), Ok)?;
+    Ok((template, notes::of(object, change)))
+}
+
+fn importable<'a>(item: &Item, root: &'a Node) -> Result<RayObject<'a>, &'static str> {
+    match RayObject::of(root).filter(|object| object.kind != Kind::CronJob) {
+        None => Err("templates emit only RayCluster, RayJob and RayService of `ray.io/v1`"),
+        Some(object) if object.metadata()["name"].is_empty() => {
+            Err("a template needs a fixed name, which `generateName` does not give")
+        }
+        Some(object) if !object.metadata()["ownerReferences"].is_empty() => Err("it belongs to another object"),
+        Some(_) if item.marks().is_local_config => Err("it is local config"),
+        Some(object) => Ok(object),
     }
 }
 
-fn first_error(root: &Node, groups: &[&str], mut faults: Faults, settings: &Settings) -> Option<String> {
+fn errors(root: &Node, mut faults: Faults, settings: &Settings) -> Vec<Fault> {
     rules::check(root, root.weight(), settings, &mut faults);
-    let error = faults
-        .take()
-        .into_iter()
-        .find(|fault| fault.rule.severity == Severity::Error && groups.contains(&fault.rule.group()))?;
-    Some(format!("{} [{}]", error.message, error.rule.id))
+    faults.take().into_iter().filter(|fault| fault.rule.severity == Severity::Error).collect()
+}
+
+fn describe(fault: &Fault) -> String {
+    format!("{} [{}]", fault.message, fault.rule.id)
+}
+
+fn template_of(original: RayObject<'_>, fidelity: Fidelity) -> Result<Node, String> {
+    let normal = |root: &Node| normalize(root, &original.ty(), Spelling::AsWritten);
+    let goal = RayObject { root: &normal(original.root), ..original };
+    let mut template = draft(goal)?;
+    // A patch can uncover what the next must correct.
+    for _ in 0..2 {
+        let rendered = RayObject { root: &normal(&render(&template)?), ..original };
+        refine::close_gaps(template.child_mut("spec"), rendered, goal, fidelity);
+    }
+    if fidelity == Fidelity::Exact && original.kind == Kind::Service {
+        refine::keep_params_absent(template.child_mut("spec"), original);
+    }
+    hoist::shared_settings(template.child_mut("spec"));
+    Ok(template)
 }
 
 fn draft(object: RayObject<'_>) -> Result<Node, String> {
@@ -115,23 +137,16 @@ fn render(template: &Node) -> Result<Node, String> {
     let mut faults = Faults::default();
     let mut objects = expand::expand(&reread.root, &Context::default(), &mut faults);
     match faults.take().into_iter().find(|fault| fault.rule.is_mandatory()) {
-        Some(fault) => Err(format!("a template cannot express it: {} [{}]", fault.message, fault.rule.id)),
+        Some(fault) => Err(format!("a template cannot express it: {}", describe(&fault))),
         None => objects.pop().ok_or_else(|| "a template cannot express it".to_owned()),
     }
-}
-
-fn note(item: &Item, change: Option<Change>) -> String {
-    let Some(change) = change else { return format!("{}: no difference\n", item.resource) };
-    let verdict =
-        if change.effects.iter().any(|effect| effect.restarts()) { "RESTARTS PODS" } else { "restarts nothing" };
-    let lines: String = change.fields.iter().map(|field| format!("  {}\n", field.line())).collect();
-    format!("{}: {verdict} ({})\n{lines}", item.resource, change.effects_in_words())
 }
 
 /// The template with its fields in the order in which people write them.
 fn template_text(template: &Node) -> String {
     fn rank(parent: &str, key: &str) -> usize {
-        const FIRST: [&str; 8] = ["apiVersion", "kind", "metadata", "name", "namespace", "min", "request", "mountPath"];
+        const FIRST: &str = "apiVersion kind metadata name namespace min request requests mountPath enabled version \
+            key operator value command import_path route_prefix runtime_env queue redisAddress";
         let position = |object: &Object| object.fields().position(|field| field.name == key);
         let declared = match parent {
             "spec" => position(&types::TEMPLATE_SPEC),
@@ -140,7 +155,7 @@ fn template_text(template: &Node) -> String {
                 .filter(|_| key != "kuberay")
                 .or(position(&types::WORKER_GROUP).map(|index| index + 20)),
         };
-        FIRST.iter().position(|first| *first == key).or(declared.map(|index| index + 10)).unwrap_or(100)
+        FIRST.split(' ').position(|first| first == key).or(declared.map(|index| index + 100)).unwrap_or(usize::MAX)
     }
     let mut text = String::new();
     write_ordered(&mut text, template, rank);

@@ -40,6 +40,8 @@ fn is_implied(owner: &Type, key: &str, value: &Node) -> bool {
         return default.node() == *value;
     }
     match field.ty {
+        // An empty class asks for none, and an absent one for the default.
+        Type::String if key == "storageClassName" => false,
         Type::String | Type::List(_) | Type::KeyedList(..) | Type::Map(_) => value.is_empty(),
         // These are plain structs in Go; elsewhere `{}` means something, as in `emptyDir: {}`.
         Type::Object(_) => {
@@ -47,7 +49,19 @@ fn is_implied(owner: &Type, key: &str, value: &Node) -> bool {
                 && value.is_empty()
                 && object.name != "AutoscalerOptions"
         }
-        Type::Bool => value.is_false() && matches!((object.name, key), ("VolumeMount", "readOnly") | ("RayJobSpec", _)),
-        _ => false,
+        _ => (value.is_false() || value.as_int() == Some(0)) && is_plain_scalar(object.name, key),
     }
+}
+
+/// Whether Go holds the field without a pointer, and so cannot tell its zero from its absence.
+fn is_plain_scalar(owner: &str, key: &str) -> bool {
+    matches!(
+        (owner, key),
+        ("VolumeMount" | "PersistentVolumeClaimVolumeSource" | "NFSVolumeSource", "readOnly")
+            | ("PodSpec", "hostNetwork" | "hostPID" | "hostIPC")
+            | ("Container", "stdin" | "stdinOnce" | "tty")
+            | ("ContainerPort", "hostPort")
+            | ("Probe", "initialDelaySeconds")
+            | ("RayJobSpec", "suspend" | "shutdownAfterJobFinishes")
+    )
 }

@@ -38,7 +38,12 @@ impl Span {
 
     /// A resource's amounts, `None` where there is no bound.
     pub fn amounts(&self, name: &str) -> [Option<String>; 3] {
-        self.0.each_ref().map(|usage| usage.amount(name).map(|amount| display(name, amount)))
+        self.0.each_ref().map(|usage| usage.amount(name).map(|amount| exact(name, amount)))
+    }
+
+    /// A resource's amounts as a cell for people.
+    pub fn cell(&self, name: &str) -> String {
+        cell(self.0.each_ref().map(|usage| usage.amount(name).map(|amount| readable(name, amount))))
     }
 
     /// The numbers of pods, `None` where there is no bound.
@@ -47,10 +52,26 @@ impl Span {
     }
 }
 
+fn is_bytes(name: &str) -> bool {
+    matches!(name, "memory" | "ephemeral-storage") || name.starts_with("hugepages-")
+}
+
 /// An exact amount: bytes with a unit, counts without.
-fn display(name: &str, amount: Quantity) -> String {
-    let is_bytes = matches!(name, "memory" | "ephemeral-storage") || name.starts_with("hugepages-");
-    if is_bytes { amount.shortest() } else { amount.plain() }
+fn exact(name: &str, amount: Quantity) -> String {
+    if is_bytes(name) { amount.shortest() } else { amount.plain() }
+}
+
+/// A sum of `G` and `Gi` has no short exact form, so it is rounded and marked.
+fn readable(name: &str, amount: Quantity) -> String {
+    const MOST_DIGITS: usize = 6;
+    let (text, mebibytes) = (exact(name, amount), amount.floor() as f64 / f64::from(1 << 20));
+    if !is_bytes(name) || text.chars().filter(char::is_ascii_digit).count() <= MOST_DIGITS {
+        text
+    } else if mebibytes < 1024.0 {
+        format!("~{mebibytes:.1}Mi")
+    } else {
+        format!("~{:.1}Gi", mebibytes / 1024.0)
+    }
 }
 
 /// Three values as one cell: a single one if they are equal.

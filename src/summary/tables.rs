@@ -8,7 +8,7 @@ const LEGEND: &str = "Three figures are minimum / desired / maximum.\n";
 const NOTHING: &str = "No Ray clusters.\n";
 
 fn usage_cells<'a>(span: &'a Span, names: &'a [String]) -> impl Iterator<Item = String> + 'a {
-    [cell(span.pods())].into_iter().chain(names.iter().map(|name| cell(span.amounts(name))))
+    [cell(span.pods())].into_iter().chain(names.iter().map(|name| span.cell(name)))
 }
 
 impl ClusterSummary {
