@@ -15,7 +15,6 @@ import yaml
 
 from rig import rayform, sdk, sdk_cases
 
-SEEDS = range(300)
 RAY_NAMES = {
     "aws.amazon.com/neuroncore": "neuron_cores",
     "google.com/tpu": "TPU",
@@ -231,7 +230,7 @@ def readable(obj):
 
 @pytest.fixture(scope="module")
 def cases():
-    return [sdk_cases.case(seed) for seed in SEEDS]
+    return [sdk_cases.case(seed) for seed in sdk_cases.SEEDS]
 
 
 @pytest.fixture(scope="module")
@@ -240,7 +239,7 @@ def rendered(cases):
     return {obj["metadata"]["name"]: obj for obj in objects}
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", sdk_cases.SEEDS)
 def test_objects_equal_the_sdks(cases, rendered, seed):
     template, expected = cases[seed].template, readable(cases[seed].made)
     for rewrite in DIFFERENCES:

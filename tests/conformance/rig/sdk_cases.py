@@ -12,6 +12,7 @@ from kubernetes import client
 
 from . import Object, sdk
 
+SEEDS = range(200)
 IMAGES = ["quay.io/modh/ray:2.58.0-py312-cu128", "rayproject/ray:2.58.0", "example.com/own:v3"]
 CPUS = [(1, 1), (2, 4), ("250m", "500m"), ("500m", "2500m"), ("1.5", "1.5"), (1, "16")]
 MEMORY = [(4, 4), (8, 16), ("8", "12"), ("512Mi", "2Gi"), ("1.5Gi", "10G")]

@@ -1,0 +1,185 @@
+"""`rayform diff` foretells what KubeRay's reconcilers do about an edit."""
+
+import copy
+import json
+
+import pytest
+
+from rig import rayform
+
+HEAD, WORKER = "headGroupSpec", "workerGroupSpecs.0"
+POD = "template.spec"
+MAIN = f"{POD}.containers.0"
+SERVED = "rayClusterConfig"
+IMAGE = "example.com/ray:2"
+TOLERATIONS = [{"key": "spot", "operator": "Exists"}]
+SERVE_CONFIG = "applications: [{name: a, import_path: %s}]"
+
+# The reconcilers do nothing to Ray's pods for these.
+QUIET = {"updated", "not-applied", "range-changed"}
+ORACLE_NAMES = {"serve-updated": "serve-config-updated"}
+
+
+def group(**fields):
+    resources = {"limits": {"cpu": "1", "memory": "1Gi"}}
+    container = {"name": "ray", "image": "example.com/ray:1", "resources": resources}
+    container["env"] = [{"name": "A", "value": "1"}, {"name": "B", "value": "2"}]
+    return {"rayStartParams": {}, "template": {"spec": {"containers": [container]}}, **fields}
+
+
+def worker(name, replicas=2):
+    return group(groupName=name, replicas=replicas, minReplicas=min(replicas, 1), maxReplicas=4)
+
+
+def ray_object(kind, **spec):
+    metadata = {"name": "demo"}
+    return {"apiVersion": "ray.io/v1", "kind": kind, "metadata": metadata, "spec": spec}
+
+
+def edit(obj, changes):
+    """Paths start in `spec`, or at the root after a slash. None removes a field."""
+    result = copy.deepcopy(obj)
+    for path, value in changes.items():
+        keys = path[1:].split(".") if path.startswith("/") else ["spec", *path.split(".")]
+        *parents, last = (int(key) if key.isdigit() else key for key in keys)
+        node = result
+        for key in parents:
+            node = node[key]
+        if value is None:
+            del node[last]
+        else:
+            node[last] = value
+    return result
+
+
+def served(changes):
+    return {f"{SERVED}.{path}": value for path, value in changes.items()}
+
+
+SPEC = {"rayVersion": "2.52.0", HEAD: group(), "workerGroupSpecs": [worker("a"), worker("b", 1)]}
+CLUSTER = ray_object("RayCluster", **SPEC)
+SERVICE = ray_object("RayService", serveConfigV2=SERVE_CONFIG % "m:one", rayClusterConfig=SPEC)
+JOB = ray_object("RayJob", entrypoint="true", shutdownAfterJobFinishes=True, rayClusterSpec=SPEC)
+OBJECTS = {
+    "cluster": CLUSTER,
+    "recreate": edit(CLUSTER, {"upgradeStrategy": {"type": "Recreate"}}),
+    "autoscaled": edit(CLUSTER, {"enableInTreeAutoscaling": True}),
+    "suspended": edit(CLUSTER, {"suspend": True}),
+    "managed": edit(CLUSTER, {"managedBy": "ray.io/kuberay-operator"}),
+    "service": SERVICE,
+    "pinned-service": edit(SERVICE, {"upgradeStrategy": {"type": "None"}}),
+    "suspended-service": edit(SERVICE, {"suspend": True}),
+    "job": JOB,
+    "finished-job": JOB,
+    "suspended-job": edit(JOB, {"suspend": True}),
+}
+EDITS = {
+    "more replicas": {f"{WORKER}.replicas": 3},
+    "fewer replicas": {f"{WORKER}.replicas": 1},
+    "replicas left out": {f"{WORKER}.replicas": None},
+    "higher minimum": {f"{WORKER}.minReplicas": 3},
+    "higher maximum": {f"{WORKER}.maxReplicas": 9},
+    "lower maximum": {f"{WORKER}.maxReplicas": 1},
+    "more hosts": {f"{WORKER}.numOfHosts": 2},
+    "group suspended": {f"{WORKER}.suspend": True},
+    "group appended": {"workerGroupSpecs": [worker("a"), worker("b", 1), worker("c")]},
+    "empty group appended": {"workerGroupSpecs": [worker("a"), worker("b", 1), worker("c", 0)]},
+    "group inserted": {"workerGroupSpecs": [worker("a"), worker("c"), worker("b", 1)]},
+    "group removed": {"workerGroupSpecs": [worker("a")]},
+    "group renamed": {f"{WORKER}.groupName": "c"},
+    "groups reordered": {"workerGroupSpecs": [worker("b", 1), worker("a")]},
+    "worker image": {f"{WORKER}.{MAIN}.image": IMAGE},
+    "head image": {f"{HEAD}.{MAIN}.image": IMAGE},
+    "image and replicas": {f"{WORKER}.{MAIN}.image": IMAGE, f"{WORKER}.replicas": 3},
+    "variable": {f"{HEAD}.{MAIN}.env.0.value": "3"},
+    "variables reordered": {
+        f"{HEAD}.{MAIN}.env": [{"name": "B", "value": "2"}, {"name": "A", "value": "1"}]
+    },
+    "memory": {f"{WORKER}.{MAIN}.resources.limits.memory": "2Gi"},
+    "memory in Mi": {f"{WORKER}.{MAIN}.resources.limits.memory": "1024Mi"},
+    "memory in bytes": {f"{WORKER}.{MAIN}.resources.limits.memory": "1073741824"},
+    "cpu respelt": {f"{WORKER}.{MAIN}.resources.limits.cpu": "1000m"},
+    "default stated": {f"{WORKER}.numOfHosts": 1, f"{WORKER}.{POD}.hostNetwork": False},
+    "start param": {f"{WORKER}.rayStartParams": {"num-cpus": "4"}},
+    "empty start params removed": {f"{WORKER}.rayStartParams": None},
+    "tolerations": {f"{WORKER}.{POD}.tolerations": TOLERATIONS},
+    "pod label": {f"{WORKER}.template.metadata": {"labels": {"a": "b"}}},
+    "group label": {f"{WORKER}.labels": {"zone": "a"}},
+    "ray version": {"rayVersion": "2.58.0"},
+    "service type": {f"{HEAD}.serviceType": "NodePort"},
+    "service annotation": {"headServiceAnnotations": {"a": "b"}},
+    "autoscaling on": {"enableInTreeAutoscaling": True},
+    "autoscaling stated as off": {"enableInTreeAutoscaling": False},
+    "idle timeout": {"autoscalerOptions": {"idleTimeoutSeconds": 5}},
+    "autoscaler image": {"autoscalerOptions": {"image": IMAGE}},
+    "fault tolerance": {"gcsFaultToleranceOptions": {"redisAddress": "redis:6379"}},
+}
+WHOLE = {
+    "label": {"/metadata.labels": {"team": "a"}},
+    "own command": {"/metadata.annotations": {"ray.io/overwrite-container-cmd": "true"}},
+    "suspend": {"suspend": True},
+    "resume": {"suspend": False},
+    "recreate on": {"upgradeStrategy": {"type": "Recreate"}},
+    "recreate on, and image": {"upgradeStrategy": {"type": "Recreate"}} | EDITS["head image"],
+    "manager": {"managedBy": "kueue.x-k8s.io/multikueue"},
+    "serve config": {"serveConfigV2": SERVE_CONFIG % "m:two"},
+    "serve config and image": {"serveConfigV2": SERVE_CONFIG % "m:two"}
+    | served(EDITS["head image"]),
+    "group appended, and replicas": served(EDITS["group appended"] | EDITS["more replicas"]),
+    "entrypoint": {"entrypoint": "false"},
+    "runtime environment": {"runtimeEnvYAML": "pip: [numpy]"},
+}
+# Each of these is taken in another way when KubeRay compares hashes.
+HASHED = [
+    *("more replicas", "higher maximum", "group appended", "group inserted", "group removed"),
+    *("groups reordered", "worker image", "variables reordered", "memory in Mi"),
+    *("memory in bytes", "cpu respelt", "default stated", "empty start params removed"),
+    *("tolerations", "service annotation", "autoscaling stated as off", "group suspended"),
+]
+CASES = {
+    "cluster": [
+        *(name for name in EDITS if name != "autoscaler image"),
+        *("label", "own command", "suspend", "recreate on", "recreate on, and image"),
+    ],
+    "recreate": [*HASHED, "image and replicas", "label", "suspend"],
+    "autoscaled": [
+        *("more replicas", "fewer replicas", "replicas left out", "higher minimum"),
+        *("higher maximum", "lower maximum", "group removed", "idle timeout", "autoscaler image"),
+    ],
+    "suspended": ["resume", "worker image", "more replicas"],
+    "managed": ["manager"],
+    "service": [
+        *HASHED,
+        *("label", "suspend", "serve config", "serve config and image"),
+        "group appended, and replicas",
+    ],
+    "pinned-service": ["worker image", "group appended", "serve config and image"],
+    "suspended-service": ["resume", "worker image"],
+    "job": ["entrypoint", "runtime environment", "worker image", "more replicas", "suspend"],
+    "finished-job": ["entrypoint", "head image"],
+    "suspended-job": ["resume", "entrypoint"],
+}
+
+
+@pytest.mark.parametrize(
+    ("subject", "name"), [(subject, name) for subject, names in CASES.items() for name in names]
+)
+def test_effects_agree_with_the_reconcilers(oracle, tmp_path, subject, name):
+    old = OBJECTS[subject]
+    prefix = {"RayCluster": "", "RayService": f"{SERVED}.", "RayJob": "rayClusterSpec."}[
+        old["kind"]
+    ]
+    changes = WHOLE.get(name) or {prefix + path: value for path, value in EDITS[name].items()}
+    # Through JSON, so that no two parts of an object are one in memory.
+    new = edit(json.loads(json.dumps(old)), json.loads(json.dumps(changes)))
+    (tmp_path / "old.yaml").write_text(rayform.dump([old]))
+    done = rayform.run(
+        "diff", "--format=json", tmp_path / "old.yaml", "-", stdin=rayform.dump([new])
+    )
+    foretold = {
+        effect for change in json.loads(done.stdout)["changes"] for effect in change["effects"]
+    }
+
+    observed = oracle.effect(old, new, finished=subject == "finished-job")
+    named = {ORACLE_NAMES.get(effect, effect) for effect in foretold - QUIET}
+    assert named == set(observed.effects), observed
