@@ -33,6 +33,7 @@ const EXTRAS: &[(&str, &str)] = &[
     ("ContainerPort.protocol", ".default(Default::Str(\"TCP\"))"),
     ("ServicePort.protocol", ".default(Default::Str(\"TCP\"))"),
     ("LocalObjectReference.name", ".default(Default::Str(\"\"))"),
+    ("PortStatus.error", ".required()"),
     ("EnvVarSource.fileKeyRef", ".since(Release::V1_5)"),
     ("Container.restartPolicyRules", ".since(Release::V1_5)"),
     ("PodSpec.hostnameOverride", ".since(Release::V1_5)"),
@@ -97,6 +98,7 @@ fn field(owner: &str, key: &str, schema: &Value) -> String {
     let property = &schema["properties"][key];
     let kind = match LIST_KEYS.iter().find(|(list, _)| *list == id) {
         Some((_, keys)) => format!("Type::KeyedList(&{}, &{keys:?})", type_of(&property["items"])),
+        None if id == "Condition.status" => r#"Type::Enum(&["True", "False", "Unknown"])"#.into(),
         None => type_of(property),
     };
     let is_listed = schema["required"].as_array().is_some_and(|keys| keys.iter().any(|name| name == key));

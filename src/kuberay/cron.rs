@@ -16,8 +16,9 @@ const FIELDS: [(&str, RangeInclusive<i64>, &[&str]); 5] = [
 /// Says what is wrong with a schedule.
 pub fn check(schedule: &str) -> Result<(), String> {
     if let Some(interval) = schedule.strip_prefix("@every ") {
-        let parsed = interval.parse::<kube_core::Duration>();
-        return parsed.map(drop).map_err(|_| "`@every` takes a duration in h, m or s, such as `90m`".to_owned());
+        return duration(interval)
+            .map(drop)
+            .ok_or_else(|| "`@every` takes a duration in h, m or s, such as `90m`".to_owned());
     }
     if schedule.starts_with('@') {
         let known = DESCRIPTORS.contains(&schedule);
@@ -37,6 +38,12 @@ pub fn check(schedule: &str) -> Result<(), String> {
         }
     }
     Ok(())
+}
+
+/// Reads a duration as Go does, which takes no number without a unit but a lone zero.
+pub fn duration(text: &str) -> Option<kube_core::Duration> {
+    let has_unit = text.ends_with(char::is_alphabetic) || matches!(text, "0" | "+0" | "-0");
+    text.parse().ok().filter(|_| has_unit)
 }
 
 fn is_range(part: &str, bounds: &RangeInclusive<i64>, words: &[&str]) -> bool {

@@ -29,7 +29,7 @@ pub fn build(cluster: Cluster<'_>, group: Group<'_>, job: Option<Job<'_>>) -> No
     if group.is_head {
         add_head_parts(pod, cluster, is_sidecar_mode);
     } else {
-        add_container(pod, "initContainers", "wait-gcs-ready", &Node::NULL);
+        add_container(pod, "initContainers", "wait-gcs-ready", &waiting(group, "200m", "256Mi"));
     }
     if cluster.collector().is_map() {
         add_container(pod, "containers", COLLECTOR, cluster.collector());
@@ -40,7 +40,7 @@ pub fn build(cluster: Cluster<'_>, group: Group<'_>, job: Option<Job<'_>>) -> No
     if cluster.spec["tlsOptions"]["enabled"].is_true() {
         add_volume(pod, "ray-tls", true);
         if pod["initContainers"].find("name", "wait-for-tls-ip-san").is_none() {
-            add_container(pod, "initContainers", "wait-for-tls-ip-san", &Node::NULL);
+            add_container(pod, "initContainers", "wait-for-tls-ip-san", &waiting(group, "50m", "64Mi"));
         }
     }
     if pod["hostNetwork"].is_true() && group.container()["ports"].find("name", "metrics").is_none() {
@@ -56,10 +56,15 @@ pub fn build(cluster: Cluster<'_>, group: Group<'_>, job: Option<Job<'_>>) -> No
 
 fn add_head_parts(pod: &mut Node, cluster: Cluster<'_>, is_sidecar_mode: bool) {
     if is_sidecar_mode {
-        add_container(pod, "containers", SUBMITTER, &Node::NULL);
+        add_container(pod, "containers", SUBMITTER, &sized(Node::NULL, ["500m", "200Mi"], ["1", "1Gi"]));
     }
     if cluster.is_autoscaled() {
-        add_container(pod, "containers", "autoscaler", cluster.autoscaler());
+        add_container(
+            pod,
+            "containers",
+            "autoscaler",
+            &sized(cluster.autoscaler().clone(), ["500m", "512Mi"], ["500m", "512Mi"]),
+        );
         add_volume(
             pod,
             "ray-logs",
@@ -84,6 +89,26 @@ fn add_head_parts(pod: &mut Node, cluster: Cluster<'_>, is_sidecar_mode: bool) {
             push(ray_container(pod), "env", entry);
         }
     }
+}
+
+/// The options of an init container, which runs with the Ray container's security context.
+fn waiting(group: Group<'_>, cpu: &str, memory: &str) -> Node {
+    let context = [("securityContext", group.container()["securityContext"].clone())];
+    sized(Node::map(Origin::BUILT_IN, context), [cpu, memory], [cpu, memory])
+}
+
+/// A container's options with the operator's CPU and memory, unless they have resources.
+fn sized(mut options: Node, requests: [&str; 2], limits: [&str; 2]) -> Node {
+    let amounts = |amounts: [&str; 2]| {
+        Node::map(Origin::BUILT_IN, ["cpu", "memory"].into_iter().zip(amounts.map(Node::built_in)))
+    };
+    if !options.has("resources") {
+        options.set(
+            "resources",
+            Node::map(Origin::BUILT_IN, [("requests", amounts(requests)), ("limits", amounts(limits))]),
+        );
+    }
+    options
 }
 
 fn ray_container(pod: &mut Node) -> &mut Node {

@@ -1,6 +1,7 @@
 //! The syntax of names, labels and paths.
 
 use std::fmt;
+use std::net::IpAddr;
 
 /// A syntax that the API server demands of a string.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +28,10 @@ pub enum Syntax {
     InnerPath,
     /// An IP address.
     Ip,
+    /// A block of IP addresses.
+    Cidr,
+    /// A host's name, which may start with `*.`.
+    Host,
     /// An HTTP header's name.
     HeaderName,
 }
@@ -55,7 +60,9 @@ impl Syntax {
             }
             Syntax::EnvName => !text.is_empty() && text.bytes().all(|byte| matches!(byte, b' '..=b'~') && byte != b'='),
             Syntax::InnerPath => !text.starts_with('/') && text.split('/').all(|part| part != ".."),
-            Syntax::Ip => text.parse::<std::net::IpAddr>().is_ok(),
+            Syntax::Ip => address(text).is_some(),
+            Syntax::Cidr => Network::parse(text).is_some(),
+            Syntax::Host => Syntax::DnsSubdomain.allows(text.strip_prefix("*.").unwrap_or(text)),
             Syntax::HeaderName => !text.is_empty() && consists_of(text, b"-"),
         }
     }
@@ -78,9 +85,46 @@ impl fmt::Display for Syntax {
             Syntax::EnvName => "printable ASCII without `=`",
             Syntax::InnerPath => "a relative path without `..`",
             Syntax::Ip => "an IPv4 or IPv6 address",
+            Syntax::Cidr => "a block of addresses such as `10.0.0.0/8`",
+            Syntax::Host => "lower-case letters, digits, inner dashes and dots, with an optional `*.` in front",
             Syntax::HeaderName => "letters, digits and dashes",
         })
     }
+}
+
+/// A block of IP addresses.
+#[derive(Clone, Copy, Debug)]
+pub struct Network {
+    is_v4: bool,
+    /// The address, from the highest bit down.
+    bits: u128,
+    prefix: u32,
+}
+
+impl Network {
+    /// Reads `10.0.0.0/8` or `fd00::/64`.
+    pub fn parse(text: &str) -> Option<Network> {
+        let (start, prefix) = text.split_once('/').filter(|(_, prefix)| !prefix.starts_with('+'))?;
+        let (bits, width) = match address(start)? {
+            IpAddr::V4(start) => (u128::from(start.to_bits()) << 96, 32),
+            IpAddr::V6(start) => (start.to_bits(), 128),
+        };
+        Some(Network { is_v4: width == 32, bits, prefix: prefix.parse().ok().filter(|prefix| *prefix <= width)? })
+    }
+
+    /// Whether the block lies inside a larger one.
+    pub fn is_part_of(self, whole: Network) -> bool {
+        self.is_v4 == whole.is_v4
+            && self.prefix > whole.prefix
+            && (self.bits ^ whole.bits).leading_zeros() >= whole.prefix
+    }
+}
+
+/// Reads an IP address. Unlike Rust, Kubernetes takes leading zeros in IPv4.
+pub fn address(text: &str) -> Option<IpAddr> {
+    let number = |part: &str| part.parse::<u8>().ok().filter(|_| !part.starts_with('+'));
+    let numbers: Option<Vec<u8>> = text.split('.').map(number).collect();
+    numbers.and_then(|numbers| <[u8; 4]>::try_from(numbers).ok()).map(IpAddr::from).or(text.parse().ok())
 }
 
 fn consists_of(text: &str, others: &[u8]) -> bool {

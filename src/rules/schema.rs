@@ -92,11 +92,9 @@ pub(super) fn check_size(root: &Node, weight: usize, out: &mut Faults) {
 fn unknown_fields(node: &Node, ty: &Type, out: &mut Faults) {
     node.items().iter().for_each(|item| unknown_fields(item, ty.item(), out));
     for (key, child) in node.entries() {
-        match ty {
-            Type::Object(object) if object.field(key).is_none() => {
-                out.add(&UNKNOWN, child, format!("unknown field {}", code(key)))
-            }
-            _ => unknown_fields(child, ty.child(key), out),
+        match ty.child(key) {
+            Type::Any => out.add(&UNKNOWN, child, format!("unknown field {}", code(key))),
+            known => unknown_fields(child, known, out),
         }
     }
 }
@@ -114,6 +112,23 @@ pub(super) fn check_metadata(root: &Node, out: &mut Faults) {
     }
     out.syntax(&METADATA, &metadata["namespace"], Syntax::DnsLabel);
     super::workload::metadata(&METADATA, metadata, Syntax::DnsSubdomain, out);
+    owners(metadata["ownerReferences"].items(), out);
+}
+
+fn owners(owners: &[Node], out: &mut Faults) {
+    for owner in owners {
+        // The type check reports those that are absent.
+        for field in ["apiVersion", "kind", "name", "uid"].into_iter().filter(|field| owner.has(field)) {
+            out.require(&METADATA, owner, field);
+        }
+        let version = &owner["apiVersion"];
+        if version.text().matches('/').count() > 1 || version.text().ends_with('/') {
+            out.add(&METADATA, version, format!("{} is not an API version", code(version.text())));
+        }
+    }
+    let mut controllers = owners.iter().filter(|owner| owner["controller"].is_true());
+    let first = controllers.next();
+    out.forbid(&METADATA, controllers.find(|owner| Some(*owner) != first), "only one owner can be the controller");
 }
 
 fn deletion_strategy(job: Job<'_>, release: Release, out: &mut Faults) {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::finding::{Faults, code, rules};
-use crate::kuberay::{Cluster, Gate, RayObject, Release, Target};
+use crate::kuberay::{Cluster, Gate, RayObject, Release, Target, cron};
 
 rules! {
     HEAD_SERVICE_NAME = Error "kuberay/service-head-name",
@@ -52,8 +52,8 @@ pub fn check(object: RayObject<'_>, target: &Target, out: &mut Faults) {
 }
 
 fn is_positive_duration(text: &str) -> bool {
-    match text.parse::<kube_core::Duration>() {
-        Ok(duration) => !duration.is_negative() && Duration::from(duration) > Duration::ZERO,
-        Err(_) => text.parse::<i64>().is_ok_and(|seconds| seconds > 0),
+    match cron::duration(text) {
+        Some(duration) => !duration.is_negative() && Duration::from(duration) > Duration::ZERO,
+        None => text.parse::<i64>().is_ok_and(|seconds| seconds > 0),
     }
 }

@@ -28,14 +28,8 @@ const PROBES: [&str; 3] = ["livenessProbe", "readinessProbe", "startupProbe"];
 
 pub fn check_all(pod: &Pod<'_>, out: &mut Faults) {
     let (containers, init_containers) = (pod.spec["containers"].items(), pod.spec["initContainers"].items());
-    out.unique_names(
-        &NAME,
-        "container name",
-        containers.iter().chain(init_containers).map(|container| &container["name"]),
-    );
-    for container in containers.iter().chain(init_containers) {
-        check(container, pod, out);
-    }
+    out.unique_names(&NAME, "container name", pod.containers().map(|container| &container["name"]));
+    pod.containers().for_each(|container| check(container, pod, out));
     for container in init_containers.iter().filter(|container| container["restartPolicy"].text() != "Always") {
         for field in PROBES.into_iter().chain(["lifecycle"]) {
             out.forbid(&PROBE, container.get(field), "an init container needs `restartPolicy: Always` for this");
@@ -57,18 +51,29 @@ fn check(container: &Node, pod: &Pod<'_>, out: &mut Faults) {
             "imagePullPolicy" => out.one_of(&IMAGE, value, &["Always", "IfNotPresent", "Never"]),
             "terminationMessagePolicy" => out.one_of(&POLICY, value, &["File", "FallbackToLogsOnError"]),
             "restartPolicy" => out.strictly_one_of(&POLICY, value, &["Always", "OnFailure", "Never"]),
+            "restartPolicyRules" => restart_rules(value, container, out),
             "resizePolicy" => resize_policies(value, pod, out),
             "ports" => ports(value, out),
-            "env" => value.items().iter().for_each(|variable| env::variable(variable, out)),
+            "env" => value.items().iter().for_each(|variable| env::variable(variable, pod.spec, out)),
             "envFrom" => value.items().iter().for_each(|source| env::source_of_many(source, out)),
             "resources" => resources::check(value, pod.spec, out),
             "volumeMounts" => volumes::mounts(container, pod, out),
             "volumeDevices" => volumes::devices(container, pod, out),
-            "securityContext" => security::check_container(value, out),
+            "securityContext" => security::check_container(value, pod.spec, out),
             "lifecycle" => hooks(value, pod, out),
             _ if PROBES.contains(&field) => probe(value, field == "readinessProbe", out),
             _ => {}
         }
+    }
+}
+
+fn restart_rules(rules: &Node, container: &Node, out: &mut Faults) {
+    let without_policy = rules.filled().filter(|_| !container.has("restartPolicy"));
+    out.forbid(&POLICY, without_policy, "this needs the container's own `restartPolicy`");
+    for rule in rules.items() {
+        out.strictly_one_of(&POLICY, &rule["action"], &["Restart", "RestartAllContainers"]);
+        out.require(&POLICY, rule, "exitCodes");
+        out.strictly_one_of(&POLICY, &rule["exitCodes"]["operator"], &["In", "NotIn"]);
     }
 }
 

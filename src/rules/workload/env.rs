@@ -26,7 +26,7 @@ const FIELDS: [&str; 10] = [
     "status.podIPs",
 ];
 
-pub fn variable(variable: &Node, out: &mut Faults) {
+pub fn variable(variable: &Node, pod: &Node, out: &mut Faults) {
     out.require(&ENV, variable, "name");
     let name = &variable["name"];
     // `NAME=value` in the name's place would show the value.
@@ -43,6 +43,20 @@ pub fn variable(variable: &Node, out: &mut Faults) {
         out.require_syntax(&ENV, reference, "key", Syntax::DataKey);
     }
     downward(&ENV, source, &FIELDS, out);
+    if let Some(file) = source.get("fileKeyRef") {
+        file_key(file, pod, out);
+    }
+}
+
+fn file_key(file: &Node, pod: &Node, out: &mut Faults) {
+    out.require_syntax(&ENV, file, "key", Syntax::EnvName);
+    out.require(&ENV, file, "path");
+    super::volumes::no_way_up(&ENV, &file["path"], out);
+    let volume = pod["volumes"].find("name", file["volumeName"].text());
+    // A volume without a source is an `emptyDir`.
+    if !volume.is_some_and(|volume| volume.has("emptyDir") || volume.fields().count() == 1) {
+        out.missing(&ENV, file, "volumeName", "this must name an `emptyDir` volume of the pod");
+    }
 }
 
 pub fn source_of_many(source: &Node, out: &mut Faults) {

@@ -3,15 +3,18 @@
 
 mod container;
 mod env;
+mod network;
+mod os;
 mod pod;
 mod resources;
 mod scheduling;
 mod security;
 mod service;
+mod storage;
 mod volumes;
 
 use crate::finding::{Faults, Rule, code, listing, rules};
-use crate::kuberay::{self, Gate, Group, Job, Kind, RayObject, Target};
+use crate::kuberay::{self, Gate, Group, Job, Kind, RayObject, Release, Target};
 use crate::kubernetes::names::Syntax;
 use crate::limits;
 use crate::yaml::Node;
@@ -23,6 +26,9 @@ rules! {
     SUBMITTER = Error "workload/submitter",
         "The Job that submits a RayJob cannot be built or created.",
         "Give the submitter a container and `restartPolicy: Never`; job `metadata` needs a plain `rayVersion` of 2.6.0 or later.";
+    CHILD_LABEL = Error "workload/cluster-label",
+        "A job's `submissionMode` becomes a label of its cluster, and is not valid as one.",
+        "Use `K8sJobMode`, `HTTPMode`, `SidecarMode` or `InteractiveMode`.";
     CHILD_NAME = Error "workload/cron-job-name",
         "The RayJobs that a RayCronJob creates would have invalid names.",
         "Start the name with a letter, use no dots, and keep it to 36 characters.";
@@ -35,9 +41,12 @@ pub(super) static CATALOGUE: &[&[&Rule]] = &[
     env::RULES,
     resources::RULES,
     volumes::RULES,
+    storage::RULES,
     scheduling::RULES,
     security::RULES,
+    os::RULES,
     service::RULES,
+    network::RULES,
 ];
 
 pub(super) fn check(object: RayObject<'_>, target: &Target, out: &mut Faults) {
@@ -58,6 +67,12 @@ pub(super) fn check(object: RayObject<'_>, target: &Target, out: &mut Faults) {
             out.syntax(&env::ENV, &cluster.spec["authOptions"]["secretName"], Syntax::DnsSubdomain);
         }
         service::check(object, cluster, target, out);
+        network::check(object, cluster, out);
+        let storage = &cluster.fault_tolerance()["storage"];
+        storage::claim(storage, &storage["size"], out);
+        if let Some(job) = job.filter(|_| target.release >= Release::V1_6) {
+            out.syntax(&CHILD_LABEL, &job.spec["submissionMode"], Syntax::LabelValue);
+        }
     }
     if let Some(job) = job {
         submitter(job, out);
@@ -130,6 +145,16 @@ pub(super) fn metadata(rule: &'static Rule, metadata: &Node, name: Syntax, out: 
     }
 }
 
+/// Kubernetes' own kinds take no finalizer without a domain, apart from the built-in ones.
+fn finalizers(rule: &'static Rule, metadata: &Node, out: &mut Faults) {
+    for finalizer in metadata["finalizers"].items() {
+        let name = finalizer.text();
+        if !name.contains('/') && !matches!(name, "kubernetes" | "orphan" | "foregroundDeletion") {
+            out.add(rule, finalizer, format!("the finalizer {} needs a domain", code(name)));
+        }
+    }
+}
+
 fn annotations(rule: &'static Rule, annotations: &Node, out: &mut Faults) {
     for (key, value) in annotations.fields() {
         out.text_syntax(rule, value, key, Syntax::AnnotationKey);
@@ -155,8 +180,13 @@ fn exactly_one(rule: &'static Rule, node: &Node, fields: &[&'static str], out: &
 /// Checks a port that is given by number or by name.
 fn port_or_name(rule: &'static Rule, port: &Node, out: &mut Faults) {
     out.range(rule, port, 1..=65535);
-    if let Some(name) = port.as_str() {
-        out.text_syntax(rule, port, name, Syntax::PortName);
+    strict_syntax(rule, port, Syntax::PortName, out);
+}
+
+/// A string, even an empty one, must have a syntax.
+fn strict_syntax(rule: &'static Rule, node: &Node, syntax: Syntax, out: &mut Faults) {
+    if let Some(text) = node.as_str() {
+        out.text_syntax(rule, node, text, syntax);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::{container, resources, scheduling, security, volumes};
+use super::{container, os, resources, scheduling, security, strict_syntax, volumes};
 use crate::finding::{Faults, code, rules};
 use crate::kubernetes::names::Syntax;
 use crate::yaml::Node;
@@ -25,42 +25,52 @@ pub struct Pod<'a> {
     pub volumes: HashSet<&'a str>,
 }
 
+impl<'a> Pod<'a> {
+    /// The containers, then the init containers.
+    pub fn containers(&self) -> impl Iterator<Item = &'a Node> + Clone + use<'a> {
+        self.spec["containers"].items().iter().chain(self.spec["initContainers"].items())
+    }
+}
+
 pub fn check(template: &Node, out: &mut Faults) {
     let spec = &template["spec"];
     super::metadata(&METADATA, &template["metadata"], Syntax::DnsSubdomain, out);
-    for finalizer in template["metadata"]["finalizers"].items() {
-        if !finalizer.text().contains('/')
-            && !matches!(finalizer.text(), "kubernetes" | "orphan" | "foregroundDeletion")
-        {
-            out.add(&METADATA, finalizer, format!("the finalizer {} needs a domain", code(finalizer.text())));
-        }
-    }
+    super::finalizers(&METADATA, &template["metadata"], out);
+    annotations(&template["metadata"]["annotations"], spec, out);
     let pod = Pod { spec, volumes: spec["volumes"].items().iter().map(|volume| volume["name"].text()).collect() };
     spec["volumes"].items().iter().for_each(|volume| volumes::check(volume, out));
     container::check_all(&pod, out);
     resources::check_pod(spec, out);
     scheduling::check(spec, out);
     security::check_pod(spec, out);
+    security::check_annotations(&template["metadata"]["annotations"], &pod, out);
+    os::check(&pod, out);
     dns(spec, out);
 
     out.one_of(&SPEC, &spec["restartPolicy"], &["Always", "OnFailure", "Never"]);
     out.strictly_one_of(&SPEC, &spec["preemptionPolicy"], &["PreemptLowerPriority", "Never"]);
-    out.strictly_one_of(&SPEC, &spec["os"]["name"], &["linux", "windows"]);
     out.range(&SPEC, &spec["activeDeadlineSeconds"], 1..=i32::MAX.into());
     out.forbid(&SPEC, spec["ephemeralContainers"].filled(), "a pod cannot be created with ephemeral containers");
     let account = spec["serviceAccountName"].filled().unwrap_or(&spec["serviceAccount"]);
     for name in [account, &spec["priorityClassName"], &spec["nodeName"]] {
         out.syntax(&SPEC, name, Syntax::DnsSubdomain);
     }
-    if let Some(class) = spec["runtimeClassName"].as_str() {
-        out.text_syntax(&SPEC, &spec["runtimeClassName"], class, Syntax::DnsSubdomain);
-    }
+    strict_syntax(&SPEC, &spec["runtimeClassName"], Syntax::DnsSubdomain, out);
     for gate in spec["readinessGates"].items() {
         out.require_syntax(&SPEC, gate, "conditionType", Syntax::LabelKey);
     }
     if spec["shareProcessNamespace"].is_true() && spec["hostPID"].is_true() {
         out.add(&SPEC, &spec["shareProcessNamespace"], "this cannot stand beside `hostPID`");
     }
+}
+
+/// Checks the annotations that the API server reads.
+fn annotations(annotations: &Node, spec: &Node, out: &mut Faults) {
+    let is_cost = |text: &str| text == "0" || !text.starts_with(['+', '0']) && text.parse::<i32>().is_ok();
+    let cost = annotations.get("controller.kubernetes.io/pod-deletion-cost");
+    out.forbid(&METADATA, cost.filter(|cost| !cost.as_str().is_none_or(is_cost)), "this must be a 32-bit integer");
+    let mirror = annotations.get("kubernetes.io/config.mirror").filter(|_| spec["nodeName"].is_empty());
+    out.forbid(&METADATA, mirror, "a mirror pod needs a `nodeName`");
 }
 
 fn dns(spec: &Node, out: &mut Faults) {
@@ -86,6 +96,12 @@ fn dns(spec: &Node, out: &mut Faults) {
     config["options"].items().iter().for_each(|option| out.require(&DNS, option, "name"));
     out.syntax(&DNS, &spec["hostname"], Syntax::DnsLabel);
     out.syntax(&DNS, &spec["subdomain"], Syntax::DnsLabel);
+    if let Some(name) = spec.get("hostnameOverride") {
+        strict_syntax(&DNS, name, Syntax::DnsSubdomain, out);
+        if name.text().len() > 64 || spec["hostNetwork"].is_true() || spec["setHostnameAsFQDN"].is_true() {
+            out.add(&DNS, name, "this takes at most 64 characters, and neither `hostNetwork` nor `setHostnameAsFQDN`");
+        }
+    }
     for alias in spec["hostAliases"].items() {
         out.require_syntax(&DNS, alias, "ip", Syntax::Ip);
         alias["hostnames"]

@@ -2,7 +2,6 @@
 
 use super::exactly_one;
 use crate::finding::{Faults, code, did_you_mean, rules};
-use crate::kuberay::totals::Resources;
 use crate::kubernetes::Quantity;
 use crate::kubernetes::names::Syntax;
 use crate::yaml::Node;
@@ -58,15 +57,15 @@ pub fn check_pod(pod: &Node, out: &mut Faults) {
             out.require_syntax(&CLAIM, claim, source, Syntax::DnsSubdomain);
         }
     }
+    pod["overhead"].fields().for_each(|(name, amount)| name_and_amount(name, amount, out));
     let Some(resources) = pod.get("resources") else { return };
     check(resources, pod, out);
     out.forbid(&RESOURCES, resources["claims"].filled(), "a pod's own resources take no claims");
-    let containers = Resources::of_containers(pod["containers"].items());
     for (name, amount) in resources["limits"].fields().chain(resources["requests"].fields()) {
         if !matches!(name, "cpu" | "memory") && !is_huge_pages(name) {
             out.add(&RESOURCES, amount, "a pod's own resources are `cpu`, `memory` and huge pages");
-        } else if Quantity::of(amount).is_some_and(|amount| amount < containers.get(name)) {
-            out.add(&ABOVE_LIMIT, amount, format!("the pod's containers together request {}", containers.get(name)));
+        } else if Quantity::of(amount).is_some_and(|amount| amount < peak_request(pod, name)) {
+            out.add(&ABOVE_LIMIT, amount, format!("the pod's containers together request {}", peak_request(pod, name)));
         }
     }
     for (name, limit) in
@@ -76,6 +75,22 @@ pub fn check_pod(pod: &Node, out: &mut Faults) {
             out.add(&ABOVE_LIMIT, limit, format!("the limit is above the pod's own limit of {most}"));
         }
     }
+}
+
+/// The most that a pod's containers request at any time. Sidecars run on from their start.
+fn peak_request(pod: &Node, name: &str) -> Quantity {
+    let request = |container: &Node| {
+        let resources = &container["resources"];
+        Quantity::of(resources["requests"][name].or(&resources["limits"][name])).unwrap_or_default()
+    };
+    let (mut running, mut peak) = (Quantity::default(), Quantity::default());
+    for container in pod["initContainers"].items() {
+        peak = peak.max(running.plus(request(container)));
+        if container["restartPolicy"].text() == "Always" {
+            running = running.plus(request(container));
+        }
+    }
+    peak.max(pod["containers"].items().iter().map(request).fold(running, Quantity::plus))
 }
 
 fn name_and_amount(name: &str, field: &Node, out: &mut Faults) {

@@ -91,6 +91,9 @@ fn pod_term(term: &Node, out: &mut Faults) {
     label_selector(&PLACEMENT, &term["namespaceSelector"], out);
     term["namespaces"].items().iter().for_each(|name| out.text_syntax(&PLACEMENT, name, name.text(), Syntax::DnsLabel));
     pod_selection(term, out);
+    for key in term["mismatchLabelKeys"].items().iter().filter(|key| term["matchLabelKeys"].items().contains(key)) {
+        out.add(&PLACEMENT, key, "this key is in `matchLabelKeys` too");
+    }
 }
 
 fn pod_selection(owner: &Node, out: &mut Faults) {

@@ -1,9 +1,11 @@
 //! The Services for the head and for Serve.
 
-use super::{PROTOCOLS, port_or_name, protocol};
+use std::net::IpAddr;
+
+use super::{PROTOCOLS, port_or_name, protocol, strict_syntax};
 use crate::finding::{Faults, rules};
 use crate::kuberay::{Cluster, Gate, Kind, RayObject, Target};
-use crate::kubernetes::names::Syntax;
+use crate::kubernetes::names::{self, Syntax};
 use crate::yaml::{Node, Origin, Value};
 
 rules! {
@@ -57,6 +59,8 @@ pub fn check(object: RayObject<'_>, cluster: Cluster<'_>, target: &Target, out: 
         let used: Vec<Node> = own_ports.iter().filter(is_used).cloned().collect();
         settings(custom, &head.spec["serviceType"], out);
         ports(&used, &[], service_type(custom, &head.spec["serviceType"]), out);
+    } else if wants_serve {
+        settings(&Node::NULL, &head.spec["serviceType"], out);
     }
 }
 
@@ -74,41 +78,91 @@ fn settings(service: &Node, default_type: &Node, out: &mut Faults) {
         return;
     }
     super::metadata(&SERVICE, &service["metadata"], Syntax::ServiceName, out);
+    super::finalizers(&SERVICE, &service["metadata"], out);
     out.one_of(&SERVICE, &spec["sessionAffinity"], &["None", "ClientIP"]);
     out.one_of(&SERVICE, &spec["externalTrafficPolicy"], &["Cluster", "Local"]);
     out.strictly_one_of(&SERVICE, &spec["internalTrafficPolicy"], &["Cluster", "Local"]);
-    out.strictly_one_of(&SERVICE, &spec["ipFamilyPolicy"], &["SingleStack", "PreferDualStack", "RequireDualStack"]);
     out.strictly_one_of(&SERVICE, &spec["trafficDistribution"], &["PreferClose", "PreferSameZone", "PreferSameNode"]);
-    spec["ipFamilies"].items().iter().for_each(|family| out.strictly_one_of(&SERVICE, family, &["IPv4", "IPv6"]));
-    spec["externalIPs"]
-        .items()
-        .iter()
-        .for_each(|address| out.text_syntax(&SERVICE, address, address.text(), Syntax::Ip));
+    spec["externalIPs"].items().iter().for_each(|address| external_address(address, out));
     if spec["sessionAffinity"].text() == "ClientIP" {
         out.range(&SERVICE, &spec["sessionAffinityConfig"]["clientIP"]["timeoutSeconds"], 1..=86400);
     }
     let is_external = matches!(kind.text(), "NodePort" | "LoadBalancer");
-    match spec["clusterIP"].text() {
-        "None" if is_external => out.add(&SERVICE, &spec["clusterIP"], "a Service of this type cannot be headless"),
-        "None" => {}
-        _ => out.syntax(&SERVICE, &spec["clusterIP"], Syntax::Ip),
+    match kind.text() {
+        "ExternalName" => external_name(spec, out),
+        _ => cluster_addresses(spec, is_external, out),
     }
-    if !is_external && spec["externalIPs"].is_empty() {
+    if !is_external && (spec["externalIPs"].is_empty() || kind.text() == "ExternalName") {
         out.forbid(
             &SERVICE,
             spec["externalTrafficPolicy"].filled(),
             "this needs a Service that is reachable from outside",
         );
     }
-    if kind.text() != "LoadBalancer" {
-        for field in [
-            spec["loadBalancerSourceRanges"].filled(),
-            spec.get("loadBalancerClass"),
-            spec.get("allocateLoadBalancerNodePorts"),
-        ] {
-            out.forbid(&SERVICE, field, "this needs `type: LoadBalancer`");
-        }
+    load_balancer(spec, kind.text() == "LoadBalancer", out);
+}
+
+fn external_address(address: &Node, out: &mut Faults) {
+    strict_syntax(&SERVICE, address, Syntax::Ip, out);
+    let is_local = names::address(address.text()).is_some_and(|address| match address {
+        _ if address.is_unspecified() || address.is_loopback() => true,
+        IpAddr::V4(address) => address.is_link_local(),
+        IpAddr::V6(address) => address.is_unicast_link_local(),
+    });
+    out.forbid(&SERVICE, is_local.then_some(address), "this address cannot be reached from outside");
+}
+
+fn external_name(spec: &Node, out: &mut Faults) {
+    if let Some(name) = spec["externalName"].filled() {
+        out.text_syntax(&SERVICE, name, name.text().strip_suffix('.').unwrap_or(name.text()), Syntax::DnsSubdomain);
     }
+    let lists = ["clusterIP", "clusterIPs", "ipFamilies"].map(|field| spec[field].filled());
+    for field in lists.into_iter().chain([spec.get("ipFamilyPolicy")]) {
+        out.forbid(&SERVICE, field, "a Service of type `ExternalName` has no address");
+    }
+}
+
+fn cluster_addresses(spec: &Node, is_external: bool, out: &mut Faults) {
+    let (first, families) = (&spec["clusterIP"], spec["ipFamilies"].items());
+    out.strictly_one_of(&SERVICE, &spec["ipFamilyPolicy"], &["SingleStack", "PreferDualStack", "RequireDualStack"]);
+    families.iter().for_each(|family| out.strictly_one_of(&SERVICE, family, &["IPv4", "IPv6"]));
+    out.unique_names(&SERVICE, "IP family", families);
+    match first.text() {
+        "None" if is_external => out.add(&SERVICE, first, "a Service of this type cannot be headless"),
+        "None" => {}
+        _ => out.syntax(&SERVICE, first, Syntax::Ip),
+    }
+    match spec["clusterIPs"].items() {
+        [] => {}
+        [same] if same == first && !first.is_empty() => {}
+        [same, second] if same == first && Syntax::Ip.allows(first.text()) => {
+            strict_syntax(&SERVICE, second, Syntax::Ip, out)
+        }
+        _ => out.add(&SERVICE, &spec["clusterIPs"], "this takes `clusterIP`, then at most one more address"),
+    }
+}
+
+fn load_balancer(spec: &Node, is_load_balancer: bool, out: &mut Faults) {
+    let (ranges, class) = (&spec["loadBalancerSourceRanges"], &spec["loadBalancerClass"]);
+    for field in [ranges.filled(), class.present(), spec.get("allocateLoadBalancerNodePorts")] {
+        out.forbid(&SERVICE, field.filter(|_| !is_load_balancer), "this needs `type: LoadBalancer`");
+    }
+    ranges.items().iter().for_each(|range| out.text_syntax(&SERVICE, range, range.text().trim(), Syntax::Cidr));
+    strict_syntax(&SERVICE, class, Syntax::LabelKey, out);
+    let health_port = &spec["healthCheckNodePort"];
+    if is_load_balancer && spec["externalTrafficPolicy"].text() == "Local" {
+        out.range(&SERVICE, health_port, 0..=65535);
+    } else {
+        out.forbid(
+            &SERVICE,
+            nonzero(health_port),
+            "this needs `type: LoadBalancer` and `externalTrafficPolicy: Local`",
+        );
+    }
+}
+
+fn nonzero(number: &Node) -> Option<&Node> {
+    number.filled().filter(|number| number.as_int() != Some(0))
 }
 
 fn ports(own: &[Node], generated: &[Node], kind: &Node, out: &mut Faults) {
@@ -119,15 +173,18 @@ fn ports(own: &[Node], generated: &[Node], kind: &Node, out: &mut Faults) {
         out.syntax(&SERVICE_PORT, &port["name"], Syntax::DnsLabel);
         out.range(&SERVICE_PORT, &port["port"], 1..=65535);
         out.one_of(&SERVICE_PORT, &port["protocol"], &PROTOCOLS);
-        out.syntax(&SERVICE_PORT, &port["appProtocol"], Syntax::LabelKey);
-        if let Some(target) = port["targetPort"].filled().filter(|target| target.as_int() != Some(0)) {
+        strict_syntax(&SERVICE_PORT, &port["appProtocol"], Syntax::LabelKey, out);
+        if let Some(target) = nonzero(&port["targetPort"]) {
             port_or_name(&SERVICE_PORT, target, out);
         }
         out.range(&SERVICE_PORT, &port["nodePort"], 0..=65535);
-        let node_port =
-            port.get("nodePort").filter(|number| number.as_int() != Some(0) && matches!(kind.text(), "" | "ClusterIP"));
+        let node_port = nonzero(&port["nodePort"]).filter(|_| matches!(kind.text(), "" | "ClusterIP"));
         out.forbid(&SERVICE_PORT, node_port, "a Service of type `ClusterIP` has no node ports");
     }
+    let node_ports = own
+        .iter()
+        .filter_map(|port| nonzero(&port["nodePort"]).map(|number| ((number.as_int(), protocol(port)), number)));
+    out.unique(&SERVICE_PORT, node_ports, |_, _| "another port has the same node port".to_owned());
     let all = || generated.iter().chain(own);
     out.unique_names(&SERVICE_PORT, "port name", all().map(|port| &port["name"]));
     let is_new = |port: &&Node| !generated.iter().any(|other| other["name"] == port["name"]);

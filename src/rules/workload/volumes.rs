@@ -1,8 +1,8 @@
 //! Volumes and mounts.
 
 use super::pod::Pod;
-use super::{env, exactly_one, scheduling};
-use crate::finding::{Faults, code, did_you_mean, rules};
+use super::{env, exactly_one, storage};
+use crate::finding::{Faults, Rule, code, did_you_mean, rules};
 use crate::kuberay::Release;
 use crate::kubernetes::Quantity;
 use crate::kubernetes::names::Syntax;
@@ -47,15 +47,20 @@ fn check_source(kind: &str, source: &Node, out: &mut Faults) {
         "secret" => named_files(source, "secretName", out),
         "downwardAPI" => downward_files(source, out),
         "projected" => projected(source, out),
-        "ephemeral" => claim_template(source, out),
+        "ephemeral" => {
+            out.require(&VOLUME, source, "volumeClaimTemplate");
+            storage::claim_template(&source["volumeClaimTemplate"], out);
+        }
+        "image" => {
+            out.require(&VOLUME, source, "reference");
+            out.one_of(&VOLUME, &source["pullPolicy"], &["Always", "IfNotPresent", "Never"]);
+        }
         "emptyDir" if Quantity::of(&source["sizeLimit"]).is_some_and(Quantity::is_negative) => {
             out.add(&VOLUME, &source["sizeLimit"], "the size is negative");
         }
         "hostPath" => {
             out.one_of(&VOLUME, &source["type"], &HOST_PATH_TYPES);
-            if !Syntax::InnerPath.allows(source["path"].text().trim_start_matches('/')) {
-                out.add(&VOLUME, &source["path"], "a host path may not contain `..`");
-            }
+            no_way_up(&VOLUME, &source["path"], out);
         }
         "nfs" if !source["path"].is_empty() && !source["path"].text().starts_with('/') => {
             out.add(&VOLUME, &source["path"], "an NFS path must be absolute");
@@ -69,7 +74,13 @@ fn check_source(kind: &str, source: &Node, out: &mut Faults) {
             }
             out.require_syntax(&VOLUME, &source["nodePublishSecretRef"], "name", Syntax::DnsSubdomain);
         }
-        _ => {}
+        _ => storage::driver(kind, source, out),
+    }
+}
+
+pub fn no_way_up(rule: &'static Rule, path: &Node, out: &mut Faults) {
+    if !Syntax::InnerPath.allows(path.text().trim_start_matches('/')) {
+        out.add(rule, path, "this path may not contain `..`");
     }
 }
 
@@ -121,25 +132,6 @@ fn projected(volume: &Node, out: &mut Faults) {
     out.unique_names(&VOLUME, "path", files.map(|item| &item["path"]));
 }
 
-fn claim_template(source: &Node, out: &mut Faults) {
-    out.require(&VOLUME, source, "volumeClaimTemplate");
-    let (metadata, spec) = (&source["volumeClaimTemplate"]["metadata"], &source["volumeClaimTemplate"]["spec"]);
-    super::metadata(&VOLUME, metadata, Syntax::DnsSubdomain, out);
-    for field in ["name", "namespace", "finalizers"] {
-        out.forbid(&VOLUME, metadata[field].filled(), "a claim template's metadata takes only labels and annotations");
-    }
-    out.require(&VOLUME, spec, "accessModes");
-    for mode in spec["accessModes"].items() {
-        out.strictly_one_of(&VOLUME, mode, &["ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", "ReadWriteOncePod"]);
-    }
-    if Quantity::of(&spec["resources"]["requests"]["storage"]).is_none_or(|size| size.is_zero() || size.is_negative()) {
-        out.missing(&VOLUME, spec, "resources", "a claim needs a positive `requests.storage`");
-    }
-    out.strictly_one_of(&VOLUME, &spec["volumeMode"], &["Filesystem", "Block"]);
-    out.syntax(&VOLUME, &spec["storageClassName"], Syntax::DnsSubdomain);
-    scheduling::label_selector(&VOLUME, &spec["selector"], out);
-}
-
 pub fn mounts(container: &Node, pod: &Pod<'_>, out: &mut Faults) {
     let mounts = container["volumeMounts"].items();
     out.unique_names(&MOUNT, "mountPath", mounts.iter().map(|mount| &mount["mountPath"]));
@@ -170,7 +162,13 @@ pub fn mounts(container: &Node, pod: &Pod<'_>, out: &mut Faults) {
 pub fn devices(container: &Node, pod: &Pod<'_>, out: &mut Faults) {
     let (devices, mounts) = (container["volumeDevices"].items(), &container["volumeMounts"]);
     out.unique_names(&MOUNT, "device's volume", devices.iter().map(|device| &device["name"]));
+    out.forbid(
+        &MOUNT,
+        devices.first().filter(|_| pod.spec["hostUsers"].is_false()),
+        "a pod with its own users has no block devices",
+    );
     for device in devices {
+        no_way_up(&MOUNT, &device["devicePath"], out);
         refers_to_volume(device, pod, out);
         out.require(&MOUNT, device, "devicePath");
         let volume = pod.spec["volumes"].find("name", device["name"].text());
