@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{OWN_GROUP, OWN_KINDS, Source};
+use super::{OWN_GROUP, OWN_KINDS, Provenance, Source};
 use crate::finding::Resource;
 use crate::kubernetes::annotations;
+use crate::limits;
 use crate::yaml::{self, Layout, Node, Object, Origin, Parsed, Text};
 
 /// An object of the input. Its tree is read again on demand unless it was kept, so that large
@@ -95,6 +96,13 @@ impl Item {
     /// The marks, or empty ones.
     pub fn marks(&self) -> &Marks {
         self.marks.as_deref().unwrap_or(&NO_MARKS)
+    }
+
+    /// Whether a command would write the item from its tree, and that tree may be past the size limit.
+    pub fn may_be_unwritable(&self, sources: &[Source]) -> bool {
+        let is_rewritten = self.layout != Layout::Document || self.marks.is_some();
+        let is_large = self.range.len() > limits::PARSED_OBJECT_BYTES / 16;
+        is_rewritten && is_large && sources[self.at.source()].provenance != Provenance::Host
     }
 
     /// The item's bytes.

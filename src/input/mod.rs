@@ -64,7 +64,16 @@ impl Source {
             }));
         }
         let is_checked = |version: &str| matches!(api_group(version), kuberay::GROUP | OWN_GROUP);
-        yaml::read_stream(&self.text, index, is_checked, budget).map_err(unreadable)
+        yaml::read_stream(&self.text, index, is_checked, budget).map_err(|error| unreadable(self.with_hint(error)))
+    }
+
+    /// Text copied from a web page has spaces that only look like spaces.
+    fn with_hint(&self, mut error: ReadError) -> ReadError {
+        let (before, after) = self.text.split_at(self.text.floor_char_boundary(error.at.offset()));
+        if before.rsplit('\n').take(2).chain(after.lines().take(1)).any(|line| line.contains(['\u{a0}', '\u{3000}'])) {
+            error.message += "; this line or the one before has a no-break or wide space, which YAML reads as a letter";
+        }
+        error
     }
 
     /// Keeps what items of this source need to be read again.

@@ -165,7 +165,8 @@ impl Run<'_> {
         let is_built = self.input.sources[item.at.source()].provenance == Provenance::Built;
         let is_own_group = item.is_for_rayform();
         let is_ray = !is_own_group && item.resource.group() == kuberay::GROUP && !item.marks().is_local_config;
-        let needs_reading = is_own_group || is_ray || item.is_two_objects;
+        let needs_reading =
+            is_own_group || is_ray || item.is_two_objects || item.may_be_unwritable(&self.input.sources);
         let root = if needs_reading { read(item, &self.input.sources, &mut out) } else { Node::NULL };
         report.waivers = waivers(&root, &mut out);
         ownership::warn_of_orphan(item, &mut out);

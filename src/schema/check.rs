@@ -57,8 +57,11 @@ impl Checker {
     }
 
     fn object(&self, node: &Node, object: &Object, out: &mut Faults) {
+        let mut required = 0;
         for (key, value) in node.entries() {
-            match (object.field(key), self.release) {
+            let field = object.field(key);
+            required += usize::from(field.is_some_and(|field| field.required_until.is_some()) && !value.is_null());
+            match (field, self.release) {
                 (None, _) if key == patch::DIRECTIVE && self.missing.is_none() => {
                     self.check(value, &Type::Enum(&["delete", "replace"]), out);
                 }
@@ -69,7 +72,7 @@ impl Checker {
                 (Some(field), _) => self.check(value, &field.ty, out),
             }
         }
-        let Some(rule) = self.missing else { return };
+        let Some(rule) = self.missing.filter(|_| required < object.required) else { return };
         let release = self.release.map_or(Release::NEWEST, |(release, _)| release);
         for field in object.fields().filter(|field| field.is_required_in(release) && !node.has(field.name)) {
             out.missing(rule, node, field.name, format!("`{}` is required", field.name));

@@ -104,12 +104,23 @@ pub struct Object {
     pub name: &'static str,
     /// The fields, in parts that several types can share.
     parts: &'static [&'static [Field]],
+    /// How many fields are required in some release.
+    required: usize,
 }
 
 impl Object {
     /// A type with the fields of all parts.
     pub const fn new(name: &'static str, parts: &'static [&'static [Field]]) -> Object {
-        Object { name, parts }
+        let (mut required, mut part) = (0, 0);
+        while part < parts.len() {
+            let mut index = 0;
+            while index < parts[part].len() {
+                required += parts[part][index].required_until.is_some() as usize;
+                index += 1;
+            }
+            part += 1;
+        }
+        Object { name, parts, required }
     }
 
     /// All fields, in the order of their declaration.

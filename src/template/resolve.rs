@@ -75,6 +75,16 @@ pub fn resolve<'a>(
         out.missing(&rules::MISSING, template, "spec", "`spec` is required");
         return None;
     }
+    let mode = match template["spec"]["mode"].as_str() {
+        // What the other fields mean depends on the mode and the name, whose faults have been reported.
+        _ if template["metadata"]["name"].text().is_empty() || out.is_misspelt(&template["spec"], "mode") => {
+            return None;
+        }
+        None | Some("Cluster") => Mode::Cluster,
+        Some("Job") => Mode::Job,
+        Some("Service") => Mode::Service,
+        Some(_) => return None,
+    };
     let mut chain = Chain { template, profiles, open: Vec::new(), seen: HashSet::new(), specs: Vec::new() };
     chain.add(template, out)?;
     let specs = chain.specs;
@@ -104,11 +114,7 @@ pub fn resolve<'a>(
     for (name, group_layers) in named_layers(&specs, "workers", nulls) {
         workers.push((name.into(), layering.group("worker", &group_layers, Origin::BUILT_IN, nulls, out)?));
     }
-    let mode = match template["spec"]["mode"].text() {
-        "Job" => Mode::Job,
-        "Service" => Mode::Service,
-        _ => Mode::Cluster,
-    };
+
     let patches = layers(specs.iter().filter_map(|spec| spec.entry("kuberay")), nulls).into_iter().cloned().collect();
     let resolved = Resolved { template, mode, conventions, cluster, patches, head, workers };
     unused::check(&resolved, &layering.used_presets, out);

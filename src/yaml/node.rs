@@ -96,17 +96,24 @@ impl Node {
 
     /// A map of the entries that are not null. Of two with one key, the later wins.
     pub fn map<K: Into<Text>>(at: Origin, entries: impl IntoIterator<Item = (K, Node)>) -> Node {
-        let entries = entries.into_iter().filter(|(_, node)| !node.is_null());
-        Node::map_with_nulls(at, entries.map(|(key, node)| (key.into(), node)).collect())
+        let entries = entries.into_iter();
+        let mut kept = Vec::with_capacity(entries.size_hint().0);
+        kept.extend(entries.filter(|(_, node)| !node.is_null()).map(|(key, node)| (key.into(), node)));
+        Node::map_with_nulls(at, kept)
     }
 
     /// A map of all the entries. Of two with one key, the later wins.
-    pub fn map_with_nulls(at: Origin, mut entries: Vec<Entry>) -> Node {
+    pub fn map_with_nulls(at: Origin, entries: Vec<Entry>) -> Node {
+        Node::map_noting_repeats(at, entries, |_| ())
+    }
+
+    pub(super) fn map_noting_repeats(at: Origin, mut entries: Vec<Entry>, mut note: impl FnMut(Origin)) -> Node {
         if !entries.is_sorted_by(|a, b| a.0 < b.0) {
             entries.sort_by(|a, b| a.0.cmp(&b.0));
             entries.dedup_by(|later, earlier| {
                 let repeated = later.0 == earlier.0;
                 if repeated {
+                    note(later.1.at);
                     std::mem::swap(later, earlier);
                 }
                 repeated

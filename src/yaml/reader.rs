@@ -76,6 +76,8 @@ pub(super) struct Reader<'a> {
     base: usize,
     earlier_aliases: Option<&'a Aliases>,
     anchors: HashMap<usize, Anchored>,
+    /// The entries of the maps that are open, so that each finished map is allocated once, at its size.
+    open_entries: Vec<Entry>,
     depth: usize,
     deepest: usize,
     /// The weight at which the current object began.
@@ -100,6 +102,7 @@ impl<'a> Reader<'a> {
             base,
             earlier_aliases: earlier,
             anchors: HashMap::new(),
+            open_entries: Vec::new(),
             depth: 0,
             deepest: 0,
             object_start: 0,
@@ -124,7 +127,7 @@ impl<'a> Reader<'a> {
         self.object_start = self.weight;
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self) -> Result<Located<'a>> {
         match self.parser.next_event() {
             Some(Ok(located)) => Ok(located),
@@ -166,15 +169,17 @@ impl<'a> Reader<'a> {
 
     /// Passes over the node that starts with this event. Only what has an anchor is built.
     pub fn skip(&mut self, mut located: Located<'a>) -> Result<()> {
-        let mut open = 0_usize;
+        let depth = self.depth;
         loop {
             match located.0 {
                 Event::Scalar { anchor_id: 0, .. } => {}
-                Event::SequenceStart { anchor_id: 0, .. } | Event::MappingStart { anchor_id: 0, .. } => open += 1,
-                Event::SequenceEnd { .. } | Event::MappingEnd { .. } => open -= 1,
+                Event::SequenceStart { anchor_id: 0, .. } | Event::MappingStart { anchor_id: 0, .. } => {
+                    self.descend(self.origin(&located.1))?
+                }
+                Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.depth -= 1,
                 _ => drop(self.node(located)?),
             }
-            if open == 0 {
+            if self.depth == depth {
                 return Ok(());
             }
             located = self.next()?;
@@ -183,7 +188,7 @@ impl<'a> Reader<'a> {
 
     fn list(&mut self, at: Origin) -> Result<Node> {
         self.descend(at)?;
-        let mut items = Vec::new();
+        let mut items = Vec::with_capacity(1);
         loop {
             match self.next()? {
                 (Event::SequenceEnd { .. }, _) => break,
@@ -206,7 +211,7 @@ impl<'a> Reader<'a> {
         mut value: impl FnMut(&mut Self, &str, Located<'a>) -> Result<Option<Node>>,
     ) -> Result<Node> {
         self.descend(at)?;
-        let mut entries: Vec<Entry> = Vec::new();
+        let first_entry = self.open_entries.len();
         let mut merges = Vec::new();
         self.last_end = loop {
             let located = self.next()?;
@@ -231,19 +236,18 @@ impl<'a> Reader<'a> {
                 let node = Node { at: key_at, ..node };
                 self.weight += key.len() + NODE_WEIGHT;
                 self.note_not_finite(&node);
-                entries.push((key, node));
+                self.open_entries.push((key, node));
             }
         };
         self.depth -= 1;
+        let entries = self.open_entries.drain(first_entry..).collect();
         Ok(self.finish_map(at, entries, &merges))
     }
 
-    fn finish_map(&mut self, at: Origin, mut entries: Vec<Entry>, merges: &[Node]) -> Node {
-        entries.sort_by(|a, b| a.0.cmp(&b.0));
-        for pair in entries.windows(2).filter(|pair| pair[0].0 == pair[1].0) {
-            self.problems.push(Problem { kind: ProblemKind::RepeatedKey, at: pair[1].1.at });
-        }
-        let own = Node::map_with_nulls(at, entries);
+    fn finish_map(&mut self, at: Origin, entries: Vec<Entry>, merges: &[Node]) -> Node {
+        let own = Node::map_noting_repeats(at, entries, |at| {
+            self.problems.push(Problem { kind: ProblemKind::RepeatedKey, at })
+        });
         if merges.is_empty() {
             return own;
         }

@@ -74,11 +74,14 @@ pub fn is_safe_unquoted(text: &str) -> bool {
         [first, ..] => first.is_ascii_alphabetic() || *first == b'/',
         [] => false,
     };
-    starts_safely
-        && !(bytes.len() <= 5 && WORDS.iter().any(|word| word.eq_ignore_ascii_case(text)))
-        && bytes.iter().all(|byte| matches!(byte, b' '..=b'~'))
-        && !bytes.windows(2).any(|pair| matches!(pair, b": " | b" #"))
-        && !text.ends_with([' ', ':'])
+    if !starts_safely || (bytes.len() <= 5 && WORDS.iter().any(|word| word.eq_ignore_ascii_case(text))) {
+        return false;
+    }
+    // Most strings are keys and names, which the first test settles.
+    bytes.iter().all(|byte| matches!(byte, b'!'..=b'9' | b';'..=b'~'))
+        || (bytes.iter().all(|byte| matches!(byte, b' '..=b'~'))
+            && !bytes.windows(2).any(|pair| matches!(pair, b": " | b" #"))
+            && !text.ends_with([' ', ':']))
 }
 
 fn is_quantity_or_version(text: &str) -> bool {

@@ -110,16 +110,17 @@ fn split_at_documents(text: &str) -> Vec<Range<usize>> {
     const CHUNK: usize = 32 << 10;
     let mut chunks = Vec::new();
     let mut start = 0;
-    if text.len() > CHUNK {
-        for (newline, _) in text.match_indices("\n---") {
-            let is_marker = text.as_bytes().get(newline + 4).is_none_or(u8::is_ascii_whitespace);
-            if is_marker && newline - start.min(newline) > CHUNK {
-                chunks.push(start..newline + 1);
-                start = newline + 1;
-            }
+    let mut from = CHUNK;
+    while let Some(found) = text[text.ceil_char_boundary(from)..].find("\n---") {
+        from = text.ceil_char_boundary(from) + found + 1;
+        if text.as_bytes().get(from + 3).is_none_or(u8::is_ascii_whitespace) {
+            chunks.push(start..from);
+            (start, from) = (from, from + CHUNK);
         }
     }
-    if !chunks.is_empty() && (text.starts_with('%') || text.contains("\n%")) {
+    if !chunks.is_empty()
+        && text.match_indices('%').any(|(offset, _)| offset == 0 || text.as_bytes()[offset - 1] == b'\n')
+    {
         (chunks, start) = (Vec::new(), 0);
     }
     chunks.push(start..text.len());

@@ -193,7 +193,7 @@ fn each_mistake_is_one_finding_at_the_field_that_was_written() {
         ("env: [{name: A, value: b}]", "template/invalid-value spec.env"),
         ("env: {A: $(B), B: $(A)}", "template/env-cycle spec.env.B"),
         ("rayVersion: 2.10", "template/invalid-value spec.rayVersion"),
-        ("mode: job", "template/invalid-value spec.mode"),
+        ("mode: job, jobs: {a: {entrypoint: x, backoffLimit: 1}}", "template/invalid-value spec.mode"),
         ("mode: Job", "template/mode spec.jobs"),
         ("mode: Service", "template/mode spec.serve"),
         ("serve: {config: {}}", "template/mode spec.serve"),

@@ -25,7 +25,6 @@ fn files_as_people_save_them_give_the_clean_result() {
     let variants = [
         ("crlf.yaml", text.replace('\n', "\r\n").into_bytes()),
         ("bom.yml", format!("\u{feff}{text}").into_bytes()),
-        
         ("wide.yaml", utf16),
         ("list.json", format!("{list:#}").into_bytes()),
         ("list.yaml", serde_yaml::to_string(&list).unwrap().into_bytes()),
@@ -51,8 +50,9 @@ fn files_as_people_save_them_give_the_clean_result() {
 
 #[test]
 fn files_that_cannot_be_read_name_the_cause_and_the_place() {
-    let cases: [(&[u8], &str); 7] = [
- (b"a: b\n---\n\xef\xbb\xbfa: b\n", "BOM"),
+    let cases: [(&[u8], &str); 8] = [
+        (b"a:\xc2\xa0b\nc: d\n", "no-break"),
+        (b"a: b\n---\n\xef\xbb\xbfa: b\n", "BOM"),
         (b"a: b\nc: caf\xe9\n", "not UTF-8"),
         (b"a\0:\0 \0b\0", "not UTF-8"),
         (b"a:\n\tb: c\n", "a.yaml:2:"),

@@ -96,3 +96,10 @@ fn findings_are_capped_and_errors_are_the_last_to_go() {
     assert_eq!(results[999]["tags"]["rule"], "template/unknown-field");
     assert_eq!(results[1000]["message"], "501 more findings are not shown");
 }
+
+#[test]
+fn a_foreign_object_that_cannot_be_rewritten_is_refused_and_not_dropped() {
+    let object = |data: String| format!(r#"{{"apiVersion": "v1", "kind": "A", "data": {data}}}"#);
+    assert_refused("render -", &object(format!("\"{}\", \"b\": 1", "x".repeat(17 << 20))), "larger than 16 MiB");
+    assert_refused("render -", &object("[".repeat(150) + &"]".repeat(150)), "deeper than 100");
+}
