@@ -1,0 +1,257 @@
+"""`rayform import` keeps what KubeRay builds, or says what differs. `-s` shows the line counts."""
+
+import re
+import shlex
+from dataclasses import dataclass
+
+import pytest
+import yaml
+
+from rig import REPOSITORY, Object, rayform, sdk_cases
+
+KINDS = ("RayCluster", "RayJob", "RayService")
+# Some samples show features that are off by default.
+GATES = dict.fromkeys(
+    [
+        "GCSFaultToleranceEmbeddedStorage",
+        "RayClusterHistoryServer",
+        "RayClusterMTLS",
+        "RayClusterNetworkPolicy",
+    ],
+    True,
+)
+
+
+@dataclass(frozen=True)
+class Imported:
+    original: Object
+    result: Object
+    note: str
+
+    @property
+    def is_template(self):
+        return self.result["kind"] == "RayClusterTemplate"
+
+
+def apart(objects):
+    """Each in a namespace of its own, since samples share names."""
+    return [
+        obj | {"metadata": obj["metadata"] | {"namespace": f"n{index}"}}
+        for index, obj in enumerate(objects)
+    ]
+
+
+def import_all(objects):
+    done = rayform.run_on("import", objects)
+    assert done.returncode == 0, done.stderr
+    notes = re.split(r"\n(?=\S)", done.stderr.strip())
+    return [Imported(*row) for row in zip(objects, rayform.load(done.stdout), notes, strict=True)]
+
+
+def write_config(directory, **spec):
+    config = {"apiVersion": "rayform.dev/v1alpha1", "kind": "RayformConfig"}
+    config |= {"metadata": {"name": "test"}, "spec": spec | {"featureGates": GATES}}
+    path = directory / "config.yaml"
+    path.write_text(rayform.dump([config]))
+    return f"--config={path}"
+
+
+@pytest.fixture(scope="module")
+def sample_objects(samples):
+    return apart(sample["object"] for sample in samples if sample["object"]["kind"] in KINDS)
+
+
+@pytest.fixture(scope="module", params=["samples", "sdk"])
+def source(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def imports(source, sample_objects, oracle):
+    """The import of every object that KubeRay accepts."""
+    if source == "samples":
+        objects = sample_objects
+    else:
+        objects = apart(sdk_cases.case(seed).made for seed in sdk_cases.SEEDS)
+    return import_all([obj for obj in objects if oracle.verdict(obj, GATES).accepted])
+
+
+@pytest.fixture(scope="module")
+def templates(imports):
+    return [entry for entry in imports if entry.is_template]
+
+
+def test_objects_become_templates(source, imports, templates):
+    left = [entry for entry in imports if not entry.is_template]
+    assert len(imports) >= 80
+    assert len(left) <= (len(imports) // 10 if source == "samples" else 0), left
+    for entry in left:
+        assert entry.result == entry.original
+        assert "left unchanged" in entry.note
+
+    def lines(obj):
+        return yaml.safe_dump(obj, width=10**6).count("\n")
+
+    before = sum(lines(entry.original) for entry in templates)
+    after = sum(lines(entry.result) for entry in templates)
+    print(f"\n{source}: {len(templates)} of {len(imports)} objects, {before} lines to {after}")
+    assert after < before
+
+
+def leaves(node, path=()):
+    """Every value by its path, with named entries by name and their order as a value."""
+    if isinstance(node, dict):
+        for key, child in node.items():
+            yield from leaves(child, (*path, key))
+    elif isinstance(node, list) and all(isinstance(entry, dict) for entry in node):
+        names = [entry.get("mountPath") or entry.get("name") for entry in node]
+        yield path, names
+        for index, (name, entry) in enumerate(zip(names, node, strict=True)):
+            yield from leaves(entry, (*path, name or index))
+    elif match := re.fullmatch(r"(?s)(.*ray start )(.*)", "".join(map(str, listed(node)))):
+        yield path, match[1]
+        for word in shlex.split(match[2]):
+            flag, _, value = word.lstrip("-").partition("=")
+            yield (*path, "rayStartParams", flag), value
+    else:
+        yield path, node
+
+
+def listed(value):
+    return value if isinstance(value, list) else [value]
+
+
+def differing_fields(before, after):
+    """For each difference, the name that the field has in a Ray object."""
+    old, new = dict(leaves(before)), dict(leaves(after))
+    for path in old.keys() | new.keys():
+        if old.get(path) == new.get(path):
+            continue
+        if "ray job submit" in str(old.get(path)):
+            yield "entrypoint"
+        elif path[-2:-1] == ("rayStartParams",):
+            yield f"rayStartParams.{path[-1]}"
+        else:
+            # A list entry that comes or goes is listed as a whole.
+            whole = (n for n in range(len(path)) if (path[:n] in old) != (path[:n] in new))
+            entry = (n for n in range(len(path)) if path[n] in lone_entries(old, new, path[:n]))
+            yield str(path[min([*(n - 1 for n in whole), *entry, len(path) - 1])])
+
+
+def lone_entries(old, new, path):
+    return set(old.get(path) or []) ^ set(new.get(path) or [])
+
+
+def parts(built):
+    """What KubeRay builds, each under the text that a note's line about it has."""
+    found = {f"workerGroupSpecs[{name}]": pod for name, pod in built.workers.items()}
+    found["headGroupSpec"] = built.head
+    found["submitterPodTemplate"] = built.submitter and built.submitter["spec"]
+    return found | {"services": [service["spec"] for service in built.services]}
+
+
+def unlisted_differences(entry, before, after):
+    before, after = parts(before), parts(after)
+    assert before.keys() == after.keys()
+    for part in before:
+        lines = [line for line in entry.note.splitlines() if part in line or ".entrypoint" in line]
+        for field in set(differing_fields(before[part], after[part])):
+            if not any(field in line for line in lines):
+                yield entry.note.partition(":")[0], part, field
+
+
+def test_pods_are_equal_or_the_difference_is_listed(templates, oracle, tmp_path):
+    # What is wrong with an original is wrong with its template too.
+    config = write_config(tmp_path, rules=dict.fromkeys(["runtime", "workload"], "ignore"))
+    rendered = rayform.render([entry.result for entry in templates], config)
+    unlisted = []
+    for entry, obj in zip(templates, rendered, strict=True):
+        for field in ("name", "namespace"):
+            assert obj["metadata"][field] == entry.original["metadata"][field]
+        before, after = (oracle.build(version, GATES) for version in (entry.original, obj))
+        unlisted += unlisted_differences(entry, before, after)
+        # Samples with placeholders cannot run, and the test server has no Gateway API.
+        if obj["kind"] == "RayService" and not before.late and "gatewayClassName" not in str(obj):
+            is_replaced = "cluster-replaced" in oracle.effect(entry.original, obj, GATES).effects
+            assert is_replaced == ("RESTARTS PODS" in entry.note), entry.note
+    assert unlisted == []
+
+
+def test_a_difference_that_is_not_listed_is_noticed(oracle):
+    text = (REPOSITORY / "tests/samples/cluster.yaml").read_text()
+    (entry,) = import_all(rayform.load(text))
+    (obj,) = rayform.render(entry.result)
+    obj["spec"]["headGroupSpec"]["rayStartParams"]["num-cpus"] = "1"
+    obj["spec"]["workerGroupSpecs"][0]["template"]["spec"]["hostPID"] = True
+    found = unlisted_differences(entry, oracle.build(entry.original), oracle.build(obj))
+    assert {field for _, _, field in found} == {"rayStartParams.num-cpus", "hostPID"}
+
+
+def test_templates_have_no_new_findings(source, templates, tmp_path):
+    def found(objects):
+        findings = rayform.check(objects, write_config(tmp_path))
+        return {(finding.result["resourceRef"]["namespace"], finding.rule) for finding in findings}
+
+    before = found([entry.original for entry in templates])
+    new = found([entry.result for entry in templates]) - before
+    # The SDK tells Ray of no GPU in some extra groups, which its empty `resources` param hides.
+    assert {rule for _, rule in new} <= (
+        {"runtime/unseen-accelerator"} if source == "sdk" else set()
+    )
+
+
+def test_the_sdks_conventions_are_left_unsaid():
+    made = [sdk_cases.case(seed).made for seed in sdk_cases.SEEDS if seed % 2 == 0]
+    specs = [entry.result["spec"] for entry in import_all(made) if entry.is_template]
+    assert len(specs) > 50
+    for convention in (
+        "odh:",
+        "odh-trusted",
+        "Always",
+        "ray stop",
+        "dashboard",
+        "container:",
+        "pod:",
+        "block",
+    ):
+        # Only an autoscaled cluster needs a patch, to keep its pods' restart policy.
+        texts = (yaml.safe_dump(spec).replace("pod:\n  restartPolicy: null", "") for spec in specs)
+        assert [text for text in texts if convention in text] == []
+
+
+def test_stored_objects_give_the_same_templates(sample_objects, apiserver):
+    wanted = {
+        entry.result["metadata"]["namespace"]: entry
+        for entry in import_all(sample_objects)
+        if entry.is_template
+    }
+    label = "import-test"
+    for entry in wanted.values():
+        entry.original["metadata"] = entry.original["metadata"] | {
+            "labels": entry.original["metadata"].get("labels", {}) | {label: ""}
+        }
+        entry.result["metadata"].setdefault("labels", {})[label] = ""
+    apiserver.kubectl("apply", "-f-", stdin=rayform.dump(e.original for e in wanted.values()))
+    stored = apiserver.kubectl("get", ",".join(KINDS), "-A", "-l", label, "-oyaml").stdout
+    results = rayform.load(rayform.run_on("import", stored).stdout)
+    assert {obj["metadata"]["namespace"]: obj for obj in results} == {
+        namespace: entry.result for namespace, entry in wanted.items()
+    }
+
+
+@pytest.mark.parametrize("example", ["gpu-autoscaling", "queued-job", "serve"])
+def test_a_reconciled_object_gives_the_same_template(example, oracle, apiserver):
+    obj = rayform.render(REPOSITORY / "examples" / example)[-1]
+    obj["metadata"] = {"name": f"live-{example}"}
+    oracle.effect(obj, obj)
+    selector = f"--field-selector=metadata.name=live-{example}"
+    stored = apiserver.kubectl(
+        "get", obj["kind"], "-A", selector, "-oyaml", "--show-managed-fields"
+    )
+    assert "status:" in stored.stdout
+
+    done = rayform.run_on("import", stored.stdout)
+    (template,) = rayform.load(done.stdout)
+    del template["metadata"]["namespace"]
+    assert template == import_all([obj])[0].result
+    assert "RESTARTS" not in done.stderr
