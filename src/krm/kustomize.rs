@@ -31,11 +31,11 @@ pub fn with_history(mut output: Node, template: &Node) -> Node {
 }
 
 /// Transforms a stream of documents, as an installed plugin gets it. Sources after the first only
-/// lend their profiles. `inspect` sees each template with its outputs.
+/// lend their profiles. `inspect` sees each template with its outputs, and may annotate those.
 pub fn transform<T: Send>(
     input: &Input,
     settings: &Settings,
-    inspect: impl Fn(&Node, &[Node]) -> Vec<T> + Sync + Send,
+    inspect: impl Fn(&Node, &mut [Node]) -> Vec<T> + Sync + Send,
 ) -> (String, Vec<T>, Findings) {
     let document = |root: &Node| format!("---\n{}", to_yaml(root));
     let outcome = pipeline::run(input, settings, |item: &Item, handled| match handled {
@@ -48,8 +48,9 @@ pub fn transform<T: Send>(
             (document(&root), Vec::new())
         }
         Handled::Expanded { root, outputs, .. } => {
-            let outputs: Vec<Node> = outputs.into_iter().map(|output| with_history(output, root)).collect();
-            (outputs.iter().map(document).collect(), inspect(root, &outputs))
+            let mut outputs: Vec<Node> = outputs.into_iter().map(|output| with_history(output, root)).collect();
+            let seen = inspect(root, &mut outputs);
+            (outputs.iter().map(document).collect(), seen)
         }
     });
     let (texts, seen): (Vec<String>, Vec<Vec<T>>) = outcome.results.into_iter().unzip();

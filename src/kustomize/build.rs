@@ -9,12 +9,12 @@ use anyhow::{Context, Result, anyhow};
 
 use super::plugin::{self, Order};
 use super::{Graph, component, places, wiring};
-use crate::files;
 use crate::finding::{Finding, Findings, Severity, code};
-use crate::input::rules::{CONFIG, KUSTOMIZE};
+use crate::input::rules::{CONFIG, KUSTOMIZE, MISSED_PATCH};
 use crate::input::{Provenance, Source};
 use crate::settings::Settings;
 use crate::yaml::{Node, Origin, to_yaml};
+use crate::{config, files};
 
 /// The result of a build.
 pub struct Built {
@@ -35,11 +35,24 @@ pub fn build(graph: &Graph, settings: &Settings, lent_files: Vec<(String, String
     if findings.reach(Severity::Error) {
         return Ok(Built { output: None, findings, failed: true });
     }
+    let order = Order { settings, aims: graph.aims.clone(), lent_files };
+    let mut built = attempt(graph, &order, false)?;
+    let has_missed = built.findings.shown.iter().any(|finding| finding.rule == MISSED_PATCH.id);
+    // Patching what an inner rayform has emitted is the one thing that needs it to run where it is wired.
+    if !graph.configs.is_empty() && (has_missed || built.output.is_none()) {
+        built = Some(attempt(graph, &order, true)?).filter(|wired| wired.output.is_some()).unwrap_or(built);
+    }
+    built.findings.merge(findings);
+    built.failed = built.findings.reach(order.settings.threshold());
+    Ok(built)
+}
+
+fn attempt(graph: &Graph, order: &Order, keeps_wiring: bool) -> Result<Built> {
     let private =
         tempfile::Builder::new().prefix("rayform-").tempdir().context("cannot create a temporary directory")?;
     let directory = private.path().canonicalize()?;
-    let order = Order { settings, aims: graph.aims.clone(), lent_files };
-    prepare(graph, &order, &directory).context("cannot copy the kustomization to a temporary directory")?;
+    prepare(graph, order, keeps_wiring, &directory)
+        .context("cannot copy the kustomization to a temporary directory")?;
     let run = kustomize(&directory)?;
 
     let log = fs::read_to_string(directory.join(plugin::FINDINGS_FILE)).unwrap_or_default();
@@ -49,7 +62,7 @@ pub fn build(graph: &Graph, settings: &Settings, lent_files: Vec<(String, String
         .collect::<Result<Vec<Findings>, _>>()
         .context("cannot read the plugin's findings")?;
     let is_plugin_silent = runs.is_empty();
-    findings.merge(places::in_users_files(graph, runs));
+    let mut findings = places::in_users_files(graph, runs);
     let name = files::relative_name(&graph.root);
     let is_built = run.status.success() && !is_plugin_silent;
     if !is_built && !findings.reach(Severity::Error) {
@@ -59,7 +72,7 @@ pub fn build(graph: &Graph, settings: &Settings, lent_files: Vec<(String, String
         findings.shown.push(Finding::about_file(&KUSTOMIZE, &file, message));
     }
     let output = is_built.then(|| Source::new(name, Provenance::Built, &run.stdout));
-    Ok(Built { output, failed: findings.reach(order.settings.threshold()), findings })
+    Ok(Built { output, failed: !is_built, findings })
 }
 
 /// Takes the config with which the kustomization wires rayform. Empty ones say nothing.
@@ -83,13 +96,17 @@ fn in_copy(real: &Path) -> PathBuf {
     Path::new(COPY).join(real.strip_prefix("/").unwrap_or(real))
 }
 
-fn prepare(graph: &Graph, order: &Order, directory: &Path) -> Result<()> {
+fn prepare(graph: &Graph, order: &Order, keeps_wiring: bool, directory: &Path) -> Result<()> {
     let write = |path: &Path, bytes: &[u8]| {
         let path = directory.join(path);
         fs::create_dir_all(path.parent().unwrap_or(directory)).and_then(|()| fs::write(path, bytes))
     };
     for (path, bytes) in &graph.files {
         write(&in_copy(path), bytes)?;
+    }
+    for (path, plugins) in graph.plugins.iter().filter(|(_, plugins)| !plugins.is_empty()) {
+        let kept = plugins.iter().filter(|plugin| keeps_wiring || plugin["kind"].text() != config::KIND);
+        write(&in_copy(path), kept.map(|plugin| format!("---\n{}", to_yaml(plugin))).collect::<String>().as_bytes())?;
     }
     for (path, layer) in graph.layers.iter().filter(|(_, layer)| !layer.is_null()) {
         write(&in_copy(path).join("kustomization.yaml"), to_yaml(layer).as_bytes())?;

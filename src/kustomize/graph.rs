@@ -3,15 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use super::aims::Aim;
-use super::component;
+use super::aims::{self, Aim, IMAGE_TRANSFORMER};
+use super::{component, fields};
 use crate::files::{self, Disk};
 use crate::finding::{Faults, Finding, Findings, Rule, code};
 use crate::input::rules::{FOREIGN_CODE, KUSTOMIZE};
 use crate::input::{self, Provenance, Source};
-use crate::pipeline;
 use crate::settings::Config;
 use crate::yaml::{self, Node, to_yaml, visit};
+use crate::{pipeline, template};
 
 /// What a scan found. Paths are real and absolute.
 #[derive(Default)]
@@ -22,6 +22,8 @@ pub struct Graph {
     pub layers: BTreeMap<PathBuf, Node>,
     /// Every other file of the copy.
     pub files: BTreeMap<PathBuf, Vec<u8>>,
+    /// The checked plugin configs, by the file of the copy that is to hold them.
+    pub(super) plugins: BTreeMap<PathBuf, Vec<Node>>,
     /// The files that hold resources.
     pub(super) resources: BTreeSet<PathBuf>,
     /// The configs with which the kustomizations wire rayform, and their files.
@@ -29,22 +31,22 @@ pub struct Graph {
     pub(super) aims: Vec<Aim>,
     /// Why the kustomization cannot be built.
     pub(super) findings: Findings,
-    /// Whether a patch is meant for KubeRay's kinds.
-    pub(super) patches_ray_objects: bool,
 }
 
 impl Graph {
     /// Reads a kustomization and all below it.
     pub fn scan(root: &Path, disk: &Disk) -> Graph {
-        let graph = Scanner::run(root, disk, false);
-        // Patching what an inner rayform has emitted is the one thing that needs it to run where it is wired.
-        if graph.patches_ray_objects && !graph.configs.is_empty() { Scanner::run(root, disk, true) } else { graph }
+        let graph = Graph { root: root.to_owned(), ..Graph::default() };
+        let mut scanner = Scanner { disk, graph, texts: Vec::new() };
+        scanner.layer(root);
+        scanner.let_images_reach_templates();
+        scanner.graph
     }
 
     /// Whether any file names KubeRay's or rayform's API group.
     pub fn mentions_ray(&self) -> bool {
         !self.configs.is_empty()
-            || self.patches_ray_objects
+            || self.aims.iter().any(Aim::names_ray_kind)
             || self.files.values().any(|bytes| Source::new("", Provenance::Host, bytes).mentions_ray())
     }
 
@@ -57,24 +59,11 @@ impl Graph {
 pub(super) struct Scanner<'a> {
     pub disk: &'a Disk,
     pub graph: Graph,
-    pub keeps_wiring: bool,
     /// The text of inline patches and the like, in which group names may stand.
     pub texts: Vec<String>,
 }
 
 impl Scanner<'_> {
-    fn run(root: &Path, disk: &Disk, keeps_wiring: bool) -> Graph {
-        let mut scanner = Scanner {
-            disk,
-            graph: Graph { root: root.to_owned(), ..Graph::default() },
-            keeps_wiring,
-            texts: Vec::new(),
-        };
-        scanner.layer(root);
-        scanner.let_images_reach_templates();
-        scanner.graph
-    }
-
     pub fn refuse(&mut self, rule: &Rule, file: &Path, message: String) {
         self.graph.findings.shown.push(Finding::about_file(rule, &files::relative_name(file), message));
     }
@@ -92,7 +81,7 @@ impl Scanner<'_> {
         let source = Source::new(files::relative_name(&file), Provenance::File, &self.read(&file, &file)?);
         let mut out = Faults::default();
         let faults = match yaml::parse(&source.text, 0) {
-            Ok(parsed) if parsed.problems.is_empty() => return Some((file, parsed.root)),
+            Ok(parsed) if parsed.problems.is_empty() => return Some((file, fields::respelled(&parsed.root))),
             Ok(parsed) => {
                 input::rules::report(&parsed.problems, &mut out);
                 out.take()
@@ -109,9 +98,7 @@ impl Scanner<'_> {
         let is_remote =
             entry.contains("://") || entry.starts_with("git@") || (entry.starts_with("github.com") && !path.exists());
         if is_remote {
-            // A URL may carry a login or a token.
-            let shown = entry.rsplit('@').next().unwrap_or_default().split('?').next().unwrap_or_default();
-            self.refuse(&FOREIGN_CODE, file, format!("{} is remote", code(shown)));
+            self.refuse_remote(entry, file);
             return None;
         }
         let real = self.disk.real_path(&path);
@@ -119,6 +106,12 @@ impl Scanner<'_> {
             self.refuse(&KUSTOMIZE, file, format!("cannot use {}: {}", code(entry), error.root_cause()))
         })
         .ok()
+    }
+
+    fn refuse_remote(&mut self, url: &str, file: &Path) {
+        // A URL may carry a login or a token.
+        let shown = url.rsplit('@').next().unwrap_or_default().split('?').next().unwrap_or_default();
+        self.refuse(&FOREIGN_CODE, file, format!("{} is remote", code(shown)));
     }
 
     fn layer(&mut self, directory: &Path) {
@@ -130,13 +123,13 @@ impl Scanner<'_> {
                 root.set(field, Node::list(root.at, entries));
             }
         }
-        self.copy_named_files(
+        let marker = self.take_in(
             &root.filter(|key, _| {
                 !matches!(key, "resources" | "bases" | "components" | "transformers" | "generators" | "validators")
             }),
             &file,
         );
-        self.rewire(&mut root, &file);
+        self.rewire(&mut root, marker, &file);
         self.graph.layers.insert(directory.to_owned(), root);
     }
 
@@ -160,29 +153,40 @@ impl Scanner<'_> {
         )
     }
 
-    /// Files are named in many fields, so every string that names one counts.
-    pub fn copy_named_files(&mut self, document: &Node, file: &Path) {
-        visit(document, &mut |_, node| match node.as_str() {
-            Some(text) if text.contains('\n') || text.len() > 4096 => self.note_patch(text),
-            Some(text) => {
-                let after_key = text.split_once('=').map(|(_, path)| path);
-                for path in [text]
-                    .into_iter()
-                    .chain(after_key)
-                    .filter_map(|entry| self.copy_if_file(entry, file))
-                    .collect::<Vec<_>>()
-                {
-                    self.graph.patches_ray_objects |= is_ray_patch(&String::from_utf8_lossy(&self.graph.files[&path]));
+    /// Copies the files that a kustomization or builtin config names, and gives a transformer that
+    /// notes its aims on the objects that it goes by.
+    pub fn take_in(&mut self, document: &Node, file: &Path) -> Option<Node> {
+        let (first, name) = (self.graph.aims.len(), files::relative_name(file));
+        self.graph.aims.extend(Aim::all_in(document, &name));
+        visit(document, &mut |path, node| {
+            let Some(text) = node.as_str() else { return };
+            let section = path.keys().next().unwrap_or_default();
+            self.note_aims(text, section, &name);
+            self.texts.push(text.to_owned());
+            // Files are named in many fields, so every string that names one counts.
+            let entries = [text].into_iter().chain(text.split_once('=').map(|(_, after_key)| after_key));
+            for entry in entries.filter(|_| !text.contains('\n') && text.len() <= 4096) {
+                if is_url(entry) && fields::names_a_file(path) {
+                    self.refuse_remote(entry, file);
+                } else if let Some(copied) = self.copy_if_file(entry, file) {
+                    let contents = String::from_utf8_lossy(&self.graph.files[&copied]).into_owned();
+                    self.note_aims(&contents, section, &name);
                 }
-                self.note_patch(text);
             }
-            None => {}
         });
+        (self.graph.aims.len() > first).then(|| aims::marker(first..self.graph.aims.len()))
     }
 
-    fn note_patch(&mut self, text: &str) {
-        self.graph.patches_ray_objects |= is_ray_patch(text);
-        self.texts.push(text.to_owned());
+    /// Notes the aims that stand in a text of their own, inline or in a file.
+    fn note_aims(&mut self, text: &str, section: &str, file: &str) {
+        if section == "replacements" {
+            let root = yaml::parse(text, 0).map(|parsed| fields::respelled(&parsed.root)).unwrap_or_default();
+            self.graph.aims.extend(Aim::all_in(&root, file));
+        } else if section.starts_with("pat") && text.contains(template::API_VERSION) && text.contains(template::PROFILE)
+        {
+            // A profile outlasts the expansion, so kustomize would not refuse a late patch of it.
+            self.graph.aims.push(Aim::at_kind(template::PROFILE, file));
+        }
     }
 
     fn copy_if_file(&mut self, entry: &str, file: &Path) -> Option<PathBuf> {
@@ -211,33 +215,32 @@ impl Scanner<'_> {
     /// kustomize has no wildcard for map keys, so each group's image needs a path of its own.
     fn let_images_reach_templates(&mut self) {
         const FILE: &str = ".rayform-images.yaml";
-        let directories: Vec<PathBuf> = self
-            .graph
-            .layers
-            .iter()
-            .filter(|(_, layer)| layer.has("images") || layer.has("imageTags"))
-            .map(|(directory, _)| directory.clone())
-            .collect();
-        if directories.is_empty() {
+        if !self.graph.aims.iter().any(|aim| aim.is_image) {
             return;
         }
         let contents = self.graph.files.values().map(|bytes| Source::new("", Provenance::Host, bytes).text);
         let names: BTreeSet<String> =
             contents.chain(self.texts.drain(..)).flat_map(|text| component::group_names(&text)).collect();
-        let config = to_yaml(&Node::map(yaml::Origin::BUILT_IN, [("images", component::image_paths(&names))]));
-        for directory in directories {
-            self.graph.files.insert(directory.join(FILE), config.clone().into_bytes());
-            self.graph
-                .layers
-                .entry(directory)
-                .or_default()
-                .child_mut("configurations")
-                .items_mut()
-                .push(Node::built_in(FILE));
+        let paths = component::image_paths(&names);
+        let config = to_yaml(&Node::map(yaml::Origin::BUILT_IN, [("images", paths.clone())]));
+        let Graph { layers, files, plugins, .. } = &mut self.graph;
+        for (directory, layer) in layers.iter_mut().filter(|(_, layer)| layer.has("images") || layer.has("imageTags")) {
+            files.insert(directory.join(FILE), config.clone().into_bytes());
+            layer.child_mut("configurations").items_mut().push(Node::built_in(FILE));
+        }
+        for plugin in plugins.values_mut().flatten().filter(|plugin| plugin["kind"].text() == IMAGE_TRANSFORMER) {
+            // A path that stands twice would get a `tagSuffix` twice.
+            let own = plugin["fieldSpecs"].clone();
+            let missing = paths.items().iter().filter(|path| !own.items().iter().any(|spec| covers(spec, path)));
+            plugin.child_mut("fieldSpecs").items_mut().extend(missing.cloned());
         }
     }
 }
 
-fn is_ray_patch(text: &str) -> bool {
-    text.contains("apiVersion") && text.contains("ray.io/v1")
+fn covers(field_spec: &Node, other: &Node) -> bool {
+    field_spec["path"] == other["path"] && field_spec["kind"].filled().is_none_or(|kind| *kind == other["kind"])
+}
+
+fn is_url(entry: &str) -> bool {
+    entry.split_once("://").is_some_and(|(scheme, _)| matches!(scheme.to_lowercase().as_str(), "http" | "https"))
 }

@@ -7,6 +7,7 @@
 mod aims;
 mod build;
 pub mod component;
+mod fields;
 mod graph;
 mod places;
 pub mod plugin;

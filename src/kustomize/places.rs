@@ -95,27 +95,44 @@ fn best_place<'a>(
     scored.max_by_key(|(score, ..)| *score).map(|(_, at, root)| (at, root))
 }
 
+/// What kustomize writes just before a value from a file.
+const BEFORE_VALUES: [&str; 11] = [
+    "{\"",
+    "map[",
+    "`",
+    "file sources: ",
+    "literal source",
+    "patch: \"",
+    "from [",
+    "unknown anchor ",
+    "for value ",
+    "utf8 bytes",
+    "valid key name",
+];
+
 /// kustomize's last message, with real paths and without the documents that it likes to quote, which may hold secrets.
 pub fn explain_failure(stderr: &[u8], directory: &Path) -> String {
     let text = String::from_utf8_lossy(stderr)
         .replace(&directory.join(COPY).to_string_lossy().into_owned(), "")
         .replace(&format!("../{COPY}/"), "/");
+    // A plugin's config is quoted over several lines, with the reason after it.
     let error = text
         .lines()
-        .rfind(|line| line.starts_with("Error:"))
-        .or(text.lines().next_back())
+        .rfind(|line| line.starts_with("Error:") || line.starts_with("`: "))
+        .or(text.lines().next())
         .unwrap_or("it gave no reason");
     // Each layer wraps the error of the one inside it.
-    let inner =
-        error.rsplit("recursed accumulation of path").next().unwrap_or(error).trim_start_matches("Error:").trim();
+    let inner = ["recursed accumulation of path", "couldn't make target for path"]
+        .iter()
+        .fold(error, |rest, wrapper| rest.rsplit(wrapper).next().unwrap_or(rest))
+        .trim_start_matches("Error:")
+        .trim_start_matches("`:")
+        .trim();
     if inner.contains("wrong node kind") {
         return "a merge patch cannot turn a number or string into a map, or back; use a JSON patch with `op: replace`"
             .to_owned();
     }
-    let quotes_a_value = ["{\"", "map[", "literal source", "patch: \"", "from [", "\\n"]
-        .iter()
-        .filter_map(|sign| inner.find(sign))
-        .min();
+    let quotes_a_value = BEFORE_VALUES.iter().filter_map(|sign| Some(inner.find(sign)? + sign.len())).min();
     match quotes_a_value {
         Some(start) => format!("{}...; run `kustomize build` for the rest", printable(&inner[..start])),
         None => printable(inner),

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use super::aims::{self, Aim};
+use super::aims::{Aim, Judge};
 use crate::finding::Findings;
 use crate::input::{Input, Provenance, Source};
 use crate::settings::Settings;
@@ -57,9 +57,10 @@ pub fn run_for_build(directory: &Path, stream: Source) -> Result<String> {
     input.items.retain(|item| item.at.source() == 0 || item.resource.kind == template::PROFILE);
     input.faults.retain(|fault| fault.at.source() == 0);
 
-    let (output, missed, mut findings) = krm::kustomize::transform(&input, &order.settings, |template, outputs| {
-        aims::missed(&order.aims, template, outputs)
-    });
+    let judge = Judge::new(&order.aims, &input);
+    let (output, mut missed, mut findings) =
+        krm::kustomize::transform(&input, &order.settings, |template, outputs| judge.too_early(template, outputs));
+    missed.extend(judge.too_late());
     findings.merge(Findings::from(missed));
     let mut log = fs::OpenOptions::new().create(true).append(true).open(directory.join(FINDINGS_FILE))?;
     writeln!(log, "{}", serde_json::to_string(&findings)?)?;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::aims::{self, Aim};
+use super::fields;
 use super::graph::Scanner;
 use crate::files;
 use crate::finding::{Finding, code};
@@ -10,7 +10,7 @@ use crate::input::rules::FOREIGN_CODE;
 use crate::input::{Input, OWN_GROUP, Provenance, Source};
 use crate::kubernetes::annotations::FUNCTION;
 use crate::rules::embedded_yaml;
-use crate::yaml::{Node, Origin, to_yaml};
+use crate::yaml::{Node, Origin};
 use crate::{config, pipeline, template};
 
 /// Directories of plugin configs may list each other this deep.
@@ -31,9 +31,9 @@ pub fn stub(name: &str) -> Node {
 
 impl Scanner<'_> {
     /// Replaces each list of plugins by one file that holds only what was checked here.
-    pub(super) fn rewire(&mut self, layer: &mut Node, file: &Path) {
+    pub(super) fn rewire(&mut self, layer: &mut Node, mut marker: Option<Node>, file: &Path) {
         for field in ["generators", "transformers", "validators"] {
-            let mut kept = Vec::from_iter(if field == "transformers" { self.marker(layer, file) } else { None });
+            let mut kept = Vec::from_iter(marker.take_if(|_| field == "transformers"));
             // kustomize runs inline entries before files.
             let (inline, named): (Vec<&Node>, Vec<&Node>) =
                 layer[field].items().iter().partition(|entry| entry.text().contains(['\n', '{']));
@@ -45,12 +45,11 @@ impl Scanner<'_> {
             self.sort_plugins(Input::of_manifests(sources), field, file, &mut kept);
 
             let name = format!(".rayform-{field}.yaml");
-            let documents: String = kept.iter().map(|plugin| format!("---\n{}", to_yaml(plugin))).collect();
             layer.set(
                 field,
                 Node::list(layer.at, (!kept.is_empty()).then(|| Node::built_in(name.as_str()))).unless_empty(),
             );
-            self.graph.files.extend((!kept.is_empty()).then(|| (file.with_file_name(name), documents.into_bytes())));
+            self.graph.plugins.insert(file.with_file_name(name), kept);
         }
     }
 
@@ -94,12 +93,10 @@ impl Scanner<'_> {
                     Ok(config) => self.graph.configs.push((config, source.name.clone())),
                     Err(findings) => self.graph.findings.merge(findings),
                 }
-                kept.extend(
-                    (self.keeps_wiring && field == "transformers").then(|| stub(&format!("wired-{}", kept.len()))),
-                );
+                kept.extend((field == "transformers").then(|| stub(&format!("wired-{}", kept.len()))));
             } else if item.resource.api_version == "builtin" && declaration.is_none() {
-                self.copy_named_files(&root, file);
-                kept.extend(self.marker(&root, file));
+                let root = fields::respelled(&root);
+                kept.extend(self.take_in(&root, file).filter(|_| field == "transformers"));
                 kept.push(root);
             } else {
                 let message = match program {
@@ -109,13 +106,5 @@ impl Scanner<'_> {
                 self.graph.findings.shown.push(Finding::about_file(&FOREIGN_CODE, &source.name, message));
             }
         }
-    }
-
-    /// A transformer that notes on each template which patches have gone by before it is expanded.
-    fn marker(&mut self, document: &Node, file: &Path) -> Option<Node> {
-        let first = self.graph.aims.len();
-        self.graph.aims.extend(Aim::all_in(document, &files::relative_name(file)));
-        self.graph.patches_ray_objects |= self.graph.aims[first..].iter().any(Aim::names_ray_kind);
-        (self.graph.aims.len() > first).then(|| aims::marker(first..self.graph.aims.len()))
     }
 }

@@ -109,8 +109,7 @@ impl Loader {
         // Bases are read once for each overlay, so each scan has the size limit to itself.
         let graphs: Vec<Graph> =
             parallel::map(&paths.kustomizations, |found| Graph::scan(&found.real, &Disk::default()));
-        let included: HashSet<&PathBuf> =
-            graphs.iter().flat_map(|graph| graph.layers.keys().filter(|directory| **directory != graph.root)).collect();
+        let included = included(&graphs);
         let is_unit = |(found, graph): &(&Found, &Graph)| {
             let is_named = !found.is_met || arguments[found.argument] == found.path;
             !included.contains(&graph.root) && !graph.is_component() && (is_named || graph.mentions_ray())
@@ -189,6 +188,14 @@ impl<T> Loaded<T> {
         self.is_complete &= built.output.is_some() && !built.findings.leave_gaps();
         self.findings.merge(built.findings);
     }
+}
+
+/// The kustomizations that are built as part of another. Those in a cycle are not, or none would report it.
+fn included(graphs: &[Graph]) -> HashSet<&PathBuf> {
+    let outer = graphs.iter().filter(|graph| !graph.is_component());
+    let pairs: HashSet<(&PathBuf, &PathBuf)> =
+        outer.flat_map(|graph| graph.layers.keys().map(|inner| (&graph.root, inner))).collect();
+    pairs.iter().filter(|(outer, inner)| !pairs.contains(&(inner, outer))).map(|(_, inner)| *inner).collect()
 }
 
 /// The files that belong to no kustomization.
