@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 
 use crate::finding::{Faults, Resource, code};
-use crate::input::{Input, Item};
+use crate::input::{Input, Item, Provenance};
 use crate::kubernetes::annotations;
 use crate::template::{self, rules};
+use crate::yaml::{Node, Text};
 
 /// The value of `rayform.dev/template` on a template's outputs.
 pub fn mark_of(template: &Item) -> String {
@@ -29,24 +30,31 @@ impl<'a> Ownership<'a> {
         if input.items.iter().all(|item| item.marks().template.is_empty()) {
             return ownership;
         }
-        let mut templates: HashMap<(String, &str), Vec<usize>> = HashMap::new();
+        let mut templates: HashMap<(Text, &str), Vec<Owner<'_>>> = HashMap::new();
         for (index, item) in input.items.iter().enumerate().filter(|(_, item)| super::is_own(item, template::TEMPLATE))
         {
-            for mark in marks(item, input) {
-                templates.entry((mark, &item.marks().package)).or_default().push(index);
+            let root = item.root(&input.sources);
+            for name in names(item, &root) {
+                templates.entry((name, &item.marks().package)).or_default().push(Owner {
+                    index,
+                    item,
+                    root: root.clone(),
+                });
             }
         }
         for (index, item) in input.items.iter().enumerate() {
-            let candidates = templates
-                .get(&(item.marks().template.to_string(), &item.marks().package))
-                .into_iter()
-                .flatten()
-                .copied();
-            let directory = |item: &'a Item| item.marks().path.rsplit_once('/').map(|(directory, _)| directory);
-            let fitting = candidates.filter(|owner| could_come_from(item, &input.items[*owner]));
-            if let Some(owner) = fitting.max_by_key(|owner| directory(&input.items[*owner]) == directory(item)) {
-                ownership.owners.insert(index, owner);
-                ownership.outputs.entry(owner).or_default().push(index);
+            let name = item.marks().template.rsplit('/').next().unwrap_or_default();
+            let candidates = templates.get(&(name.into(), &item.marks().package)).into_iter().flatten();
+            // Another mutator may have moved a template and its outputs to a new namespace.
+            let is_near = |owner: &&Owner<'_>| {
+                owner.is_named_by(item) || owner.item.resource.namespace == item.resource.namespace
+            };
+            let fitting = candidates.filter(is_near).filter(|owner| owner.could_have_emitted(item, name, input));
+            if let Some(owner) =
+                fitting.max_by_key(|owner| (owner.is_named_by(item), directory(owner.item) == directory(item)))
+            {
+                ownership.owners.insert(index, owner.index);
+                ownership.outputs.entry(owner.index).or_default().push(index);
             }
         }
         ownership
@@ -61,31 +69,70 @@ impl<'a> Ownership<'a> {
     }
 }
 
-/// The marks that a template's outputs may carry: kustomize can rename a rendered package, but not inside a mark.
-fn marks(template: &Item, input: &Input) -> Vec<String> {
-    let root = template.root(&input.sources);
-    let found = &root["metadata"]["annotations"];
-    let mut marks = vec![mark_of(template)];
-    if let Some(name) = annotations::previous_names(found).first() {
-        let namespace = found[annotations::PREVIOUS_NAMESPACES].text().split(',').next().unwrap_or_default();
-        marks.extend([name.to_string(), format!("{namespace}/{name}")]);
-    }
-    marks
+/// A template that may have earlier outputs.
+struct Owner<'a> {
+    index: usize,
+    item: &'a Item,
+    root: Node,
 }
 
-/// A user who copies a generated file under a new name may forget the mark; that copy is theirs.
-fn could_come_from(output: &Item, template: &Item) -> bool {
-    let (resource, marks) = (&output.resource, output.marks());
-    let original = marks.template.rsplit('/').next().unwrap_or_default();
-    let file = marks.path.rsplit('/').next().and_then(|file| file.strip_suffix(".yaml")).unwrap_or_default();
-    // A later mutator may have renamed the object, but not its file.
-    let in_file =
-        file.split_once('_').filter(|(kind, _)| kind.eq_ignore_ascii_case(&resource.kind)).map_or("", |(_, name)| name);
-    match resource.kind.as_str() {
-        "RayCluster" | "RayService" => resource.name == template.resource.name || in_file == original,
-        "RayJob" | "ConfigMap" => resource.name.contains(original) || in_file.starts_with(original),
-        _ => false,
+impl Owner<'_> {
+    /// kustomize can rename a rendered package, but not inside a mark.
+    fn is_named_by(&self, output: &Item) -> bool {
+        let (mark, found) = (output.marks().template.as_str(), &self.root["metadata"]["annotations"]);
+        let namespace = found[annotations::PREVIOUS_NAMESPACES].text().split(',').next().unwrap_or_default();
+        let is_original = |name: &Text| mark == name.as_str() || mark == format!("{namespace}/{name}");
+        mark == mark_of(self.item) || annotations::previous_names(found).first().is_some_and(is_original)
     }
+
+    /// A user who copies a generated file under a new name may forget the mark; that copy is theirs.
+    fn could_have_emitted(&self, output: &Item, own_name: &str, input: &Input) -> bool {
+        let (kind, file) = (output.resource.kind.as_str(), file_name(output, input));
+        let is_for_a_job = matches!(kind, "RayJob" | "ConfigMap");
+        let is_derived = |name: &str| {
+            name.strip_prefix(own_name).is_some_and(|rest| rest.is_empty() || (is_for_a_job && rest.starts_with('-')))
+        };
+        let is_listed = |name: &str| {
+            let job = without_hash(name).trim_end_matches("-files");
+            [name, job]
+                .into_iter()
+                .filter_map(|name| name.strip_prefix(own_name))
+                .any(|rest| !is_for_a_job || self.root["spec"]["jobs"].has(rest.strip_prefix('-').unwrap_or("default")))
+        };
+        // A later mutator may have renamed the object, but not its file.
+        let in_file =
+            file.and_then(|file| file.strip_suffix(".yaml")?.strip_prefix(&kind.to_lowercase())?.split('_').nth(1));
+        // In a file that the user has named, only what the template still lists is taken for its output.
+        let fits = |name: &Text| is_derived(name) && (file.is_none() || is_listed(name));
+        (is_for_a_job || matches!(kind, "RayCluster" | "RayService"))
+            && (in_file.is_some_and(is_derived) || names(output, &output.root(&input.sources)).iter().any(fits))
+    }
+}
+
+/// An item's name, and the one that it had before kustomize renamed it.
+fn names(item: &Item, root: &Node) -> Vec<Text> {
+    let mut names = annotations::previous_names(&root["metadata"]["annotations"]);
+    names.truncate(1);
+    names.push(item.resource.name.as_str().into());
+    names.dedup();
+    names
+}
+
+/// The name of a rerun job or of a job's files, without the part that changes with each edit.
+fn without_hash(name: &str) -> &str {
+    let is_hash = |end: &str| end.len() == 8 && end.bytes().all(|byte| byte.is_ascii_hexdigit());
+    name.rsplit_once('-').filter(|(_, end)| is_hash(end)).map_or(name, |(start, _)| start)
+}
+
+fn directory(item: &Item) -> Option<&str> {
+    item.marks().path.rsplit_once('/').map(|(directory, _)| directory)
+}
+
+/// The name of an item's file, if that is known. kustomize invents paths.
+fn file_name<'a>(item: &'a Item, input: &'a Input) -> Option<&'a str> {
+    let source = &input.sources[item.at.source()];
+    let path = if source.provenance == Provenance::Host { item.marks().path.as_str() } else { &source.name };
+    path.rsplit('/').next().filter(|name| name.contains('.') && !item.marks().is_from_kustomize)
 }
 
 /// Warns of a marked item. Those with a template have been set aside before.
