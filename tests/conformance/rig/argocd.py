@@ -10,6 +10,7 @@ from typing import Any
 
 from . import REPOSITORY, Object, tool
 from .apiserver import ApiServer
+from .layout import resource
 from .rayform import load
 
 SHIPPED = REPOSITORY / "functions" / "argocd"
@@ -27,6 +28,17 @@ def application(
     if namespace is not None:
         spec["destination"]["namespace"] = namespace
     return app
+
+
+def installation() -> list[Object]:
+    """The parts of Argo CD's install.yaml that the shipped Components change."""
+    server = {"name": "argocd-repo-server", "image": "argocd", "args": ["argocd-repo-server"]}
+    volumes = [{"name": name, "emptyDir": {}} for name in ("tmp", "var-files", "plugins")]
+    spec = {"template": {"spec": {"containers": [server], "volumes": volumes}}}
+    return [
+        resource("ConfigMap", "argocd-cm"),
+        resource("Deployment", "argocd-repo-server", "apps/v1", spec=spec),
+    ]
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,16 @@
 
 import contextlib
 import json
+import re
 import secrets
+import shutil
 import subprocess
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from . import Object, cache, tool
+from .layout import write
 
 
 def podman(*args: str | Path, stdin: str = "") -> subprocess.CompletedProcess[str]:
@@ -45,6 +49,30 @@ def build(
         yield image
     finally:
         podman("rmi", "--force", image)
+
+
+def libraries(*programs: Path) -> set[str]:
+    """The files that these programs load; none for a static one."""
+    listed = subprocess.run(["ldd", *programs], capture_output=True, encoding="utf-8").stdout
+    return set(re.findall(r"(/\S+) \(0x", listed))
+
+
+@contextlib.contextmanager
+def stand_in(scripts: Mapping[str, str], files: Mapping[str, Path]) -> Iterator[str]:
+    """A base image with this machine's shell, `install`, these programs and these files."""
+    programs = {f"/bin/{name}": Path(shutil.which(name) or name) for name in ("sh", "install")}
+    linked = {path: Path(path) for path in libraries(*programs.values())}
+    with tempfile.TemporaryDirectory() as directory:
+        root = write(Path(directory), {"Dockerfile": "FROM scratch\nCOPY root /\n"}) / "root"
+        for name, script in scripts.items():
+            write(root, {f"bin/{name}": f"#!/bin/sh -e\n{script}\n"})
+            (root / "bin" / name).chmod(0o755)
+        for place, source in {**programs, **linked, **files}.items():
+            copy = root / place.lstrip("/")
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(source, copy)
+        with build(root.parent) as image:
+            yield image
 
 
 def run(
