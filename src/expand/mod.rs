@@ -57,7 +57,6 @@ pub fn expand(root: &Node, context: &Context, out: &mut Faults) -> Vec<Node> {
 fn check_mode(resolved: &Resolved<'_>, out: &mut Faults) {
     let spec = resolved.spec();
     match resolved.mode {
-        _ if !matches!(spec["mode"].text(), "" | "Cluster" | "Job" | "Service") => {}
         Mode::Service => {
             out.forbid(&rules::MODE, spec["jobs"].filled(), "`mode: Service` takes no jobs");
             match spec.get("serve") {

@@ -10,7 +10,7 @@ use crate::yaml::{Node, Value};
 const GPU: &str = "nvidia.com/gpu";
 
 pub fn requirements(settings: &Node, resolved: &Resolved<'_>, out: &mut Faults) -> Node {
-    let mut both = Vec::new();
+    let mut others = Vec::new();
     for (name, amount) in settings["resources"].fields() {
         match name {
             "cpu" | "memory" => {
@@ -24,19 +24,26 @@ pub fn requirements(settings: &Node, resolved: &Resolved<'_>, out: &mut Faults) 
             GPU if settings.has("gpu") => {
                 out.add(&rules::TYPED_FIELD, amount, "the group's `gpu` sets this too; keep one")
             }
-            _ => both.push((name, as_quantity(amount))),
+            _ => others.push((name, amount)),
         }
     }
-    both.extend(settings.get("gpu").map(|count| (GPU, count.clone())));
-    check_accelerators(&both, settings, resolved, out);
+    others.extend(settings.get("gpu").map(|count| (GPU, count)));
+    check_accelerators(&others, settings, resolved, out);
 
     let mut side = |part: &str| {
-        let pick = |size: &'_ Node| if size.is_map() { size[part].clone() } else { size.clone() };
-        let sizes =
-            [("cpu", as_quantity(&pick(&settings["cpu"]))), ("memory", memory(&pick(&settings["memory"]), out))];
-        Node::map(settings.at, sizes.into_iter().chain(both.iter().cloned())).unless_empty()
+        let plain = others
+            .iter()
+            .copied()
+            .chain([("cpu", &settings["cpu"])])
+            .map(|(name, size)| (name, as_quantity(part_of(size, part))));
+        Node::map(settings.at, plain.chain([("memory", memory(part_of(&settings["memory"], part), out))]))
+            .unless_empty()
     };
     Node::map(settings.at, [("limits", side("limit")), ("requests", side("request"))]).unless_empty()
+}
+
+fn part_of<'a>(size: &'a Node, part: &str) -> &'a Node {
+    if size.is_map() { &size[part] } else { size }
 }
 
 /// The CRD takes a fraction only as a string.
@@ -61,10 +68,11 @@ fn memory(size: &Node, out: &mut Faults) -> Node {
     size.clone()
 }
 
-fn check_accelerators(resources: &[(&str, Node)], settings: &Node, resolved: &Resolved<'_>, out: &mut Faults) {
+fn check_accelerators(resources: &[(&str, &Node)], settings: &Node, resolved: &Resolved<'_>, out: &mut Faults) {
     let mut has_accelerator = false;
-    for (name, amount) in
-        resources.iter().filter(|(_, amount)| Quantity::of(amount).is_some_and(|amount| !amount.is_zero()))
+    for (name, amount) in resources
+        .iter()
+        .filter(|(_, amount)| Quantity::of(part_of(amount, "limit")).is_some_and(|amount| !amount.is_zero()))
     {
         let ray_name = mapped_name(&resolved.cluster["resourceMapping"], name);
         let is_stated = settings["rayStartParams"].has("num-gpus") || !settings["rayResources"].is_empty();

@@ -19,7 +19,10 @@ pub fn draft(group: Group<'_>, conventions: Conventions) -> Node {
     });
     let limits = container["resources"]["limits"].filter(|name, _| !matches!(name, "cpu" | "memory"));
     let others = limits.fields().filter(|(name, _)| *name != "nvidia.com/gpu");
-    let others = others.map(|(name, amount)| (name, number_if_whole(amount)));
+    // Of these, only storage can have a request other than its limit.
+    let others = others
+        .map(|(name, amount)| (name, number_if_whole(amount)))
+        .chain([("ephemeral-storage", size(container, "ephemeral-storage"))]);
     let mut settings = Node::map(
         at,
         [

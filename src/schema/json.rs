@@ -92,10 +92,10 @@ impl Writer {
     }
 
     fn allow_null(&self, schema: &mut Value) {
-        for (keyword, null) in [("type", json!("null")), ("enum", Value::Null)] {
+        for (keyword, choice) in [("type", json!("null")), ("enum", Value::Null)] {
             match schema.get_mut(keyword).filter(|_| self.partial) {
-                Some(Value::Array(choices)) => choices.push(null),
-                Some(single) => *single = json!([single.take(), null]),
+                Some(Value::Array(choices)) => choices.push(choice),
+                Some(single) => *single = json!([single.take(), choice]),
                 None => {}
             }
         }

@@ -110,7 +110,8 @@ const SIZES: &[Field] = &[
     field("memory", SIZE)
         .doc("Memory as request and limit, or `{request, limit}`. A bare number below 1024 is gigabytes."),
     field("gpu", Type::AtLeast(0)).doc("The number of `nvidia.com/gpu`."),
-    field("resources", Type::Map(&AMOUNT)).doc("Other Kubernetes resources, each as request and limit."),
+    field("resources", Type::Map(&SIZE))
+        .doc("Other Kubernetes resources, each as request and limit, or `{request, limit}`."),
     field("rayResources", Type::Map(&Type::Number)).doc("Logical Ray resources of each pod."),
 ];
 

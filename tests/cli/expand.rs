@@ -58,6 +58,11 @@ fn sizes_set_requests_limits_and_num_cpus() {
             json!({"requests": {"cpu": "2900m"}, "limits": {"memory": "1.5G"}}),
             "2",
         ),
+        (
+            "cpu: 1, memory: null, resources: {ephemeral-storage: {request: 1Gi}}",
+            json!({"requests": {"cpu": 1, "ephemeral-storage": "1Gi"}, "limits": {"cpu": 1}}),
+            "1",
+        ),
         ("cpu: {request: 0, limit: 0}, memory: null", json!({"requests": {"cpu": 0}, "limits": {"cpu": 0}}), "0"),
     ];
     for (settings, resources, cpus) in cases {
