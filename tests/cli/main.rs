@@ -1,5 +1,20 @@
 //! The program as users run it. These tests need only Rust; `tests/conformance` has those with real hosts.
 
+mod agreement;
+mod config;
 mod corpus;
+mod diff;
 mod examples;
+mod expand;
+mod files;
+mod function;
+mod import;
+mod jobs;
+mod limits;
+mod profiles;
+mod properties;
+mod report;
+mod rules;
+mod summary;
 mod support;
+mod docs;

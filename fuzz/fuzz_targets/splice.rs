@@ -1,0 +1,30 @@
+//! The function never panics, its answer can be read, and no foreign item is lost or changed.
+#![no_main]
+
+use rayform::finding::Resource;
+use rayform::kubernetes::annotations::TEMPLATE;
+use rayform::yaml::{self, Node};
+use rayform::{krm, report};
+
+fn foreign_items(text: &str) -> Option<Vec<Node>> {
+    let parsed = yaml::parse(text, 0).ok().filter(|parsed| parsed.problems.is_empty())?;
+    let is_foreign = |item: &&Node| {
+        let kind = Resource::of(item).kind;
+        !kind.starts_with("Ray")
+            && Resource::of(item).group() != "rayform.dev"
+            && !item["metadata"]["annotations"].has(TEMPLATE)
+            && kind != "ConfigMap"
+    };
+    Some(parsed.root["items"].items().iter().filter(is_foreign).cloned().collect())
+}
+
+libfuzzer_sys::fuzz_target!(|input: &str| {
+    let response = krm::run(input.into(), Default::default());
+    report::render(&response.findings, report::Format::Text);
+    let mut output = Vec::new();
+    response.write(&mut output).unwrap();
+    if let Some(before) = foreign_items(input.trim_start_matches('\u{feff}')).filter(|_| !response.failed) {
+        let output = String::from_utf8(output).unwrap();
+        assert_eq!(foreign_items(&output), Some(before), "{output}");
+    }
+});
