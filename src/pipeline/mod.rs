@@ -188,7 +188,9 @@ impl Run<'_> {
             report.claims = Claim::all_of(&root, &self.settings.namespace);
         } else if is_own(item, template::TEMPLATE) {
             let outputs = self.template(index, &root, &mut report, &mut out);
-            handled = Handled::Expanded { root: &root, outputs, earlier: self.ownership.earlier_outputs(index) };
+            let earlier = self.ownership.earlier_outputs(index);
+            ownership::refuse_hidden(&root, &outputs, &earlier, &mut out);
+            handled = Handled::Expanded { root: &root, outputs, earlier };
         } else {
             check_local(item, &root, &mut out);
             handled = Handled::Local(&root);

@@ -1,6 +1,6 @@
 //! Which items are earlier outputs of which template, in a package that was rendered in place.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::finding::{Faults, Resource, code};
 use crate::input::{Input, Item, Provenance};
@@ -133,6 +133,23 @@ fn file_name<'a>(item: &'a Item, input: &'a Input) -> Option<&'a str> {
     let source = &input.sources[item.at.source()];
     let path = if source.provenance == Provenance::Host { item.marks().path.as_str() } else { &source.name };
     path.rsplit('/').next().filter(|name| name.contains('.') && !item.marks().is_from_kustomize)
+}
+
+/// Under selectors, a new output of a rendered template cannot be told from a hidden one, and kpt would keep both.
+pub fn refuse_hidden(template: &Node, outputs: &[Node], earlier: &[&Item], out: &mut Faults) {
+    let found = &template["metadata"]["annotations"];
+    // The annotation's prefix differs between kpt's releases.
+    let is_selected = found.fields().any(|(key, _)| key.ends_with("/kpt-resource-id"));
+    if !is_selected || !annotations::is_local_config(found) {
+        return;
+    }
+    let seen: HashSet<_> =
+        earlier.iter().map(|item| (item.resource.kind.as_str(), without_hash(&item.resource.name))).collect();
+    for output in outputs.iter().map(Resource::of) {
+        if !seen.contains(&(output.kind.as_str(), without_hash(&output.name))) {
+            out.add(&rules::HIDDEN_OUTPUT, template, format!("{output} is new, or hidden by the selectors"));
+        }
+    }
 }
 
 /// Warns of a marked item. Those with a template have been set aside before.

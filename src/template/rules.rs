@@ -45,6 +45,9 @@ rules! {
     INHERITED_IMAGE = Warning "template/inherited-image",
         "An inherited group or preset has an image that beats the template's own `spec.image`.",
         "Set the group's `image` in the template, which beats every inherited one.";
+    HIDDEN_OUTPUT = Error "template/hidden-output",
+        "kpt's selectors may hide an object that the template has emitted before, and kpt would then write it twice.",
+        "Let the selectors through for the template's outputs. To add a new output, run `kpt fn eval --exec rayform` once.";
     ORPHAN = Warning "template/orphan",
         "An object was rendered from a template that is not among the items, so it is no longer updated.",
         "Delete the object's file, or remove its `rayform.dev/template` annotation to keep it as your own.";

@@ -331,6 +331,30 @@ def test_selectors_that_show_the_outputs(package, selection):
     assert generated(package) == {"ray/raycluster_train.yaml"}
 
 
+@pytest.mark.parametrize(
+    "selection",
+    [{"selectors": [{"apiVersion": "rayform.dev/v1alpha1"}]}, {"exclude": [{"kind": "RayJob"}]}],
+    ids=["all", "one"],
+)
+def test_selectors_that_hide_outputs_fail_instead_of_duplicating(package, selection):
+    kpt.init(package, mutators=[RAYFORM | selection])
+    passed(kpt.render(package))
+    before = kpt.snapshot(package)
+    assert set(rules(kpt.render(package))) == {"template/hidden-output"}
+    assert kpt.snapshot(package) == before
+
+
+def test_under_selectors_only_a_new_job_needs_a_run_without_them(package):
+    kpt.init(package, mutators=[RAYFORM | {"exclude": [{"kind": "Widget"}]}])
+    passed(kpt.render(package))
+    edit(package / "ray/train.yaml", "warmup: {", "other: {rerunOnChange: true, ")
+    assert rules(kpt.render(package)) == ["template/hidden-output"]
+    passed(kpt.evaluate(package, "--exec", "rayform"))
+    edit(package / "ray/train.yaml", "a.py", "b.py")
+    settled(package)
+    assert list(values(applied(package), "entrypoint")) == ["python b.py"]
+
+
 def test_selector_that_hides_the_template_loses_nothing(package):
     settled(package)
     kpt.init(package, mutators=[RAYFORM | {"exclude": [{"kind": "RayClusterTemplate"}]}])
