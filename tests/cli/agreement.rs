@@ -168,3 +168,20 @@ fn each_number_of_a_duration_needs_a_unit() {
         spec: {rayClusterConfig: {headGroupSpec: {template: {spec: {containers: [{name: ray, image: ray}]}}}}}}";
     assert_eq!(refusals_of(service), ["kuberay/service-timeout"]);
 }
+
+#[test]
+fn a_label_key_of_the_pod_may_not_repeat_its_selector() {
+    let spread = "topologySpreadConstraints: [{maxSkew: 1, topologyKey: a, whenUnsatisfiable: DoNotSchedule, \
+        labelSelector: {matchLabels: {team: a}}, matchLabelKeys: [team]}]";
+    assert_eq!(refusals(&[("pod", spread)]), [""; 0]);
+    assert_eq!(refusals(&[("pod", spread), ("podMetadata", "labels: {team: a}")]), ["workload/placement"]);
+}
+
+#[test]
+fn a_scheduled_job_cannot_carry_an_empty_submitter_template() {
+    let job = "{submissionMode: HTTPMode, clusterSelector: {ray.io/cluster: a}, submitterPodTemplate: {}}";
+    let object = |kind, spec| format!("{{apiVersion: ray.io/v1, kind: {kind}, metadata: {{name: a}}, spec: {spec}}}");
+    assert_eq!(refusals_of(&object("RayJob", job)), [""; 0]);
+    let scheduled = format!("{{schedule: '@daily', jobTemplate: {job}}}");
+    assert_eq!(refusals_of(&object("RayCronJob", &scheduled)), ["workload/submitter"]);
+}

@@ -75,7 +75,7 @@ pub(super) fn check(object: RayObject<'_>, target: &Target, out: &mut Faults) {
         }
     }
     if let Some(job) = job {
-        submitter(job, out);
+        submitter(job, object.kind, out);
     }
     if object.kind == Kind::CronJob && !name.is_empty() && (!Syntax::ServiceName.allows(&name) || name.len() > 38) {
         out.add(&CHILD_NAME, object.name_field(), format!("{} cannot start the name of a RayJob", code(&name)));
@@ -99,7 +99,7 @@ fn group_name(group: Group<'_>, cluster_name_length: usize, target: &Target, out
     out.add(&GROUP_NAME, field, format!("the group name {} cannot be part of {cause}", code(name)));
 }
 
-fn submitter(job: Job<'_>, out: &mut Faults) {
+fn submitter(job: Job<'_>, kind: Kind, out: &mut Faults) {
     let version = &job.spec["rayClusterSpec"]["rayVersion"];
     let has_metadata = job.spec["metadata"].fields().next().is_some();
     if matches!(job.mode(), "K8sJobMode" | "SidecarMode")
@@ -113,12 +113,16 @@ fn submitter(job: Job<'_>, out: &mut Faults) {
         );
         out.add(&SUBMITTER, &job.spec["metadata"], message);
     }
-    if job.mode() != "K8sJobMode" {
+    let (template, has_submitter) = (&job.spec["submitterPodTemplate"], job.mode() == "K8sJobMode");
+    // A RayCronJob fills in an empty pod spec, which the CRD refuses even if no submitter is made.
+    if !template.has("spec") && (has_submitter || kind == Kind::CronJob) {
+        out.require(&SUBMITTER, template, "spec");
+    }
+    if !has_submitter {
         return;
     }
     out.at_least(&SUBMITTER, &job.spec["submitterConfig"]["backoffLimit"], 0);
-    let Some(template) = job.spec.get("submitterPodTemplate") else { return };
-    let Some(pod) = template.get("spec") else { return out.require(&SUBMITTER, template, "spec") };
+    let Some(pod) = template.get("spec") else { return };
     out.require(&SUBMITTER, pod, "containers");
     if matches!(pod["restartPolicy"].text(), "" | "Always") {
         out.missing(&SUBMITTER, pod, "restartPolicy", "the submitter's `restartPolicy` must be `Never` or `OnFailure`");

@@ -17,12 +17,10 @@ pub fn check(pod: &Pod<'_>, out: &mut Faults) {
     out.strictly_one_of(&OS, os, &["linux", "windows"]);
     for context in pod.containers().chain([spec]).map(|owner| &owner["securityContext"]) {
         windows_options(&context["windowsOptions"], out);
-        for (field, value) in context.fields() {
+        for (field, value) in context.fields().filter(|(_, value)| !value.is_list() || !value.is_empty()) {
             let is_foreign = match os.text() {
                 "linux" => field == "windowsOptions",
-                "windows" => {
-                    !matches!(field, "windowsOptions" | "runAsNonRoot") && !(value.is_list() && value.is_empty())
-                }
+                "windows" => !matches!(field, "windowsOptions" | "runAsNonRoot"),
                 _ => false,
             };
             out.forbid(&OS, is_foreign.then_some(value), "the pod's `os` has no such setting");

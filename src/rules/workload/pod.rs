@@ -41,7 +41,7 @@ pub fn check(template: &Node, out: &mut Faults) {
     spec["volumes"].items().iter().for_each(|volume| volumes::check(volume, out));
     container::check_all(&pod, out);
     resources::check_pod(spec, out);
-    scheduling::check(spec, out);
+    scheduling::check(spec, &template["metadata"]["labels"], out);
     security::check_pod(spec, out);
     security::check_annotations(&template["metadata"]["annotations"], &pod, out);
     os::check(&pod, out);

@@ -17,10 +17,10 @@ const REQUIRED: &str = "requiredDuringSchedulingIgnoredDuringExecution";
 const PREFERRED: &str = "preferredDuringSchedulingIgnoredDuringExecution";
 const OPERATORS: [&str; 6] = ["In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"];
 
-pub fn check(pod: &Node, out: &mut Faults) {
+pub fn check(pod: &Node, labels: &Node, out: &mut Faults) {
     out.labels(&PLACEMENT, &pod["nodeSelector"]);
     pod["tolerations"].items().iter().for_each(|entry| toleration(entry, out));
-    pod["topologySpreadConstraints"].items().iter().for_each(|constraint| spread(constraint, out));
+    pod["topologySpreadConstraints"].items().iter().for_each(|constraint| spread(constraint, labels, out));
     for gate in pod["schedulingGates"].items() {
         out.require_syntax(&PLACEMENT, gate, "name", Syntax::LabelKey);
     }
@@ -31,13 +31,13 @@ pub fn check(pod: &Node, out: &mut Faults) {
         for preference in affinity[PREFERRED].items() {
             out.range(&PLACEMENT, &preference["weight"], 1..=100);
             node_term(&preference["preference"], false, out);
-            pod_term(&preference["podAffinityTerm"], out);
+            pod_term(&preference["podAffinityTerm"], labels, out);
         }
         if kind == "nodeAffinity" {
             out.require(&PLACEMENT, &affinity[REQUIRED], "nodeSelectorTerms");
             affinity[REQUIRED]["nodeSelectorTerms"].items().iter().for_each(|term| node_term(term, true, out));
         } else {
-            affinity[REQUIRED].items().iter().for_each(|term| pod_term(term, out));
+            affinity[REQUIRED].items().iter().for_each(|term| pod_term(term, labels, out));
         }
     }
 }
@@ -59,7 +59,7 @@ fn toleration(entry: &Node, out: &mut Faults) {
     out.forbid(&TOLERATION, seconds, "this needs the effect `NoExecute`");
 }
 
-fn spread(constraint: &Node, out: &mut Faults) {
+fn spread(constraint: &Node, labels: &Node, out: &mut Faults) {
     out.at_least(&PLACEMENT, &constraint["maxSkew"], 1);
     out.at_least(&PLACEMENT, &constraint["minDomains"], 1);
     out.require(&PLACEMENT, constraint, "topologyKey");
@@ -69,7 +69,7 @@ fn spread(constraint: &Node, out: &mut Faults) {
     for policy in ["nodeAffinityPolicy", "nodeTaintsPolicy"] {
         out.strictly_one_of(&PLACEMENT, &constraint[policy], &["Honor", "Ignore"]);
     }
-    pod_selection(constraint, out);
+    pod_selection(constraint, labels, out);
 }
 
 fn node_term(term: &Node, is_required: bool, out: &mut Faults) {
@@ -86,18 +86,25 @@ fn node_term(term: &Node, is_required: bool, out: &mut Faults) {
     }
 }
 
-fn pod_term(term: &Node, out: &mut Faults) {
+fn pod_term(term: &Node, labels: &Node, out: &mut Faults) {
     out.require_syntax(&PLACEMENT, term, "topologyKey", Syntax::LabelKey);
     label_selector(&PLACEMENT, &term["namespaceSelector"], out);
     term["namespaces"].items().iter().for_each(|name| out.text_syntax(&PLACEMENT, name, name.text(), Syntax::DnsLabel));
-    pod_selection(term, out);
+    pod_selection(term, labels, out);
     for key in term["mismatchLabelKeys"].items().iter().filter(|key| term["matchLabelKeys"].items().contains(key)) {
         out.add(&PLACEMENT, key, "this key is in `matchLabelKeys` too");
     }
 }
 
-fn pod_selection(owner: &Node, out: &mut Faults) {
-    label_selector(&PLACEMENT, &owner["labelSelector"], out);
+fn pod_selection(owner: &Node, labels: &Node, out: &mut Faults) {
+    let selector = &owner["labelSelector"];
+    label_selector(&PLACEMENT, selector, out);
+    // The API server adds each of these keys that the pod has to the selector, and then refuses a repeat.
+    for key in owner["matchLabelKeys"].items().iter().filter(|key| labels.has(key.text())) {
+        if selector["matchLabels"].has(key.text()) || selector["matchExpressions"].find("key", key.text()).is_some() {
+            out.add(&PLACEMENT, key, "this key is in `labelSelector` too");
+        }
+    }
     for keys in [&owner["matchLabelKeys"], &owner["mismatchLabelKeys"]] {
         out.forbid(&PLACEMENT, keys.filled().filter(|_| !owner.has("labelSelector")), "this needs a `labelSelector`");
         keys.items().iter().for_each(|key| out.text_syntax(&PLACEMENT, key, key.text(), Syntax::LabelKey));
