@@ -204,22 +204,33 @@ func (r *rehearsal) record(ctx context.Context, original client.Object) error {
 		r.Others = append(r.Others, o)
 	}
 
+	if job, ok := object.(*batchv1.Job); r.dryRun(ctx, object, role) && ok {
+		// A Job's template is checked less strictly than the Pods that are made from it.
+		pod := &corev1.Pod{ObjectMeta: job.Spec.Template.ObjectMeta, Spec: job.Spec.Template.Spec}
+		pod.Name, pod.Namespace = job.Name, job.Namespace
+		r.dryRun(ctx, pod, "submitter-pod")
+	}
+	return nil
+}
+
+// dryRun notes a refusal under the object's role, and says whether the server took the object.
+func (r *rehearsal) dryRun(ctx context.Context, object client.Object, role string) bool {
 	sent := object.DeepCopyObject().(client.Object)
 	if pod, ok := sent.(*corev1.Pod); ok && pod.Spec.DeprecatedServiceAccount == "" {
 		// As the ServiceAccount admission plugin would, which the test server runs without.
 		pod.Spec.ServiceAccountName = cmp.Or(pod.Spec.ServiceAccountName, "default")
 	}
-	err = r.server.Create(ctx, sent, client.DryRunAll)
+	err := r.server.Create(ctx, sent, client.DryRunAll)
 	// Gateway API kinds are not installed, and the server has a Service of its own.
 	if meta.IsNoMatchError(err) || apierrors.IsAlreadyExists(err) {
-		return nil
+		return true
 	}
 	if refused, ok := errors.AsType[*refusal](asRefusal(err)); ok {
 		r.refuse(role, refused.Message)
 	} else if err != nil {
 		r.fault = err
 	}
-	return nil
+	return err == nil
 }
 
 func (r *rehearsal) recordChild(ctx context.Context, child client.Object, role string) error {

@@ -42,6 +42,8 @@ func main() {
 		log.Fatal(err)
 	}
 	in, out := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
+	// KubeRay prints a line when it shortens a name, which must not land among the answers.
+	os.Stdout = nil
 	for {
 		var req request
 		if err := in.Decode(&req); errors.Is(err, io.EOF) {

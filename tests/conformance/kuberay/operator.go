@@ -75,6 +75,7 @@ func newOperator(ctx context.Context, store client.WithWatch, namespace string) 
 		{"RayJob", ray.NewRayJobReconciler(ctx, o, ray.RayJobReconcilerOptions{}, o.dashboard)},
 		{"RayService", ray.NewRayServiceReconciler(ctx, o, o.dashboard)},
 		{"RayCluster", ray.NewReconciler(o, ray.RayClusterReconcilerOptions{CertManagerAvailable: true})},
+		{"RayCluster", &ray.NetworkPolicyController{Client: o.client, Scheme: scheme, Recorder: o.GetEventRecorder("")}},
 	}
 	return o
 }

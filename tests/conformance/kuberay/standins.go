@@ -17,6 +17,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
 )
@@ -97,7 +98,11 @@ func provideAccount(ctx context.Context, store client.Client, namespace string, 
 	if spec == nil || spec.HeadGroupSpec.Template.Spec.ServiceAccountName == "" {
 		return nil
 	}
-	name := utils.CheckName(spec.HeadGroupSpec.Template.Spec.ServiceAccountName)
+	name := spec.HeadGroupSpec.Template.Spec.ServiceAccountName
+	if len(validation.IsDNS1123Subdomain(name)) > 0 {
+		// No cluster could hold such an account.
+		return nil
+	}
 	account := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: namespace}}
 	return client.IgnoreAlreadyExists(store.Create(ctx, account))
 }

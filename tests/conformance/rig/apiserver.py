@@ -16,6 +16,8 @@ from .process import LOOPBACK, free_ports, serve
 
 # These look up objects that live outside a repository, such as a service account.
 ENVIRONMENT_PLUGINS = "NamespaceLifecycle,ServiceAccount,Priority,RuntimeClass,PodSecurity"
+# rayform takes the pod fields that newer releases of Kubernetes turn on, so this server must too.
+NEWER_FEATURES = ("ContainerRestartRules", "EnvFiles", "HostnameOverride", "ImageVolume")
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,12 @@ class ApiServer:
         """The object as it would be stored, with its defaults."""
         args = ("create", "--dry-run=server", "--filename=-", "--output=json")
         return json.loads(self.kubectl(*args, stdin=json.dumps(obj)).stdout)
+
+    def dry_run(self, objects: list[Object]) -> None:
+        """Raises an error if the server would refuse one of the objects."""
+        if objects:
+            items = json.dumps({"apiVersion": "v1", "kind": "List", "items": objects})
+            self.kubectl("create", "--dry-run=server", "--filename=-", stdin=items)
 
 
 @contextlib.contextmanager
@@ -69,6 +77,7 @@ def start(directory: Path, crds: Path) -> Iterator[ApiServer]:
         "--service-account-signing-key-file=account.key",
         "--service-cluster-ip-range=10.96.0.0/16",
         "--allow-privileged",
+        *(f"--feature-gates={feature}=true" for feature in NEWER_FEATURES),
         f"--disable-admission-plugins={ENVIRONMENT_PLUGINS}",
     ]
 

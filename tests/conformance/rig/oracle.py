@@ -3,7 +3,7 @@
 import contextlib
 import json
 import subprocess
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal
@@ -128,3 +128,13 @@ def start(server: ApiServer) -> Iterator[Oracle]:
             yield Oracle(process)
         finally:
             process.kill()
+
+
+def selected_cluster(job: Object, objects: Iterable[Object]) -> Object | None:
+    """The RayCluster among `objects` that a job runs on."""
+    name = job["spec"].get("clusterSelector", {}).get("ray.io/cluster")
+    wanted = ("RayCluster", name, job["metadata"].get("namespace"))
+    for obj in objects:
+        if (obj["kind"], obj["metadata"]["name"], obj["metadata"].get("namespace")) == wanted:
+            return obj
+    return None

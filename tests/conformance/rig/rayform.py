@@ -1,8 +1,10 @@
 """Runs the binary under test."""
 
+import contextlib
 import json
 import subprocess
-from collections.abc import Iterable
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +14,10 @@ from . import Object, path_from_env
 
 Source = Object | list[Object] | str | Path
 """Objects or YAML text, which go to stdin, or a path."""
+
+# A run shows no more findings than this, so many objects are checked in batches.
+MOST_FINDINGS = 1000
+BATCH = 100
 
 
 class _Loader(yaml.CSafeLoader):
@@ -41,6 +47,11 @@ class Finding:
     @property
     def group(self) -> str:
         return self.rule.partition("/")[0]
+
+    @property
+    def is_refusal(self) -> bool:
+        """Whether it claims that the API server or KubeRay would refuse something."""
+        return self.severity == "error" and self.group in ("schema", "kuberay", "workload")
 
 
 def binary() -> Path:
@@ -76,3 +87,38 @@ def check(source: Source, *args: str | Path) -> list[Finding]:
         Finding(result["tags"]["rule"], result["severity"], result["message"], result)
         for result in json.loads(done.stdout)
     ]
+
+
+def check_each(objects: Sequence[Object], gates: Mapping[str, bool]) -> list[list[Finding]]:
+    """The findings of each object, which is put in a namespace of its own."""
+    cases = [
+        [obj | {"metadata": obj["metadata"] | {"namespace": f"n{index}"}}]
+        for index, obj in enumerate(objects)
+    ]
+    return check_apart(cases, gates)
+
+
+def check_apart(cases: Sequence[list[Object]], gates: Mapping[str, bool]) -> list[list[Finding]]:
+    """The findings of each case, whose objects share a namespace that no other case has."""
+    found: dict[str, list[Finding]] = {case[0]["metadata"]["namespace"]: [] for case in cases}
+    with configured(featureGates=dict(gates)) as config:
+        for start in range(0, len(cases), BATCH):
+            findings = check([obj for case in cases[start : start + BATCH] for obj in case], config)
+            assert len(findings) < MOST_FINDINGS, "some findings were not shown"
+            for finding in findings:
+                found[finding.result["resourceRef"]["namespace"]].append(finding)
+    return list(found.values())
+
+
+@contextlib.contextmanager
+def configured(**spec: object) -> Iterator[str]:
+    """The argument for a config with this spec."""
+    config = {
+        "apiVersion": "rayform.dev/v1alpha1",
+        "kind": "RayformConfig",
+        "metadata": {"name": "rayform"},
+        "spec": spec,
+    }
+    with tempfile.NamedTemporaryFile("w", suffix=".yaml") as file:
+        print(dump([config]), file=file, flush=True)
+        yield f"--config={file.name}"
