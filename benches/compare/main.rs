@@ -39,7 +39,7 @@ fn main() {
 /// The parser alone, as the floor for passing items through.
 fn event_loop() {
     let text = std::io::read_to_string(std::io::stdin()).expect("reading the input");
-    println!("{}", granit_parser::Parser::new_from_str(&text).map(|event| event.expect("valid YAML")).count());
+    assert!(granit_parser::Parser::new_from_str(&text).all(|event| event.is_ok()));
 }
 
 fn peers() {

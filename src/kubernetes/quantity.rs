@@ -91,12 +91,12 @@ impl Quantity {
     /// The sum, in this quantity's notation unless it is zero.
     pub fn plus(self, other: Quantity) -> Quantity {
         let notation = if self.is_zero() { other.notation } else { self.notation };
-        Quantity { nanos: self.nanos.saturating_add(other.nanos), notation }
+        Quantity { nanos: self.nanos.saturating_add(other.nanos).max(-i128::MAX), notation }
     }
 
     /// The amount times a count.
     pub fn times(self, count: i64) -> Quantity {
-        Quantity { nanos: self.nanos.saturating_mul(i128::from(count)), ..self }
+        Quantity { nanos: self.nanos.saturating_mul(i128::from(count)).max(-i128::MAX), ..self }
     }
 
     /// The shorter of the decimal and binary spellings, so that equal amounts read the same.
@@ -197,6 +197,12 @@ mod tests {
         for text in ["", "Gi", "2GB", "2K", "2 Gi", "1.2.3", "2e1.5", "2e", "--1", "."] {
             assert_eq!(Quantity::parse(text), None, "{text}");
         }
+    }
+
+    #[test]
+    fn a_saturated_amount_can_be_read_back() {
+        let lowest = Quantity::parse("-1e99").unwrap().times(2);
+        assert_eq!(Quantity::parse(&lowest.plus(lowest).to_string()), Some(lowest));
     }
 
     #[test]

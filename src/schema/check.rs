@@ -36,7 +36,9 @@ impl Checker {
                 None => self.wrong_type(node, ty, out),
             },
             _ if !ty.takes(node) => self.wrong_type(node, ty, out),
-            (Type::Map(values), _) => node.fields().for_each(|(_, value)| self.check(value, values, out)),
+            (Type::Map(values), _) => {
+                node.fields().for_each(|(key, value)| self.check(value, self.directive(key).unwrap_or(values), out));
+            }
             (Type::List(item), _) => self.items(node, item, out),
             (Type::KeyedList(item, keys), _) => {
                 self.items(node, item, out);
@@ -62,10 +64,10 @@ impl Checker {
             let field = object.field(key);
             required += usize::from(field.is_some_and(|field| field.required_until.is_some()) && !value.is_null());
             match (field, self.release) {
-                (None, _) if key == patch::DIRECTIVE && self.missing.is_none() => {
-                    self.check(value, &Type::Enum(&["delete", "replace"]), out);
-                }
-                (None, _) => self.unknown_field(node, object, key, value, out),
+                (None, _) => match self.directive(key) {
+                    Some(ty) => self.check(value, ty, out),
+                    None => self.unknown_field(node, object, key, value, out),
+                },
                 (Some(field), Some((release, rule))) if !field.exists_in(release) => {
                     out.add(rule, value, other_release(field, release));
                 }
@@ -77,6 +79,11 @@ impl Checker {
         for field in object.fields().filter(|field| field.is_required_in(release) && !node.has(field.name)) {
             out.missing(rule, node, field.name, format!("`{}` is required", field.name));
         }
+    }
+
+    /// The type of a strategic merge directive, which only a layer can hold.
+    fn directive(&self, key: &str) -> Option<&'static Type> {
+        (self.missing.is_none() && key == patch::DIRECTIVE).then_some(&Type::Enum(&["delete", "replace"]))
     }
 
     fn unknown_field(&self, parent: &Node, object: &Object, key: &str, value: &Node, out: &mut Faults) {

@@ -84,7 +84,7 @@ pub(super) struct Reader<'a> {
     object_start: usize,
     /// The size of all nodes built so far, with aliases expanded.
     pub weight: usize,
-    /// Where the last map, scalar or alias ended.
+    /// Where the last node ended.
     pub last_end: Marker,
     pub alias_weight: usize,
     pub aliases: Aliases,
@@ -189,16 +189,16 @@ impl<'a> Reader<'a> {
     fn list(&mut self, at: Origin) -> Result<Node> {
         self.descend(at)?;
         let mut items = Vec::with_capacity(1);
-        loop {
+        self.last_end = loop {
             match self.next()? {
-                (Event::SequenceEnd { .. }, _) => break,
+                (Event::SequenceEnd { .. }, span) => break span.end,
                 located => {
                     let item = self.node(located)?;
                     self.note_not_finite(&item);
                     items.push(item);
                 }
             }
-        }
+        };
         self.depth -= 1;
         Ok(Node::list(at, items))
     }

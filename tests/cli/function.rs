@@ -68,6 +68,12 @@ fn a_list_of_only_foreign_items_comes_back_as_it_was() {
 }
 
 #[test]
+fn an_item_that_is_no_map_keeps_its_end() {
+    let list = r#"{"apiVersion":"config.kubernetes.io/v1","kind":"ResourceList","items":[{"kind":"A"},[1],"b"]}"#;
+    assert_eq!(passing(list).1, [json!({"kind": "A"}), json!([1]), json!("b")]);
+}
+
+#[test]
 fn an_alias_into_a_template_is_expanded_wherever_it_stands() {
     let source = format!("- {}", template("podLabels: &l {a: b}"));
     for foreign in

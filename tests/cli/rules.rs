@@ -112,6 +112,7 @@ fn what_every_component_accepts_and_ray_cannot_run_is_refused() {
                 object("RayJob", ["", &head_with("ports: [{name: gcs, containerPort: 6379}]"), "", ""]),
                 "runtime/dashboard",
             ),
+            (template("autoscaler: {enabled: true}, serviceAccountName: 1st"), "runtime/autoscaler-account"),
             (job("entrypoint: ''"), "runtime/entrypoint"),
             (job("entrypoint: null, submissionMode: InteractiveMode"), ""),
             (job("submissionMode: HttpMode"), "runtime/submission-mode"),

@@ -8,6 +8,9 @@ rules! {
     AUTOSCALER = Error "runtime/autoscaler",
         "Ray's autoscaler stops with an error on this cluster, or mistakes a group for the head.",
         "Give it a `workerGroupSpecs` list, a CPU figure for every group, whole custom resources and no group named `headgroup`.";
+    ACCOUNT = Error "runtime/autoscaler-account",
+        "An autoscaled head's service account is longer than 50 characters or starts with a digit, so KubeRay rewrites its name.",
+        "Use a service account with a shorter name that starts with a letter.";
     BLIND = Warning "runtime/autoscaler-resources",
         "The autoscaler does not see a resource that the group's pods have, so it never scales up for it.",
         "State it as `num-gpus` or `resources` in the start params, or spell the group's resources `CPU`, `GPU`, `TPU` and `memory`.";
@@ -24,6 +27,10 @@ pub fn check(cluster: Cluster<'_>, out: &mut Faults) {
         out.missing(&AUTOSCALER, cluster.spec, "workerGroupSpecs", "the autoscaler needs this list, even an empty one");
     }
     cluster.groups().filter(|group| group.container().is_map()).for_each(|group| resources(group, out));
+    let account = &cluster.head().pod()["serviceAccountName"];
+    if account.text().len() > 50 || account.text().starts_with(|c: char| c.is_ascii_digit()) {
+        out.add(&ACCOUNT, account, "KubeRay would run the head under a changed name, which no service account has");
+    }
     for group in cluster.workers() {
         if group.name() == "headgroup" {
             out.add(&AUTOSCALER, &group.spec["groupName"], "the autoscaler calls the head `headgroup`");

@@ -99,7 +99,9 @@ pub fn looks_like_accelerator(name: &str) -> bool {
 
 fn accelerators(group: Group<'_>, out: &mut Faults) {
     let gpus = group.params()["num-gpus"].as_str();
-    if gpus.is_some_and(|count| count != "0") || group.params().has("resources") || !group.spec["resources"].is_empty()
+    if gpus.is_some_and(|count| count != "0")
+        || group.params()["resources"].text().contains(':')
+        || !group.spec["resources"].is_empty()
     {
         return;
     }
