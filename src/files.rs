@@ -11,7 +11,7 @@ use crate::finding::printable;
 use crate::input::{self, Provenance, Source};
 use crate::limits;
 
-/// The only way in which commands read files.
+/// The only way in which commands read the user's files.
 #[derive(Debug, Default)]
 pub struct Disk {
     /// A real path that no file may lie outside of.
@@ -51,7 +51,7 @@ impl Disk {
 
     /// A file as a text.
     pub fn source(&self, path: &Path, provenance: Provenance) -> Result<Source> {
-        Ok(Source::new(name(path), provenance, &self.read(path)?))
+        Ok(Source::new(name(path), provenance, self.read(path)?))
     }
 
     /// Standard input's bytes.

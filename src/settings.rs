@@ -83,7 +83,8 @@ impl Settings {
         verdicts.max().unwrap_or(Some(rule.severity))
     }
 
-    fn configs(&self) -> impl Iterator<Item = &Config> {
-        self.repository.iter().chain(&self.platform)
+    /// The configs in force. A repository's empty one only wires the function, and says nothing.
+    pub fn configs(&self) -> impl Iterator<Item = &Config> {
+        self.repository.iter().filter(|config| **config != Config::default()).chain(&self.platform)
     }
 }

@@ -9,6 +9,7 @@ use super::common::{self, Options, Verdict};
 use crate::{import, pipeline};
 
 #[derive(clap::Args)]
+#[command(mut_arg("fail_on", |argument| argument.hide(true)))]
 pub struct Arguments {
     /// Files, directories, globs, kustomizations, or - for standard input
     #[arg(required = true, value_name = "PATH")]

@@ -3,8 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use crate::finding::is_sensitive;
-use crate::rules::embedded_yaml;
 use crate::schema::Type;
+use crate::yaml::embedded_yaml;
 use crate::yaml::{Node, Path, Step, Value, to_json};
 
 /// One field that differs. Values are given as they may be shown.
@@ -54,10 +54,15 @@ impl Differ {
             return;
         }
         if both(Node::is_map) {
-            let keys: BTreeSet<&str> = old.fields().chain(new.fields()).map(|(key, _)| key).collect();
+            let keys: BTreeSet<&str> = old.entries().iter().chain(new.entries()).map(|(key, _)| key.as_str()).collect();
+            let is_data = self.is_embedded();
             for key in keys {
-                let default = ty.default_of(key);
-                self.step(Step::Key(key.into()), old[key].or(&default), new[key].or(&default), ty.child(key));
+                // Inside embedded YAML a null is a value.
+                let [before, after] = [old, new].map(|side| match side.entry(key) {
+                    Some(value) if value.is_null() && is_data => value.derive("null"),
+                    _ => side[key].or(&ty.default_of(key)).clone(),
+                });
+                self.step(Step::Key(key.into()), &before, &after, ty.child(key));
             }
         } else if both(Node::is_list) {
             self.lists(old, new, ty);
@@ -75,6 +80,10 @@ impl Differ {
         node.as_str().filter(|_| holds_yaml && self.is_known).and_then(|_| embedded_yaml(node).ok())
     }
 
+    fn is_embedded(&self) -> bool {
+        self.path.keys().any(|key| EMBEDDED.contains(&key))
+    }
+
     fn step(&mut self, step: Step, old: &Node, new: &Node, ty: &Type) {
         self.path.0.push(step);
         self.compare(old, new, ty);
@@ -84,8 +93,8 @@ impl Differ {
     fn lists(&mut self, old: &Node, new: &Node, ty: &Type) {
         let named = ["groupName", "mountPath", "name"].into_iter().find_map(|key| names(old, key).zip(names(new, key)));
         // Among an application's own data, even a name may be a secret.
-        let is_data = self.path.keys().any(|key| EMBEDDED.contains(&key))
-            && !matches!(self.path.keys().next_back(), Some("applications" | "deployments"));
+        let is_data =
+            self.is_embedded() && !matches!(self.path.keys().next_back(), Some("applications" | "deployments"));
         let Some((before, after)) = named.filter(|_| !is_data) else {
             return (0..old.items().len().max(new.items().len()))
                 .for_each(|index| self.step(Step::Index(index), &old[index], &new[index], ty.item()));

@@ -4,7 +4,7 @@ mod effects;
 mod fields;
 mod present;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 pub use effects::{Effect, is_hashed};
 pub use fields::FieldChange;
@@ -112,9 +112,13 @@ impl Diff {
     pub fn between(old: &[Node], new: &[Node]) -> Diff {
         let mut pairs: BTreeMap<_, [Node; 2]> = BTreeMap::new();
         for (side, objects) in [old, new].into_iter().enumerate() {
+            let mut occurrences = HashMap::new();
             for root in objects {
                 let resource = Resource::of(root);
                 let generated = root["metadata"]["generateName"].text();
+                // Objects with a generated name can only be paired by their order.
+                let occurrence =
+                    *occurrences.entry((resource.clone(), generated)).and_modify(|count| *count += 1).or_insert(0);
                 pairs
                     .entry((
                         resource.namespace.clone(),
@@ -122,6 +126,7 @@ impl Diff {
                         resource.kind.clone(),
                         resource.group().to_owned(),
                         generated,
+                        occurrence,
                     ))
                     .or_default()[side] = root.clone();
             }

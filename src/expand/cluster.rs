@@ -13,6 +13,10 @@ pub fn spec(resolved: &Resolved<'_>, nulls: &mut Nulls, out: &mut Faults) -> Nod
     if resolved.has_cluster() {
         require_images(resolved, out);
     }
+    let names = resolved.cluster["resourceMapping"].fields().chain(resolved.cluster["kueue"].fields());
+    for (_, name) in names.filter(|(_, name)| name.as_str() == Some("")) {
+        out.add(&rules::INVALID, name, "a name cannot be empty");
+    }
     let mut builder = group::Builder { resolved, restarts: resolved.mode != Mode::Job && !is_autoscaled, nulls, out };
     let head = builder.group(&resolved.head, None);
     let is_queued = metadata::of_owner(resolved, &Node::NULL)["labels"].has(QUEUE_LABEL);
@@ -86,7 +90,8 @@ fn ray_version(resolved: &Resolved<'_>, nulls: &mut Nulls) -> Node {
         return derived.unwrap_or_default();
     }
     if stated.is_null() {
-        nulls.note(stated, derived.is_some());
+        // Whether there is a version to remove depends on an image that an overlay may change.
+        nulls.note(stated, true);
     }
     stated.clone()
 }

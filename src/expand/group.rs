@@ -42,7 +42,7 @@ impl Builder<'_> {
                 ("imagePullPolicy", copy("imagePullPolicy")),
                 ("lifecycle", conventions.get("stopHook").clone()),
                 ("name", Node::built_in(if is_head { "ray-head" } else { "machine-learning" })),
-                ("ports", if is_head { self.head_ports() } else { Node::NULL }),
+                ("ports", if is_head { self.head_ports(&values["rayStartParams"]) } else { Node::NULL }),
                 ("resources", resources),
                 ("volumeMounts", mounts),
             ],
@@ -65,9 +65,26 @@ impl Builder<'_> {
         patches::pod(pod, &settings.patches, self.out)
     }
 
-    fn head_ports(&self) -> Node {
+    /// The named ports follow the params that move them.
+    fn head_ports(&self, params: &Node) -> Node {
         let conventions = self.resolved.conventions;
         let serve = conventions.get("servePort").present().filter(|_| self.resolved.mode == Mode::Service);
-        Node::list(Origin::BUILT_IN, conventions.get("headPorts").items().iter().chain(serve).cloned()).unless_empty()
+        let moved = |port: &Node| {
+            let param = match port["name"].text() {
+                "gcs" => &params["port"],
+                "dashboard" => &params["dashboard-port"],
+                "client" => &params["ray-client-server-port"],
+                _ => return port.clone(),
+            };
+            let number = param.as_int().or(param.text().parse().ok()).map(|number| param.derive(number));
+            Node::map(
+                port.at,
+                [
+                    ("containerPort", number.unwrap_or_else(|| port["containerPort"].clone())),
+                    ("name", port["name"].clone()),
+                ],
+            )
+        };
+        Node::list(Origin::BUILT_IN, conventions.get("headPorts").items().iter().chain(serve).map(moved)).unless_empty()
     }
 }

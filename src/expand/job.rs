@@ -3,11 +3,12 @@
 use super::{Context, entrypoint, files, metadata, patches, submitter};
 use crate::finding::Faults;
 use crate::input::rules::LIMIT;
-use crate::kuberay::{CLUSTER_LABEL, Cluster, Kind};
+use crate::kuberay::{CLUSTER_LABEL, Cluster, Job, Kind};
 use crate::kubernetes::annotations;
 use crate::kubernetes::names::Syntax;
 use crate::limits;
 use crate::rules::runtime::expansions;
+use crate::template::types::SHARED_WITH_RAY_JOB;
 use crate::template::{Mode, Resolved, rules};
 use crate::yaml::Node;
 
@@ -18,7 +19,10 @@ pub fn all(resolved: &Resolved<'_>, cluster: &Node, context: &Context, out: &mut
         out.add(
             &LIMIT,
             jobs,
-            format!("the jobs' clusters together are larger than {}", limits::describe(limits::OUTPUT_BYTES)),
+            format!(
+                "the cluster times the jobs that copy or hash it is larger than {}",
+                limits::describe(limits::OUTPUT_BYTES)
+            ),
         );
         return Vec::new();
     }
@@ -66,7 +70,7 @@ impl Builder<'_> {
     }
 
     fn mode(&self) -> &str {
-        self.job["submissionMode"].as_str().unwrap_or("K8sJobMode")
+        Job { spec: self.job }.mode()
     }
 
     fn owns_cluster(&self) -> bool {
@@ -75,7 +79,7 @@ impl Builder<'_> {
 
     fn check(&mut self) {
         let job = self.job;
-        if job["entrypoint"].text().trim().is_empty() {
+        if job.get("entrypoint").is_none_or(|field| field.as_str().is_some_and(|text| text.trim().is_empty())) {
             self.out.missing(&rules::MISSING, job, "entrypoint", "`entrypoint` is required");
         }
         if matches!(self.mode(), "HTTPMode" | "SidecarMode") {
@@ -86,6 +90,14 @@ impl Builder<'_> {
                     "this needs `submissionMode: K8sJobMode`, the mode with a submitter pod",
                 );
             }
+        }
+        for (key, value) in job["annotations"].fields() {
+            let is_reserved = annotations::is_bookkeeping(key) || key == annotations::TEMPLATE;
+            self.out.forbid(
+                &rules::JOB,
+                Some(value).filter(|_| is_reserved),
+                "this annotation is a host's or rayform's own, and could drop the job",
+            );
         }
         let directories = [job["files"].filled(), job.get("filesFrom"), job["runtimeEnv"].get("working_dir")];
         self.out.forbid(
@@ -171,8 +183,7 @@ impl Builder<'_> {
 
     fn spec(&mut self, entrypoint: Node, files: &Node) -> Node {
         let job = self.job;
-        let copied = ["submissionMode", "ttlSecondsAfterFinished", "activeDeadlineSeconds", "backoffLimit"];
-        let mut spec = job.filter(|key, value| copied.contains(&key) && !value.is_null());
+        let mut spec = job.filter(|key, value| SHARED_WITH_RAY_JOB.contains(&key) && !value.is_null());
         spec.set("entrypoint", entrypoint);
         if spec["ttlSecondsAfterFinished"].as_int() == Some(0) {
             spec.remove("ttlSecondsAfterFinished");

@@ -1,6 +1,6 @@
 //! The metadata of emitted objects.
 
-use crate::kuberay::{CLUSTER_LABEL, QUEUE_LABEL};
+use crate::kuberay::{CLUSTER_LABEL, PRIORITY_LABEL, QUEUE_LABEL};
 use crate::kubernetes::annotations;
 use crate::template::Resolved;
 use crate::yaml::Node;
@@ -15,8 +15,7 @@ pub fn of_owner(resolved: &Resolved<'_>, name: &Node) -> Node {
     let mut metadata = copy(resolved, name, |_| true);
     let kueue = &resolved.cluster["kueue"];
     let elastic = Some(&kueue["elastic"]).filter(|elastic| elastic.is_true()).map(|elastic| elastic.derive("true"));
-    let labels =
-        [(QUEUE_LABEL, kueue["queue"].clone()), ("kueue.x-k8s.io/priority-class", kueue["priorityClass"].clone())];
+    let labels = [(QUEUE_LABEL, kueue["queue"].clone()), (PRIORITY_LABEL, kueue["priorityClass"].clone())];
     extend(&mut metadata, "labels", &Node::map(kueue.at, labels));
     extend(&mut metadata, "annotations", &Node::map(kueue.at, [(annotations::ELASTIC, elastic.unwrap_or_default())]));
     metadata
@@ -31,10 +30,12 @@ pub fn of_cluster(resolved: &Resolved<'_>) -> Node {
     metadata
 }
 
-/// Adds labels or annotations over those that are there.
+/// Puts labels or annotations over those that are there. A null removes one.
 pub fn extend(metadata: &mut Node, field: &str, entries: &Node) {
-    for (key, value) in entries.fields() {
-        metadata.child_mut(field).set(key, value.clone());
+    if !entries.is_empty() {
+        let mut all = metadata.remove(field);
+        entries.entries().iter().for_each(|(key, value)| all.set(key, value.clone()));
+        metadata.set(field, all.unless_empty());
     }
 }
 

@@ -54,6 +54,7 @@ pub const CONTAINER: TypedFields = &[
 /// Those of a group's pod.
 pub const POD: TypedFields = &[
     ("serviceAccountName", "serviceAccountName"),
+    ("serviceAccount", "serviceAccountName"),
     ("nodeSelector", "nodeSelector"),
     ("tolerations", "tolerations"),
     ("imagePullSecrets", "imagePullSecrets"),
@@ -84,9 +85,9 @@ pub fn without_typed(patch: &Node, typed: TypedFields) -> Node {
 fn refuse(patch: &Node, typed: TypedFields, out: &mut Faults) {
     for (path, field) in typed {
         let path = Path(path.split('.').map(|key| Step::Key(key.into())).collect());
-        if let (depth, node) = path.follow(patch)
-            && depth == path.0.len()
-        {
+        let (depth, node) = path.follow(patch);
+        let wipes_parent = depth > 0 && (node.is_null() || node.has(patch::DIRECTIVE));
+        if depth == path.0.len() || wipes_parent {
             out.add(&rules::TYPED_FIELD, node, format!("a patch cannot set this; use `{field}`"));
         }
     }

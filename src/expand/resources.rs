@@ -2,12 +2,11 @@
 
 use super::start_params::mapped_name;
 use crate::finding::{Faults, code};
+use crate::kuberay::GPU;
 use crate::kubernetes::Quantity;
 use crate::rules::runtime::{ACCELERATOR, looks_like_accelerator};
 use crate::template::{Resolved, rules};
 use crate::yaml::{Node, Value};
-
-const GPU: &str = "nvidia.com/gpu";
 
 pub fn requirements(settings: &Node, resolved: &Resolved<'_>, out: &mut Faults) -> Node {
     let mut others = Vec::new();
@@ -83,7 +82,10 @@ fn check_accelerators(resources: &[(&str, &Node)], settings: &Node, resolved: &R
             looks_like_accelerator(name) || matches!(ray_name, Some("GPU" | "TPU" | "NPU" | "HPU" | "neuron_cores"));
     }
     for field in ["cpu", "memory"] {
-        if has_accelerator && settings.get(field).is_some_and(|size| size.at.is_built_in()) {
+        if has_accelerator
+            && resolved.conventions.enabled
+            && settings[field].filled().is_none_or(|size| size.at.is_built_in())
+        {
             let group = Node::empty_map(settings.at);
             out.missing(
                 &rules::ACCELERATOR_SIZE,

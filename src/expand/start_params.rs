@@ -37,7 +37,7 @@ pub(super) fn build(
 
 fn derived(settings: &Node, resources: &Node, mapping: &Node, out: &mut Faults) -> Node {
     let cpu = resources["limits"]["cpu"].or(&resources["requests"]["cpu"]);
-    let cpus = Quantity::of(cpu).map(|amount| if amount.is_zero() { 0 } else { amount.floor().max(1) });
+    let cpus = Quantity::of(cpu).map(|amount| if amount.is_zero() { 0 } else { amount.truncated().max(1) });
     let mut sums: BTreeMap<&str, (Quantity, &Node)> = BTreeMap::new();
     for (resource, amount) in resources["limits"].fields() {
         if let Some(name) = mapped_name(mapping, resource).filter(|name| !matches!(*name, "CPU" | "memory")) {
@@ -45,8 +45,9 @@ fn derived(settings: &Node, resources: &Node, mapping: &Node, out: &mut Faults) 
             sum.0 = sum.0.plus(Quantity::of(amount).filter(|amount| !amount.is_negative()).unwrap_or_default());
         }
     }
-    let gpus =
-        sums.remove("GPU").map_or_else(|| Node::built_in("0"), |(sum, field)| field.derive(sum.floor().to_string()));
+    let gpus = sums
+        .remove("GPU")
+        .map_or_else(|| Node::built_in("0"), |(sum, field)| field.derive(sum.truncated().to_string()));
     let as_number = |sum: Quantity| yaml::resolve(&sum.plain());
     let mut custom: Vec<(&str, Node)> =
         sums.into_iter().map(|(name, (sum, field))| (name, field.derive(as_number(sum)))).collect();
@@ -92,7 +93,12 @@ fn word(value: &Node, out: &mut Faults) -> String {
     let mut escaped = String::new();
     let mut parts = text.split('$');
     escaped.extend(parts.next());
-    for part in parts {
+    while let Some(part) = parts.next() {
+        if let Some(rest) = part.is_empty().then(|| parts.next()).flatten() {
+            // `$$` is Kubernetes' escape, as in a variable's value.
+            escaped.extend(["$$", rest]);
+            continue;
+        }
         let name = part.strip_prefix('(').and_then(|rest| rest.split_once(')')).map(|(name, _)| name);
         let is_reference = name.is_some_and(|name| {
             !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))

@@ -10,13 +10,13 @@ use serde::{Deserialize, Serialize};
 
 pub use faults::{Fault, Faults};
 pub use secrets::is_sensitive;
-pub use wording::{closest, code, did_you_mean, listing, printable};
+pub use wording::{CANDIDATES, closest, code, did_you_mean, listing, printable};
 
 use crate::limits;
 use crate::yaml::{Node, Path, Text};
 
 /// How much a finding weighs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// It works, but is probably not meant.
@@ -159,6 +159,8 @@ pub struct Finding {
     pub rule: Text,
     /// The severity after configs.
     pub severity: Severity,
+    /// Whether objects are missing from the output because of it.
+    pub leaves_gap: bool,
     /// What is wrong.
     pub message: String,
     /// How to mend it.
@@ -183,6 +185,7 @@ impl Finding {
         Finding {
             rule: rule.id.into(),
             severity: rule.severity,
+            leaves_gap: rule.is_mandatory(),
             message,
             fix: rule.fix.into(),
             resource: None,
@@ -230,17 +233,22 @@ impl Findings {
 
     /// Whether objects are missing from the output because of them.
     pub fn leave_gaps(&self) -> bool {
-        let is_mandatory =
-            |finding: &Finding| finding.rule.starts_with("input/") || finding.rule.starts_with("template/");
         let errors = || self.shown.iter().filter(|finding| finding.severity == Severity::Error);
-        errors().any(is_mandatory) || errors().count() == limits::FINDINGS_SHOWN
+        errors().any(|finding| finding.leaves_gap) || errors().count() == limits::FINDINGS_SHOWN
     }
 
     /// Adds the findings of another run. One that both have, from a shared base, stays one.
     pub fn merge(&mut self, other: Findings) {
         let key = |finding: &Finding| {
             let place = finding.position.as_ref().map(|position| (position.line, position.column));
-            (finding.rule.clone(), finding.file.clone(), place, finding.field.to_string(), finding.message.clone())
+            (
+                finding.rule.clone(),
+                finding.severity,
+                finding.file.clone(),
+                place,
+                finding.field.to_string(),
+                finding.message.clone(),
+            )
         };
         let known: std::collections::HashSet<_> = self.shown.iter().map(key).collect();
         self.shown.extend(

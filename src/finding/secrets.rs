@@ -32,7 +32,7 @@ const SECRET_WORDS: &[&str] =
 
 /// Whether the value of a field may be a secret.
 pub fn is_sensitive(path: &Path, node: &Node) -> bool {
-    if matches!(node.value, Value::Null | Value::List(_) | Value::Map(_)) {
+    if matches!(node.value, Value::List(_) | Value::Map(_)) {
         return false;
     }
     let keys: Vec<String> = path.keys().map(str::to_lowercase).collect();

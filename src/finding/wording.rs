@@ -25,10 +25,11 @@ pub fn listing<'a>(names: impl IntoIterator<Item = &'a str>) -> String {
     names.into_iter().map(code).collect::<Vec<_>>().join(", ")
 }
 
+/// How many known words a suggestion considers, which bounds the work for each finding.
+pub const CANDIDATES: usize = 500;
+
 /// The known word that a misspelt one most likely stands for.
 pub fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    // Bounds the work for each finding, whatever the input holds.
-    const CANDIDATES: usize = 200;
     let fold = |text: &str| text.chars().filter(|c| c.is_alphanumeric()).take(64).collect::<String>().to_lowercase();
     let word = fold(word);
     let allowed = (word.len() / 3).clamp(1, 3);

@@ -2,7 +2,7 @@
 
 use super::group;
 use crate::finding::code;
-use crate::kuberay::{CLUSTER_LABEL, Cluster, Group, ImageTag, Kind, QUEUE_LABEL, RayObject};
+use crate::kuberay::{CLUSTER_LABEL, Cluster, Group, ImageTag, Kind, PRIORITY_LABEL, QUEUE_LABEL, RayObject, totals};
 use crate::kubernetes::annotations::ELASTIC;
 use crate::template::Conventions;
 use crate::yaml::Node;
@@ -68,7 +68,7 @@ fn replicas(group: Group<'_>, is_autoscaled: bool) -> Node {
     if is_autoscaled && minimum != maximum {
         return Node::map(group.spec.at, [("min", Node::built_in(minimum)), ("max", Node::built_in(maximum))]);
     }
-    let count = group.number("replicas").min(maximum).max(minimum);
+    let count = totals::within_bounds(group);
     if count == 1 { Node::NULL } else { Node::built_in(count) }
 }
 
@@ -111,11 +111,7 @@ fn kueue(metadata: &mut Node) -> Node {
     let elastic = if is_elastic { take(metadata, "annotations", ELASTIC).derive(true) } else { Node::NULL };
     Node::map(
         queue.at,
-        [
-            ("priorityClass", take(metadata, "labels", "kueue.x-k8s.io/priority-class")),
-            ("elastic", elastic),
-            ("queue", queue),
-        ],
+        [("priorityClass", take(metadata, "labels", PRIORITY_LABEL)), ("elastic", elastic), ("queue", queue)],
     )
 }
 

@@ -1,7 +1,7 @@
 //! The draft of one group's settings.
 
 use crate::expand::mapped_name;
-use crate::kuberay::Group;
+use crate::kuberay::{GPU, Group};
 use crate::kubernetes::Quantity;
 use crate::shell;
 use crate::template::Conventions;
@@ -18,7 +18,7 @@ pub fn draft(group: Group<'_>, conventions: Conventions) -> Node {
         )
     });
     let limits = container["resources"]["limits"].filter(|name, _| !matches!(name, "cpu" | "memory"));
-    let others = limits.fields().filter(|(name, _)| *name != "nvidia.com/gpu");
+    let others = limits.fields().filter(|(name, _)| *name != GPU);
     // Of these, only storage can have a request other than its limit.
     let others = others
         .map(|(name, amount)| (name, number_if_whole(amount)))
@@ -42,9 +42,7 @@ pub fn draft(group: Group<'_>, conventions: Conventions) -> Node {
             ("podAnnotations", metadata["annotations"].clone()),
             (
                 "gpu",
-                Quantity::of(&limits["nvidia.com/gpu"])
-                    .map(|count| Node::built_in(count.floor() as i64))
-                    .unwrap_or_default(),
+                Quantity::of(&limits[GPU]).map(|count| Node::built_in(count.truncated() as i64)).unwrap_or_default(),
             ),
             ("resources", Node::map(at, others).unless_empty()),
         ],
@@ -157,7 +155,7 @@ fn start_params(group: Group<'_>, settings: &mut Node) {
 /// A group's `resources` say what the start params would.
 fn group_resources(resources: &Node, settings: &mut Node) {
     for (name, amount) in resources.fields().filter_map(|(name, amount)| Some((name, Quantity::of(amount)?))) {
-        let rounded_up = Node::built_in(amount.floor() as i64 + i64::from(!amount.is_whole()));
+        let rounded_up = Node::built_in(amount.truncated() as i64 + i64::from(!amount.is_whole()));
         match name.to_lowercase().as_str() {
             "cpu" => settings.child_mut("rayStartParams").set("num-cpus", rounded_up),
             "memory" => settings.child_mut("rayStartParams").set("memory", rounded_up),

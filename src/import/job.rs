@@ -4,9 +4,10 @@ use super::cluster::take;
 use crate::expand::entrypoint;
 use crate::kuberay::{CLUSTER_LABEL, Job};
 use crate::kubernetes::annotations;
-use crate::rules::embedded_yaml;
 use crate::shell;
+use crate::template::types::SHARED_WITH_RAY_JOB;
 use crate::yaml::Node;
+use crate::yaml::embedded_yaml;
 
 /// The key that gives a job the template's own name.
 pub const KEY: &str = "default";
@@ -15,8 +16,7 @@ pub fn draft(job: Job<'_>, metadata: &mut Node, spec: &mut Node) -> Result<(), S
     if job.mode() == "InteractiveMode" || job.spec["entrypoint"].is_empty() {
         return Err("a template's job needs an entrypoint, and has no InteractiveMode".to_owned());
     }
-    let copied = ["submissionMode", "ttlSecondsAfterFinished", "activeDeadlineSeconds", "backoffLimit"];
-    let mut settings = job.spec.filter(|key, _| copied.contains(&key));
+    let mut settings = job.spec.filter(|key, _| SHARED_WITH_RAY_JOB.contains(&key));
     settings.set("entrypoint", entrypoint(job)?);
     settings.set("runtimeEnv", embedded_yaml(&job.spec["runtimeEnvYAML"])?.unless_empty());
     settings.set("clusterName", job.spec["clusterSelector"][CLUSTER_LABEL].clone());

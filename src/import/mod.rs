@@ -9,6 +9,8 @@ mod notes;
 mod refine;
 
 use self::refine::Fidelity;
+use std::collections::HashMap;
+
 use crate::diff::{self, Change};
 use crate::expand::{self, Context};
 use crate::finding::{Fault, Faults, Severity};
@@ -31,12 +33,25 @@ pub struct Imported {
 
 /// Imports every RayCluster, RayJob and RayService. Other items pass through.
 pub fn all(input: &Input, settings: &Settings) -> Imported {
+    // A template takes its object's name, which only one template of a namespace can have.
+    let mut namesakes = HashMap::new();
+    let (templates, objects): (Vec<&Item>, Vec<&Item>) =
+        input.items.iter().filter(|item| item.is_checked()).partition(|item| item.is_for_rayform());
+    for item in templates.into_iter().filter(|item| item.resource.kind == template::TEMPLATE).chain(objects) {
+        namesakes.entry(item.resource.qualified_name()).or_insert(item);
+    }
     let one = |item: &Item| {
         let unchanged = || item.document(&input.sources).into_owned();
         if item.resource.group() != kuberay::GROUP {
             return (unchanged(), String::new());
         }
-        match import(item, input, settings) {
+        let namesake = namesakes
+            .get(&item.resource.qualified_name())
+            .filter(|first| first.at != item.at && !item.resource.name.is_empty());
+        match namesake.map_or_else(
+            || import(item, input, settings),
+            |first| Err(format!("its template would have the name of the one for {}", first.resource)),
+        ) {
             Ok((template, note)) => (template_text(&template), note),
             Err(reason) => (unchanged(), format!("{}: left unchanged: {reason}\n", item.resource)),
         }
@@ -80,6 +95,7 @@ fn importable<'a>(item: &Item, root: &'a Node) -> Result<RayObject<'a>, &'static
         }
         Some(object) if !object.metadata()["ownerReferences"].is_empty() => Err("it belongs to another object"),
         Some(_) if item.marks().is_local_config => Err("it is local config"),
+        Some(_) if !item.marks().template.is_empty() => Err("it was rendered from a template"),
         Some(object) => Ok(object),
     }
 }
@@ -120,7 +136,7 @@ fn draft(object: RayObject<'_>) -> Result<Node, String> {
     match object.job() {
         Some(job) => job::draft(job, &mut metadata, &mut spec)?,
         None if object.kind == Kind::Service => {
-            let config = rules::embedded_yaml(&object.spec()["serveConfigV2"])?;
+            let config = yaml::embedded_yaml(&object.spec()["serveConfigV2"])?;
             spec.set("mode", Node::built_in("Service"));
             spec.child_mut("serve").set("config", config.filled().ok_or("it has no Serve config")?.clone());
         }

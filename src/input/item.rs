@@ -3,10 +3,10 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{OWN_GROUP, OWN_KINDS, Provenance, Source};
-use crate::finding::Resource;
+use super::{OWN_GROUP, OWN_KINDS, Source, rules};
+use crate::finding::{Faults, Resource};
+use crate::kuberay;
 use crate::kubernetes::annotations;
-use crate::limits;
 use crate::yaml::{self, Layout, Node, Object, Origin, Parsed, Text};
 
 /// An object of the input. Its tree is read again on demand unless it was kept, so that large
@@ -98,11 +98,34 @@ impl Item {
         self.marks.as_deref().unwrap_or(&NO_MARKS)
     }
 
-    /// Whether a command would write the item from its tree, and that tree may be past the size limit.
-    pub fn may_be_unwritable(&self, sources: &[Source]) -> bool {
-        let is_rewritten = self.layout != Layout::Document || self.marks.is_some();
-        let is_large = self.range.len() > limits::PARSED_OBJECT_BYTES / 16;
-        is_rewritten && is_large && sources[self.at.source()].provenance != Provenance::Host
+    /// Whether a command writes the item from its tree, and not from its bytes.
+    pub fn is_rewritten(&self) -> bool {
+        self.layout != Layout::Document || self.marks.is_some()
+    }
+
+    /// Whether the item is a list that may hide other objects.
+    pub fn is_list(&self) -> bool {
+        self.resource.kind == "List" && self.resource.group().is_empty()
+    }
+
+    /// Whether rayform reads and checks the item.
+    pub fn is_checked(&self) -> bool {
+        self.is_for_rayform() || (self.resource.group() == kuberay::GROUP && !self.marks().is_local_config)
+    }
+
+    /// The whole tree, or null, with what is wrong with it reported.
+    pub fn read(&self, sources: &[Source], out: &mut Faults) -> Node {
+        match self.parsed(sources) {
+            Ok(parsed) => {
+                rules::report(&parsed.problems, out);
+                parsed.root.clone()
+            }
+            Err(error) => {
+                let fault = super::unreadable(error);
+                out.add_at(fault.rule, self.at, fault.message);
+                Node::NULL
+            }
+        }
     }
 
     /// The item's bytes.

@@ -3,6 +3,8 @@
 mod item;
 pub mod rules;
 
+use std::borrow::Cow;
+
 pub use item::{Item, Marks};
 
 use crate::finding::{Fault, Faults, api_group};
@@ -43,9 +45,17 @@ pub struct Source {
 
 impl Source {
     /// Decodes UTF-8, or UTF-16 with a byte order mark.
-    pub fn new(name: impl Into<String>, provenance: Provenance, bytes: &[u8]) -> Source {
-        let (text, _, has_errors) = encoding_rs::UTF_8.decode(bytes);
-        Source { name: name.into(), provenance, text: text.into_owned(), aliases: Aliases::new(), is_text: !has_errors }
+    pub fn new<'a>(name: impl Into<String>, provenance: Provenance, bytes: impl Into<Cow<'a, [u8]>>) -> Source {
+        let bytes = bytes.into();
+        let (text, _, has_errors) = encoding_rs::UTF_8.decode(&bytes);
+        let text = match text {
+            // The bytes are the text, and a large one is not worth copying.
+            Cow::Borrowed(text) if text.len() == bytes.len() => {
+                String::from_utf8(bytes.into_owned()).unwrap_or_default()
+            }
+            text => text.into_owned(),
+        };
+        Source { name: name.into(), provenance, text, aliases: Aliases::new(), is_text: !has_errors }
     }
 
     /// Whether the text names KubeRay's or rayform's API group.
@@ -53,8 +63,8 @@ impl Source {
         self.text.contains("ray.io/v") || self.text.contains("rayform.dev/v")
     }
 
-    /// Skims the documents. Trees of Ray objects and templates are kept up to `budget` bytes.
-    pub fn read(&self, index: usize, budget: usize) -> Result<yaml::Stream<Item>, Fault> {
+    /// Skims the documents. With `keeps_trees`, those of Ray objects and templates are built at once.
+    pub fn read(&self, index: usize, keeps_trees: bool) -> Result<yaml::Stream<Item>, Fault> {
         if !self.is_text || self.text.starts_with('\0') || self.text.as_bytes().get(1) == Some(&0) {
             let at = Origin::new(index, self.text.find(['\u{fffd}', '\0']).unwrap_or_default());
             return Err(unreadable(ReadError {
@@ -63,8 +73,9 @@ impl Source {
                 past_limit: false,
             }));
         }
-        let is_checked = |version: &str| matches!(api_group(version), kuberay::GROUP | OWN_GROUP);
-        yaml::read_stream(&self.text, index, is_checked, budget).map_err(|error| unreadable(self.with_hint(error)))
+        let is_checked: fn(&str) -> bool = |version| matches!(api_group(version), kuberay::GROUP | OWN_GROUP);
+        yaml::read_stream(&self.text, index, keeps_trees.then_some(is_checked))
+            .map_err(|error| unreadable(self.with_hint(error)))
     }
 
     /// Text copied from a web page has spaces that only look like spaces.
@@ -103,7 +114,7 @@ impl Input {
     /// Reads plain manifests. A `List` stands for its items.
     pub fn of_manifests(sources: Vec<Source>) -> Input {
         let numbered: Vec<(usize, &Source)> = sources.iter().enumerate().collect();
-        let streams = parallel::map(&numbered, |(index, source)| source.read(*index, usize::MAX));
+        let streams = parallel::map(&numbered, |(index, source)| source.read(*index, true));
         let mut input = Input { sources, ..Input::default() };
         for (index, stream) in streams.into_iter().enumerate() {
             let first_fault = input.faults.len();
@@ -119,7 +130,18 @@ impl Input {
                 input.faults.truncate(first_fault);
             }
         }
+        let faults = parallel::map(&input.items, |item| input.faults_of_rewriting(item));
+        input.faults.extend(faults.into_iter().flatten());
         input
+    }
+
+    /// Someone else's object is only read to be written again, and must not change on the way.
+    fn faults_of_rewriting(&self, item: &Item) -> Vec<Fault> {
+        let mut out = Faults::default();
+        if self.sources[item.at.source()].provenance == Provenance::File && item.is_rewritten() && !item.is_checked() {
+            item.read(&self.sources, &mut out);
+        }
+        out.take()
     }
 
     fn add_document(&mut self, document: Document<Item>) {
@@ -138,7 +160,7 @@ impl Input {
 
     fn add_item(&mut self, item: Item) {
         let (resource, mut out) = (&item.resource, Faults::default());
-        if resource.kind == "List" {
+        if item.is_list() {
             out.add_at(&rules::NOT_AN_OBJECT, item.at, "a `List` needs `items`, and cannot stand inside another");
         } else if !resource.api_version.is_empty() && !resource.kind.is_empty() {
             return self.items.push(item);

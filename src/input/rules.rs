@@ -27,6 +27,9 @@ rules! {
         "A template is the function's config, as under kustomize's `generators`. There it sees no profiles, and is lost if the function is skipped.",
         "List the template under `resources:`, and a file with `kind: RayformConfig` under `transformers:`.";
     CONFIG = Error "input/config", "A config is invalid.", "Correct the field. The fields are in docs/configuration.md.";
+    UNUSED_CONFIG = Warning "input/unused-config",
+        "A RayformConfig lies among the files, but only the function's config or `--config` applies.",
+        "Name the file with `--config`.";
     WAIVER = Warning "input/waiver",
         "`rayform.dev/ignore` names a rule that does not exist or cannot be waived.",
         "Use ids from `rayform rules`. Policy, and errors of `input` and `template`, cannot be waived.";
@@ -51,6 +54,7 @@ pub fn report(problems: &[Problem], out: &mut Faults) {
             ProblemKind::CollectionKey => {
                 (&SYNTAX, "a key in this map is a map or list, as with an unfilled `{{ placeholder }}`")
             }
+            ProblemKind::UnknownTag => (&SYNTAX, "YAML reads a value that starts with `!` as a tag; add quotes"),
             ProblemKind::NotFinite => (&SYNTAX, "JSON cannot hold `.inf` or `.nan`; add quotes"),
         };
         out.add_at(rule, problem.at, message);

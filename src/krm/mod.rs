@@ -14,8 +14,8 @@ use crate::settings::Settings;
 use crate::yaml::{Document, Layout, Node, Object, Origin, to_json, to_yaml};
 use splice::{Piece, Style};
 
-/// The trees kept from the first pass. Past this, reading an item twice is cheaper than the memory.
-const KEPT_TREE_BYTES: usize = 1 << 20;
+/// The largest input whose trees are kept from the first pass. Past this, reading twice is cheaper than the memory.
+const KEEPS_TREES_UP_TO: usize = 1 << 20;
 
 /// The function's answer.
 pub struct Response {
@@ -29,14 +29,13 @@ pub struct Response {
     envelope: Node,
     style: Style,
     pieces: Vec<Piece>,
-    /// The input is valid but could not be read, so it goes back as it came.
+    /// The input may hold items that could not be read, so it goes back as it came.
     is_echo: bool,
 }
 
 /// Runs the function. `settings` may hold a platform's config; the list brings the repository's.
 pub fn run(bytes: Vec<u8>, mut settings: Settings) -> Response {
-    let mut source = Source::new("", Provenance::Host, &bytes);
-    drop(bytes);
+    let mut source = Source::new("", Provenance::Host, bytes);
     let (list, items) = match read(&mut source) {
         Ok(read) => read,
         Err(faults) => return Response::refusal(source, faults),
@@ -65,7 +64,7 @@ pub fn run(bytes: Vec<u8>, mut settings: Settings) -> Response {
 }
 
 fn read(source: &mut Source) -> Result<(Object, Vec<Item>), Vec<Fault>> {
-    let stream = source.read(0, KEPT_TREE_BYTES).map_err(|fault| vec![fault])?;
+    let stream = source.read(0, source.text.len() <= KEEPS_TREES_UP_TO).map_err(|fault| vec![fault])?;
     source.remember(stream.aliases);
     let (mut documents, mut out) = (stream.documents, Faults::default());
     let problem = match &documents[..] {
@@ -78,7 +77,7 @@ fn read(source: &mut Source) -> Result<(Object, Vec<Item>), Vec<Fault>> {
                     match root.entry("items") {
                         None => "the ResourceList has no `items`",
                         Some(field) if items.is_none() && !field.is_null() => "`items` is not a list",
-                        Some(_) if items.iter().flatten().any(|item| item.resource.kind == "List") => {
+                        Some(_) if items.iter().flatten().any(|item| item.is_list()) => {
                             "an item is a `List`; give its items one by one"
                         }
                         Some(_) => "",
@@ -131,8 +130,7 @@ fn piece(item: &Item, handled: Handled<'_>, input: &Input, files: &in_place::Fil
 
 impl Response {
     fn refusal(mut source: Source, faults: Vec<Fault>) -> Response {
-        let is_echo =
-            faults.iter().any(|fault| fault.rule.id != rules::RESOURCE_LIST.id) && source.text.contains("ResourceList");
+        let is_echo = source.text.contains("ResourceList") && source.text.contains("items");
         // The lines of the list are all that there is to point at.
         (source.name, source.provenance) = ("<stdin>".to_owned(), Provenance::File);
         let input = Input { sources: vec![source], ..Input::default() };

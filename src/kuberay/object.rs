@@ -9,6 +9,11 @@ pub const CLUSTER_LABEL: &str = "ray.io/cluster";
 /// The label that hands an object to Kueue.
 pub const QUEUE_LABEL: &str = "kueue.x-k8s.io/queue-name";
 
+/// The label with an object's priority in Kueue.
+pub const PRIORITY_LABEL: &str = "kueue.x-k8s.io/priority-class";
+/// The resource that a template's `gpu` counts.
+pub const GPU: &str = "nvidia.com/gpu";
+
 /// One of KubeRay's kinds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {

@@ -57,6 +57,11 @@ impl Scale {
     pub const ALL: [Scale; 3] = [Scale::Minimum, Scale::Desired, Scale::Maximum];
 }
 
+/// A group's `replicas`, as the operator clamps them.
+pub fn within_bounds(group: Group<'_>) -> i64 {
+    group.number("replicas").min(group.number("maxReplicas")).max(group.number("minReplicas"))
+}
+
 /// A group's replicas, or `None` for a maximum that was left open.
 pub fn replicas(group: Group<'_>, scale: Scale) -> Option<i64> {
     if group.is_head || group.spec["suspend"].is_true() {
@@ -65,7 +70,7 @@ pub fn replicas(group: Group<'_>, scale: Scale) -> Option<i64> {
     let (minimum, maximum) = (group.number("minReplicas"), group.number("maxReplicas"));
     let count = match scale {
         Scale::Minimum => minimum,
-        Scale::Desired => group.number("replicas").min(maximum).max(minimum),
+        Scale::Desired => within_bounds(group),
         Scale::Maximum if maximum >= i64::from(i32::MAX) => return None,
         Scale::Maximum => maximum,
     };

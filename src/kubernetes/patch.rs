@@ -8,7 +8,7 @@ use crate::yaml::{Node, Text, to_json};
 /// The key of a strategic merge directive.
 pub const DIRECTIVE: &str = "$patch";
 
-/// Applies a JSON merge patch: maps merge, a null removes, anything else replaces.
+/// Applies a JSON merge patch: maps merge, a null removes, anything else replaces. A map may hold `$patch` too.
 pub fn merge(base: &Node, patch: &Node) -> Node {
     strategic(base, patch, &Type::Any)
 }
@@ -39,7 +39,7 @@ fn is_replaced_whole(ty: &Type) -> bool {
 }
 
 /// The field by which a list's entries merge.
-pub fn merge_key(ty: &Type) -> Option<&'static str> {
+fn merge_key(ty: &Type) -> Option<&'static str> {
     match ty {
         // Kubernetes keys a container's claims, but gives them no merge strategy.
         Type::KeyedList(item, keys) if item.name() != "ResourceClaim" => keys.first().copied(),

@@ -84,7 +84,7 @@ impl Quantity {
     }
 
     /// The amount rounded towards zero.
-    pub fn floor(self) -> i128 {
+    pub fn truncated(self) -> i128 {
         self.nanos / NANOS
     }
 
@@ -103,13 +103,13 @@ impl Quantity {
     pub fn shortest(self) -> String {
         let decimal = self.in_notation(Notation::Decimal);
         let binary = self.in_notation(Notation::Binary);
-        if binary.len() < decimal.len() && self.floor().abs() >= 1 << 20 { binary } else { decimal }
+        if binary.len() < decimal.len() && self.truncated().abs() >= 1 << 20 { binary } else { decimal }
     }
 
     /// The amount as a decimal number without a unit.
     pub fn plain(self) -> String {
         let sign = if self.is_negative() { "-" } else { "" };
-        let text = format!("{sign}{}.{:09}", self.floor().unsigned_abs(), (self.nanos % NANOS).unsigned_abs());
+        let text = format!("{sign}{}.{:09}", self.truncated().unsigned_abs(), (self.nanos % NANOS).unsigned_abs());
         text.trim_end_matches('0').trim_end_matches('.').to_owned()
     }
 
@@ -138,8 +138,8 @@ impl fmt::Display for Quantity {
         if self.is_zero() {
             return f.write_str("0");
         }
-        if self.notation == Notation::Binary && self.is_whole() && self.floor().abs() >= 1024 {
-            let (amount, step) = reduce(self.floor(), 1024, BINARY.len() - 1);
+        if self.notation == Notation::Binary && self.is_whole() && self.truncated().abs() >= 1024 {
+            let (amount, step) = reduce(self.truncated(), 1024, BINARY.len() - 1);
             return write!(f, "{amount}{}", BINARY[step]);
         }
         let (amount, step) = reduce(self.nanos, 1000, DECIMAL.len() - 1);

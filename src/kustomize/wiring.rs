@@ -9,7 +9,7 @@ use crate::finding::{Finding, code};
 use crate::input::rules::FOREIGN_CODE;
 use crate::input::{Input, OWN_GROUP, Provenance, Source};
 use crate::kubernetes::annotations::FUNCTION;
-use crate::rules::embedded_yaml;
+use crate::yaml::embedded_yaml;
 use crate::yaml::{Node, Origin};
 use crate::{config, pipeline, template};
 

@@ -167,10 +167,12 @@ impl Loader {
     /// Builds kustomizations. Each sees the profiles that other arguments name.
     fn build(&self, units: Vec<(&Found, &Graph)>, loose: &[&Found], sources: &[Source]) -> Result<Vec<Built>> {
         let build = |(unit, graph): &(&Found, &Graph)| {
-            let others = loose
+            // Standard input is the one source without a file.
+            let is_elsewhere = |index: usize| loose.get(index).is_none_or(|found| found.argument != unit.argument);
+            let others = sources
                 .iter()
-                .zip(sources)
-                .filter(|(found, source)| found.argument != unit.argument && source.text.contains(template::PROFILE));
+                .enumerate()
+                .filter(|(index, source)| is_elsewhere(*index) && source.text.contains(template::PROFILE));
             kustomize::build(
                 graph,
                 &self.settings,
@@ -183,7 +185,7 @@ impl Loader {
 
 impl<T> Loaded<T> {
     /// Adds what a kustomization's build found.
-    pub fn absorb(&mut self, built: Built) {
+    fn absorb(&mut self, built: Built) {
         self.failed |= built.failed;
         self.is_complete &= built.output.is_some() && !built.findings.leave_gaps();
         self.findings.merge(built.findings);

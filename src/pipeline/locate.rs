@@ -44,6 +44,7 @@ pub fn locate(sources: &[Source], items: &[Item], raised: Vec<Raised>) -> Findin
         Finding {
             rule: fault.rule.id.into(),
             severity: entry.raised.severity,
+            leaves_gap: fault.rule.is_mandatory(),
             message: fault.message.clone(),
             fix: fault.rule.fix.into(),
             resource: entry.holder.map(|holder| items[holder].resource.clone()),
@@ -66,7 +67,7 @@ fn order(entry: &Placed) -> (Origin, &str, &str) {
 
 /// kustomize invents the path of an item, but can say where it really read it.
 fn file_named_by_host(item: &Item, found: &Node) -> Option<String> {
-    let origin = crate::rules::embedded_yaml(&found[annotations::ORIGIN]).unwrap_or_default();
+    let origin = crate::yaml::embedded_yaml(&found[annotations::ORIGIN]).unwrap_or_default();
     let path = Some(item.marks().path.as_str()).filter(|path| !path.is_empty() && !item.marks().is_from_kustomize);
     origin["path"].as_str().or(path).map(str::to_owned)
 }

@@ -12,11 +12,11 @@ pub use snippet::positions;
 use crate::finding::{Fault, Faults, Findings, code, did_you_mean, printable};
 use crate::input::{self, Input, Item, Provenance, Source};
 use crate::kubernetes::annotations;
-use crate::rules::gitops::{self, Claim};
+use crate::rules::claims::{self, Claim};
 use crate::settings::{Config, Settings};
 use crate::template::{self, Library};
 use crate::yaml::Node;
-use crate::{catalogue, config, expand, kuberay, limits, parallel, rules};
+use crate::{catalogue, config, expand, limits, parallel, rules};
 use locate::{Raised, locate};
 use ownership::Ownership;
 
@@ -48,7 +48,7 @@ pub struct Outcome<T> {
 }
 
 /// Expands and checks all items. `finish` turns each into what the caller keeps, so that the
-/// trees of a large input never exist all at once.
+/// trees of the outputs never exist all at once.
 pub fn run<T: Send>(
     input: &Input,
     settings: &Settings,
@@ -83,7 +83,7 @@ pub fn run<T: Send>(
 /// Reads an item as a config.
 pub fn read_config(sources: &[Source], item: &Item) -> Result<Config, Findings> {
     let mut out = Faults::default();
-    let root = read(item, sources, &mut out);
+    let root = item.read(sources, &mut out);
     let config = match is_own(item, template::TEMPLATE) {
         true => {
             out.add(
@@ -122,22 +122,11 @@ fn context(input: &Input, settings: &Settings) -> expand::Context {
     expand::Context {
         profiles: library(&|item| is_own(item, template::PROFILE)),
         config_maps: library(&|item| {
-            needs_config_maps && item.resource.kind == "ConfigMap" && item.resource.api_version == "v1"
+            needs_config_maps
+                && !item.marks().is_local_config
+                && item.resource.kind == "ConfigMap"
+                && item.resource.api_version == "v1"
         }),
-    }
-}
-
-fn read(item: &Item, sources: &[Source], out: &mut Faults) -> Node {
-    match item.parsed(sources) {
-        Ok(parsed) => {
-            input::rules::report(&parsed.problems, out);
-            parsed.root.clone()
-        }
-        Err(error) => {
-            let fault = input::unreadable(error);
-            out.add_at(fault.rule, item.at, fault.message);
-            Node::NULL
-        }
     }
 }
 
@@ -163,16 +152,16 @@ impl Run<'_> {
             return (report, finish(item, Handled::Superseded));
         }
         let is_built = self.input.sources[item.at.source()].provenance == Provenance::Built;
-        let is_own_group = item.is_for_rayform();
-        let is_ray = !is_own_group && item.resource.group() == kuberay::GROUP && !item.marks().is_local_config;
-        let needs_reading =
-            is_own_group || is_ray || item.is_two_objects || item.may_be_unwritable(&self.input.sources);
-        let root = if needs_reading { read(item, &self.input.sources, &mut out) } else { Node::NULL };
+        let root = if item.is_checked() || item.is_two_objects {
+            item.read(&self.input.sources, &mut out)
+        } else {
+            Node::NULL
+        };
         report.waivers = waivers(&root, &mut out);
         ownership::warn_of_orphan(item, &mut out);
 
         let mut handled = Handled::Kept;
-        if root.is_null() || !(is_own_group || is_ray) {
+        if root.is_null() || !item.is_checked() {
             let namespace = if item.resource.namespace.is_empty() {
                 &self.settings.namespace
             } else {
@@ -181,7 +170,7 @@ impl Run<'_> {
             report.claims.extend(
                 Claim::of_foreign(&item.resource, namespace, item.at).filter(|_| !item.marks().is_local_config),
             );
-        } else if is_ray {
+        } else if !item.is_for_rayform() {
             if !is_built {
                 rules::check(&root, root.weight(), self.settings, &mut out);
             }
@@ -192,7 +181,7 @@ impl Run<'_> {
             ownership::refuse_hidden(&root, &outputs, &earlier, &mut out);
             handled = Handled::Expanded { root: &root, outputs, earlier };
         } else {
-            check_local(item, &root, &mut out);
+            self.check_local(item, &root, &mut out);
             handled = Handled::Local(&root);
         }
         let faults = out.take().into_iter().filter(|_| !is_built);
@@ -223,15 +212,21 @@ impl Run<'_> {
         }
         if is_incomplete { Vec::new() } else { outputs }
     }
-}
 
-fn check_local(item: &Item, root: &Node, out: &mut Faults) {
-    if is_own(item, template::PROFILE) {
-        template::check_shape(root, &template::types::PROFILE, out);
-    } else if is_own(item, config::KIND) {
-        config::read(root, out);
-    } else {
-        template::check_unknown(root, out);
+    fn check_local(&self, item: &Item, root: &Node, out: &mut Faults) {
+        if is_own(item, template::PROFILE) {
+            template::check_shape(root, &template::types::PROFILE, out);
+        } else if is_own(item, config::KIND) {
+            let config = config::read(root, out);
+            let is_in_force = config == Config::default() || self.settings.configs().any(|used| *used == config);
+            let is_loose =
+                self.input.sources[item.at.source()].provenance != Provenance::Host && self.input.items.len() > 1;
+            if is_loose && !is_in_force {
+                out.add(&input::rules::UNUSED_CONFIG, &root["kind"], "this config is not the one in force");
+            }
+        } else {
+            template::check_unknown(root, out);
+        }
     }
 }
 
@@ -266,7 +261,7 @@ fn clashes(input: &Input, reports: &[Report], settings: &Settings) -> Vec<Raised
         from if from.provenance == Provenance::Host => input.items[index].resource.to_string(),
         from => format!("{} in {}", input.items[index].resource, printable(&from.name)),
     };
-    let found = gitops::clashes(reports.iter().map(|report| &report.claims[..]).enumerate(), describe);
+    let found = claims::clashes(reports.iter().map(|report| &report.claims[..]).enumerate(), describe);
     // A kustomization's own clashes were found while it was built.
     let is_new = |holder: usize, other: usize| {
         source(holder) != source(other) || input.sources[source(holder)].provenance != Provenance::Built

@@ -30,21 +30,25 @@ impl<'a> Ownership<'a> {
         if input.items.iter().all(|item| item.marks().template.is_empty()) {
             return ownership;
         }
-        let mut templates: HashMap<(Text, &str), Vec<Owner<'_>>> = HashMap::new();
+        let mut templates: HashMap<(Text, Text, &str), Vec<Owner<'_>>> = HashMap::new();
         for (index, item) in input.items.iter().enumerate().filter(|(_, item)| super::is_own(item, template::TEMPLATE))
         {
             let root = item.root(&input.sources);
-            for name in names(item, &root) {
-                templates.entry((name, &item.marks().package)).or_default().push(Owner {
-                    index,
-                    item,
-                    root: root.clone(),
-                });
+            let earlier = root["metadata"]["annotations"][annotations::PREVIOUS_NAMESPACES].as_str();
+            // kustomize records no namespace as `default`.
+            let earlier = earlier.into_iter().flat_map(|list| [list.split(',').next().unwrap_or_default(), ""]);
+            for namespace in earlier.chain([item.resource.namespace.as_str()]) {
+                for name in names(item, &root) {
+                    let owner = Owner { index, item, root: root.clone() };
+                    templates.entry((namespace.into(), name, &item.marks().package)).or_default().push(owner);
+                }
             }
         }
         for (index, item) in input.items.iter().enumerate() {
-            let name = item.marks().template.rsplit('/').next().unwrap_or_default();
-            let candidates = templates.get(&(name.into(), &item.marks().package)).into_iter().flatten();
+            let mark = &item.marks().template;
+            let (namespace, name) = mark.rsplit_once('/').unwrap_or(("", mark));
+            let within = |namespace: &str| templates.get(&(namespace.into(), name.into(), &item.marks().package));
+            let candidates = [namespace, &item.resource.namespace].into_iter().filter_map(within).flatten();
             // Another mutator may have moved a template and its outputs to a new namespace.
             let is_near = |owner: &&Owner<'_>| {
                 owner.is_named_by(item) || owner.item.resource.namespace == item.resource.namespace
@@ -102,8 +106,11 @@ impl Owner<'_> {
         // A later mutator may have renamed the object, but not its file.
         let in_file =
             file.and_then(|file| file.strip_suffix(".yaml")?.strip_prefix(&kind.to_lowercase())?.split('_').nth(1));
-        // In a file that the user has named, only what the template still lists is taken for its output.
-        let fits = |name: &Text| is_derived(name) && (file.is_none() || is_listed(name));
+        // Outside a generated file, only what the template still lists is taken for its output.
+        let is_unfiled = file.is_none()
+            && !output.marks().is_from_kustomize
+            && input.sources[output.at.source()].provenance == Provenance::Host;
+        let fits = |name: &Text| is_derived(name) && (is_unfiled || is_listed(name));
         (is_for_a_job || matches!(kind, "RayCluster" | "RayService"))
             && (in_file.is_some_and(is_derived) || names(output, &output.root(&input.sources)).iter().any(fits))
     }

@@ -1,7 +1,8 @@
 //! The checks that every Ray object goes through, emitted or hand-written. Each file declares its
 //! rules beside the code that raises them.
 
-pub mod gitops;
+pub mod claims;
+mod gitops;
 mod kuberay;
 mod kueue;
 mod policy;
@@ -12,7 +13,7 @@ mod workload;
 use crate::finding::{Faults, Rule};
 use crate::kuberay::RayObject;
 use crate::settings::Settings;
-use crate::yaml::{self, Node, ProblemKind};
+use crate::yaml::Node;
 
 /// The rules of this module, in the order of their groups.
 pub fn catalogue() -> impl Iterator<Item = &'static Rule> {
@@ -48,28 +49,5 @@ fn check_ray_object(object: RayObject<'_>, settings: &Settings, out: &mut Faults
     gitops::check(object, out);
     for policy in settings.policies() {
         policy::check(object, policy, out);
-    }
-}
-
-/// The map that a string holds as YAML, null for an empty one, or why it is neither.
-pub fn embedded_yaml(holder: &Node) -> Result<Node, String> {
-    let text = holder.text();
-    if text.is_empty() {
-        return Ok(Node::NULL);
-    }
-    let parsed = yaml::parse(text, 0).map_err(|error| {
-        let line = text.bytes().take(error.at.offset()).filter(|byte| *byte == b'\n').count() + 1;
-        format!("line {line} of the string is not valid YAML: {}", error.message)
-    })?;
-    if !parsed.root.is_map() && !parsed.root.is_null() {
-        return Err(format!("the string holds {} instead of a YAML map", parsed.root.type_name()));
-    }
-    match parsed
-        .problems
-        .iter()
-        .any(|problem| !matches!(problem.kind, ProblemKind::RepeatedKey | ProblemKind::KeyBeforeMerge))
-    {
-        true => Err("the string holds YAML that JSON cannot express".to_owned()),
-        false => Ok(parsed.root),
     }
 }

@@ -220,5 +220,7 @@ impl Field {
 
 /// A list of strings.
 pub const STRINGS: Type = Type::List(&Type::String);
+/// A map of anything.
+pub const FREE_MAP: Type = Type::Map(&Type::Any);
 /// A map of strings.
 pub const STRING_MAP: Type = Type::Map(&Type::String);

@@ -64,7 +64,7 @@ fn exact(name: &str, amount: Quantity) -> String {
 /// A sum of `G` and `Gi` has no short exact form, so it is rounded and marked.
 fn readable(name: &str, amount: Quantity) -> String {
     const MOST_DIGITS: usize = 6;
-    let (text, mebibytes) = (exact(name, amount), amount.floor() as f64 / f64::from(1 << 20));
+    let (text, mebibytes) = (exact(name, amount), amount.truncated() as f64 / f64::from(1 << 20));
     if !is_bytes(name) || text.chars().filter(char::is_ascii_digit).count() <= MOST_DIGITS {
         text
     } else if mebibytes < 1024.0 {

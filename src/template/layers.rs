@@ -24,9 +24,6 @@ impl Nulls {
     }
 
     fn note_all(&mut self, node: &Node, removes: bool) {
-        fn has_null(node: &Node) -> bool {
-            node.is_null() || node.entries().iter().any(|(_, child)| has_null(child))
-        }
         if has_null(node) {
             visit(node, &mut |_, child| {
                 if child.is_null() {
@@ -40,9 +37,12 @@ impl Nulls {
     pub(super) fn merge(&mut self, base: &mut Node, layer: &Node, depth: usize) {
         if layer.is_null() {
             self.note(layer, !base.is_null());
-        } else if depth == 0 || !layer.is_map() || !base.is_map() {
+        } else if depth == 0 || !layer.is_map() {
             self.note_all(layer, false);
         } else {
+            if !base.is_map() {
+                *base = Node::empty_map(layer.at);
+            }
             base.at = layer.at;
             for (key, value) in layer.entries() {
                 self.merge(base.child_mut(key), value, depth - 1);
@@ -58,7 +58,11 @@ impl Nulls {
     /// Reports the nulls that never removed anything.
     pub fn report(&self, out: &mut Faults) {
         for (at, _) in self.removed_something.iter().filter(|(_, removed)| !**removed) {
-            out.add_at(&rules::NULL, *at, "this is null, but there is nothing to remove; write `{}` for an empty map");
+            out.add_at(
+                &rules::NULL,
+                *at,
+                "this is null, but there is nothing to remove; write `{}` for an empty map, or `\"\"` for empty text",
+            );
         }
     }
 }
@@ -72,11 +76,18 @@ pub struct GroupSettings {
     pub removed_params: Node,
     /// The `container`, `pod` and `kuberay` patches of each layer, in order.
     pub patches: Vec<(&'static str, Node)>,
+    /// Maps that only add entries, held back so that a long chain of them is merged in one pass.
+    additions: Vec<Entry>,
 }
 
 impl GroupSettings {
     pub(super) fn new() -> GroupSettings {
-        GroupSettings { values: Node::empty_map(Origin::BUILT_IN), removed_params: Node::NULL, patches: Vec::new() }
+        GroupSettings {
+            values: Node::empty_map(Origin::BUILT_IN),
+            removed_params: Node::NULL,
+            patches: Vec::new(),
+            additions: Vec::new(),
+        }
     }
 
     /// Puts settings over the present ones.
@@ -92,10 +103,30 @@ impl GroupSettings {
                 }
                 "rayStartParams" if value.is_map() => self.add_params(value, nulls),
                 "env" | "volumes" | "nodeSelector" | "podLabels" | "podAnnotations" | "resources" | "rayResources" => {
-                    nulls.merge(self.values.child_mut(key), value, 1);
+                    if value.is_map() && !has_null(value) {
+                        self.additions.push((key.clone(), value.clone()));
+                    } else {
+                        self.settle();
+                        nulls.merge(self.values.child_mut(key), value, 1);
+                    }
                 }
                 _ => nulls.merge(self.values.child_mut(key), value, 0),
             }
+        }
+    }
+
+    /// Merges the maps that were held back. It must follow the last layer.
+    pub(super) fn settle(&mut self) {
+        self.additions.sort_by(|a, b| a.0.cmp(&b.0));
+        for layers in std::mem::take(&mut self.additions).chunk_by(|a, b| a.0 == b.0) {
+            let (key, last) = &layers[layers.len() - 1];
+            let base = self.values.child_mut(key);
+            let entries = base.entries().iter().chain(layers.iter().flat_map(|(_, layer)| layer.entries()));
+            *base = if base.is_empty() && layers.len() == 1 {
+                last.clone()
+            } else {
+                Node::map_with_nulls(last.at, entries.cloned().collect())
+            };
         }
     }
 
@@ -128,6 +159,10 @@ impl GroupSettings {
             params.set(flag, value.clone());
         }
     }
+}
+
+fn has_null(node: &Node) -> bool {
+    node.is_null() || node.entries().iter().any(|(_, child)| has_null(child))
 }
 
 fn add_up(base: &mut Node, layer: &Node) {

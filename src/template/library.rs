@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::finding::{code, did_you_mean, listing};
+use crate::finding::{CANDIDATES, code, did_you_mean, listing};
 use crate::kubernetes::annotations;
 use crate::yaml::{Node, Text};
 
@@ -27,7 +27,15 @@ impl Library {
                 .filter(|name| *name != present);
             for name in original.into_iter().chain([present]) {
                 let namesakes = library.objects.entry(name).or_default();
-                namesakes.entry(metadata["namespace"].text().into()).or_default().push(object.clone());
+                let neighbours = namesakes.entry(metadata["namespace"].text().into()).or_default();
+                let is_copy = |other: &Node| {
+                    contents_match(other, &object)
+                        && nearness(other, &object).is_some()
+                        && nearness(&object, other).is_some()
+                };
+                if !neighbours.last().is_some_and(is_copy) {
+                    neighbours.push(object.clone());
+                }
             }
         }
         library
@@ -38,7 +46,7 @@ impl Library {
     pub fn find(&self, kind: &str, name: &str, template: &Node, asking: Option<&Node>) -> Result<&Node, String> {
         let namespace = template["metadata"]["namespace"].filled().map_or(self.default_namespace.as_str(), Node::text);
         let Some(namesakes) = self.objects.get(name) else {
-            let mut names: Vec<&str> = self.objects.keys().take(1000).map(Text::as_str).collect();
+            let mut names: Vec<&str> = self.objects.keys().take(CANDIDATES).map(Text::as_str).collect();
             names.sort_unstable();
             let guess = if self.objects.len() > names.len() { String::new() } else { did_you_mean(name, names) };
             return Err(format!("no {kind} {} is among the items{guess}", code(name)));

@@ -89,7 +89,9 @@ pub fn resolve<'a>(
     chain.add(template, out)?;
     let specs = chain.specs;
 
-    let odh = merged(&specs, "odh", &Node::NULL, nulls);
+    // A profile that builds on others may undo what another branch has undone already.
+    specs[..specs.len() - 1].iter().filter(|spec| spec.has("extends")).for_each(|spec| nulls.excuse(spec));
+    let odh = odh(&specs, nulls);
     let conventions = Conventions::of(&odh);
     let mut cluster = Node::empty_map(template["spec"].at);
     for field in ["rayVersion", "autoscaler", "gcsFaultTolerance", "kueue", "resourceMapping"] {
@@ -99,15 +101,16 @@ pub fn resolve<'a>(
         };
         *cluster.child_mut(field) = merged(&specs, field, lowest, nulls);
     }
-    note_nulls_of_template(&template["spec"], nulls);
+    note_nulls_of_template(template, nulls);
 
     let mut layering = Layering {
         specs: &specs,
         conventions,
-        presets: named_layers(&specs, "presets", nulls),
+        presets: layers(specs.iter().filter_map(|spec| spec.entry("presets")), nulls),
         weight: 0,
         used_presets: HashSet::new(),
     };
+    template["spec"]["presets"].entries().iter().for_each(|(name, _)| _ = layering.preset(name, nulls));
     let head_layers = layers(specs.iter().filter_map(|spec| spec.entry("head")), nulls);
     let head = layering.group("head", &head_layers, template["spec"].at, nulls, out)?;
     let mut workers = Vec::new();
@@ -164,6 +167,17 @@ fn merged(specs: &[&Node], field: &str, lowest: &Node, nulls: &mut Nulls) -> Nod
     value
 }
 
+/// Dropping one convention does not bring back the others that a lower layer has dropped.
+fn odh(specs: &[&Node], nulls: &mut Nulls) -> Node {
+    let mut value = Node::NULL;
+    for layer in specs.iter().filter_map(|spec| spec.entry("odh")) {
+        if !(value.is_false() && layer.is_map() && layer.fields().all(|(_, flag)| flag.is_false())) {
+            nulls.merge(&mut value, layer, 1);
+        }
+    }
+    value
+}
+
 /// The layers that count: a null drops all before it.
 fn layers<'a>(all: impl Iterator<Item = &'a Node>, nulls: &mut Nulls) -> Vec<&'a Node> {
     let mut kept = Vec::new();
@@ -191,8 +205,13 @@ fn named_layers<'a>(specs: &[&'a Node], field: &str, nulls: &mut Nulls) -> BTree
     named
 }
 
-/// Nothing lies below the fields that only a template has, so a null there removes nothing.
-fn note_nulls_of_template(spec: &Node, nulls: &mut Nulls) {
+/// Below the fields that only a template has lies only its own metadata, so most nulls there remove nothing.
+fn note_nulls_of_template(template: &Node, nulls: &mut Nulls) {
+    let spec = &template["spec"];
+    for ((_, job), field) in spec["jobs"].fields().flat_map(|job| [(job, "labels"), (job, "annotations")]) {
+        let removals = job[field].entries().iter().filter(|(_, value)| value.is_null());
+        removals.for_each(|(key, null)| nulls.note(null, template["metadata"][field].has(key)));
+    }
     for layer in ["mode", "extends", "jobs", "serve"].into_iter().filter_map(|field| spec.entry(field)) {
         nulls.merge(&mut Node::default(), layer, 0);
     }
@@ -208,7 +227,8 @@ fn note_nulls_of_template(spec: &Node, nulls: &mut Nulls) {
 struct Layering<'a> {
     specs: &'a [&'a Node],
     conventions: Conventions,
-    presets: BTreeMap<&'a str, Vec<&'a Node>>,
+    /// The `presets` of each document that counts.
+    presets: Vec<&'a Node>,
     used_presets: HashSet<&'a str>,
     weight: usize,
 }
@@ -234,9 +254,10 @@ impl<'a> Layering<'a> {
         }
         let uses = layers(own.iter().filter_map(|layer| layer.entry("use")), nulls);
         for name in uses.last().map_or(&[][..], |list| list.items()) {
-            self.apply_preset(name, &mut settings, nulls, out);
+            self.apply_preset(name, &mut settings, nulls, out)?;
         }
         own.iter().for_each(|layer| settings.apply(layer.entries(), nulls));
+        settings.settle();
         settings.values.at = own.last().map_or(fallback, |layer| layer.at);
 
         // Stops early, because groups times variables can be far larger than the input.
@@ -252,11 +273,28 @@ impl<'a> Layering<'a> {
         Some(settings)
     }
 
-    fn apply_preset(&mut self, name: &'a Node, settings: &mut GroupSettings, nulls: &mut Nulls, out: &mut Faults) {
-        let Some(preset) = self.presets.get(name.text()) else {
-            let guess = did_you_mean(name.text(), self.presets.keys().copied());
-            return out.add(&rules::PRESET, name, format!("no preset is named {}{guess}", code(name.text())));
-        };
+    fn preset(&self, name: &str, nulls: &mut Nulls) -> Vec<&'a Node> {
+        layers(self.presets.iter().filter_map(|presets| presets.entry(name)), nulls)
+    }
+
+    fn apply_preset(
+        &mut self,
+        name: &'a Node,
+        settings: &mut GroupSettings,
+        nulls: &mut Nulls,
+        out: &mut Faults,
+    ) -> Option<()> {
+        let preset = self.preset(name.text(), nulls);
+        if preset.is_empty() {
+            let guess = did_you_mean(
+                name.text(),
+                self.presets.iter().flat_map(|presets| presets.fields()).map(|(name, _)| name),
+            );
+            if !out.is_misspelt(self.specs.last()?, "presets") {
+                out.add(&rules::PRESET, name, format!("no preset is named {}{guess}", code(name.text())));
+            }
+            return None;
+        }
         self.used_presets.insert(name.text());
         let own = self.specs.last().map(|spec| &spec["presets"][name.text()]);
         for layer in preset {
@@ -266,5 +304,6 @@ impl<'a> Layering<'a> {
                 nulls.excuse(layer);
             }
         }
+        Some(())
     }
 }

@@ -2,11 +2,10 @@
 
 use crate::kuberay::types as ray;
 use crate::schema::kubernetes as k8s;
-use crate::schema::{Field, Object, STRING_MAP, STRINGS, Type, field};
+use crate::schema::{FREE_MAP, Field, Object, STRING_MAP, STRINGS, Type, field};
 
 const AMOUNT: Type = Type::Either(&[Type::Quantity, Type::Number]);
 const SIZE: Type = Type::Either(&[Type::Quantity, Type::Number, Type::Object(&REQUEST_AND_LIMIT)]);
-const FREE_MAP: Type = Type::Map(&Type::Any);
 
 /// A RayClusterTemplate.
 pub static TEMPLATE: Object = Object::new(
@@ -202,6 +201,10 @@ static SECRET_KEY: Object = Object::new(
     "SecretKey",
     &[&[field("name", Type::String).doc("The Secret's name."), field("key", Type::String).doc("The key in it.")]],
 );
+
+/// The fields that a job has in common with a RayJob's spec.
+pub const SHARED_WITH_RAY_JOB: [&str; 4] =
+    ["submissionMode", "ttlSecondsAfterFinished", "activeDeadlineSeconds", "backoffLimit"];
 
 /// A job's fields.
 pub static JOB: Object = Object::new(

@@ -5,31 +5,23 @@ use std::collections::HashSet;
 use super::rules::{INHERITED_IMAGE, NO_EFFECT};
 use super::{Mode, Resolved, types};
 use crate::finding::{Faults, code};
-use crate::kuberay::QUEUE_LABEL;
+use crate::kuberay::{GPU, Job, PRIORITY_LABEL, QUEUE_LABEL};
 use crate::yaml::Node;
 
 pub fn check(resolved: &Resolved<'_>, used_presets: &HashSet<&str>, out: &mut Faults) {
     let spec = resolved.spec();
+    let metadata = &resolved.template["metadata"];
+    out.forbid(&NO_EFFECT, metadata["ownerReferences"].filled(), "owners are not copied to what a template emits");
     if !resolved.has_cluster() {
-        let own_cluster = [
-            "workers",
-            "presets",
-            "autoscaler",
-            "gcsFaultTolerance",
-            "kueue",
-            "kuberay",
-            "rayVersion",
-            "resourceMapping",
-            "env",
-            "envFrom",
-            "rayStartParams",
-            "podLabels",
-            "podAnnotations",
-        ];
-        for field in own_cluster.into_iter().filter(|_| spec.has("jobs")) {
-            out.forbid(&NO_EFFECT, spec.get(field), "every job runs on another cluster, so this is not used");
-        }
-        return;
+        return cluster_settings_without_a_cluster(resolved, out);
+    }
+    for (field, label) in [("queue", QUEUE_LABEL), ("priorityClass", PRIORITY_LABEL)] {
+        let is_beaten = |own: &&Node| resolved.cluster["kueue"].get(field).is_some_and(|value| value != *own);
+        out.forbid(
+            &NO_EFFECT,
+            metadata["labels"].get(label).filter(is_beaten),
+            "the value under `kueue` replaces this",
+        );
     }
     for (name, preset) in spec["presets"].fields() {
         out.forbid(&NO_EFFECT, Some(preset).filter(|_| !used_presets.contains(name)), "no group uses this preset");
@@ -37,7 +29,7 @@ pub fn check(resolved: &Resolved<'_>, used_presets: &HashSet<&str>, out: &mut Fa
     for (name, mapping) in spec["resourceMapping"].fields() {
         let is_used = resolved
             .groups()
-            .any(|group| group.values["resources"].has(name) || (name == "nvidia.com/gpu" && group.values.has("gpu")));
+            .any(|group| group.values["resources"].has(name) || (name == GPU && group.values.has("gpu")));
         out.forbid(&NO_EFFECT, Some(mapping).filter(|_| !is_used), "no group has this resource");
     }
     if !resolved.autoscaling().is_true() {
@@ -56,6 +48,36 @@ pub fn check(resolved: &Resolved<'_>, used_presets: &HashSet<&str>, out: &mut Fa
         }
     }
     overridden_settings(resolved, out);
+}
+
+/// Jobs on other clusters use only what their submitters inherit from the head.
+fn cluster_settings_without_a_cluster(resolved: &Resolved<'_>, out: &mut Faults) {
+    const INHERITED: [&str; 10] = [
+        "image",
+        "imagePullPolicy",
+        "imagePullSecrets",
+        "serviceAccountName",
+        "nodeSelector",
+        "tolerations",
+        "container",
+        "pod",
+        "use",
+        "presets",
+    ];
+    let spec = resolved.spec();
+    let has_submitter = spec["jobs"].fields().any(|(_, job)| {
+        let has_image = resolved.head.values.has("image") || job["submitter"]["container"].has("image");
+        has_image && Job { spec: job }.mode() == "K8sJobMode"
+    });
+    for (field, value) in spec.fields().chain(spec["head"].fields()).filter(|_| spec.has("jobs")) {
+        let message = match field {
+            "mode" | "extends" | "odh" | "jobs" | "head" => continue,
+            _ if !INHERITED.contains(&field) => "every job runs on another cluster, so this is not used",
+            _ if has_submitter => continue,
+            _ => "only a submitter would use this, and that needs an `image` and K8sJobMode",
+        };
+        out.add(&NO_EFFECT, value, message);
+    }
 }
 
 fn has_queue_label(resolved: &Resolved<'_>) -> bool {

@@ -1,5 +1,6 @@
 //! Text to trees with positions, and back. No other module knows the parser.
 
+mod embedded;
 mod node;
 mod path;
 mod reader;
@@ -7,6 +8,7 @@ mod scalar;
 mod stream;
 mod write;
 
+pub use embedded::embedded_yaml;
 pub use node::{Entry, Node, Origin, Text, Value};
 pub use path::{Path, Step, visit, without_assigned_value};
 pub use reader::{Aliases, Parsed, Problem, ProblemKind, ReadError};

@@ -56,6 +56,10 @@ impl fmt::Display for Path {
                 Step::Key(key) if is_word(key) && depth == 0 => write!(f, "{key}")?,
                 Step::Key(key) if is_word(key) => write!(f, ".{key}")?,
                 Step::Named(name) if is_word(name) => write!(f, "[{name}]")?,
+                // A missing space, as in `{TOKEN:value}`, makes the value part of the key.
+                Step::Key(key) if key.contains(':') => {
+                    write!(f, "[{:?}]", key.split([':', '=']).next().unwrap_or_default().to_owned() + ":***")?
+                }
                 Step::Key(key) | Step::Named(key) => write!(f, "[{:?}]", without_assigned_value(key))?,
                 Step::Index(index) => write!(f, "[{index}]")?,
             }

@@ -34,6 +34,8 @@ pub enum ProblemKind {
     BadMerge,
     /// A key that is a map or list.
     CollectionKey,
+    /// A scalar with a tag of its own, which is usually text that starts with `!`.
+    UnknownTag,
     /// `.inf` or `.nan`.
     NotFinite,
 }
@@ -83,7 +85,7 @@ pub(super) struct Reader<'a> {
     /// The weight at which the current object began.
     object_start: usize,
     /// The size of all nodes built so far, with aliases expanded.
-    pub weight: usize,
+    weight: usize,
     /// Where the last node ended.
     pub last_end: Marker,
     pub alias_weight: usize,
@@ -146,6 +148,9 @@ impl<'a> Reader<'a> {
         let (node, anchor) = match event {
             Event::Scalar { value, style, anchor_id, tag, .. } => {
                 self.weight += value.len();
+                if tag.as_ref().is_some_and(|tag| tag.handle() == "!" && !tag.suffix().is_empty()) {
+                    self.problems.push(Problem { kind: ProblemKind::UnknownTag, at });
+                }
                 (Node::new(at, scalar_value(&value, style, tag)), anchor_id)
             }
             Event::SequenceStart { anchor_id, .. } => (self.list(at)?, anchor_id),
@@ -233,6 +238,13 @@ impl<'a> Reader<'a> {
                 continue;
             };
             if let Some(node) = value(self, &key, first)? {
+                if let Some(problem) = self
+                    .problems
+                    .last_mut()
+                    .filter(|problem| problem.kind == ProblemKind::UnknownTag && problem.at == node.at)
+                {
+                    problem.at = key_at;
+                }
                 let node = Node { at: key_at, ..node };
                 self.weight += key.len() + NODE_WEIGHT;
                 self.note_not_finite(&node);

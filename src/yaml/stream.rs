@@ -79,18 +79,15 @@ fn first_document(mut reader: Reader<'_>) -> Result<Parsed> {
     }
 }
 
-/// Reads every document. An object is built whole if `is_wanted` accepts its `apiVersion`, until
-/// trees of `budget` bytes are held.
+/// Reads every document. An object is built whole if `is_wanted` accepts its `apiVersion`.
 pub fn read_stream<T: From<Object> + Send>(
     text: &str,
     source: usize,
-    is_wanted: fn(&str) -> bool,
-    budget: usize,
+    is_wanted: Option<fn(&str) -> bool>,
 ) -> Result<Stream<T>> {
     let chunks = parallel::map_heavy(&split_at_documents(text), |chunk| {
         let reader = Reader::new(&text[chunk.clone()], source, chunk.start, None);
-        let mut splitter = Splitter { text, is_wanted, budget };
-        splitter.documents(reader, chunk.start)
+        Splitter { text, is_wanted }.documents(reader, chunk.start)
     });
     let mut stream = Stream { documents: Vec::new(), aliases: Aliases::new() };
     let mut alias_weight = 0;
@@ -129,12 +126,11 @@ fn split_at_documents(text: &str) -> Vec<Range<usize>> {
 
 struct Splitter<'a> {
     text: &'a str,
-    is_wanted: fn(&str) -> bool,
-    budget: usize,
+    is_wanted: Option<fn(&str) -> bool>,
 }
 
 impl<'a> Splitter<'a> {
-    fn documents<T: From<Object>>(&mut self, mut reader: Reader<'a>, mut start: usize) -> Result<(Stream<T>, usize)> {
+    fn documents<T: From<Object>>(&self, mut reader: Reader<'a>, mut start: usize) -> Result<(Stream<T>, usize)> {
         let mut documents = Vec::new();
         loop {
             match reader.next()? {
@@ -163,15 +159,15 @@ impl<'a> Splitter<'a> {
 
     /// Reads one object. A document passes `items` to receive the entries of its list.
     fn object<T: From<Object>>(
-        &mut self,
+        &self,
         reader: &mut Reader<'a>,
         located: Located<'a>,
         mut items: Option<&mut Option<Vec<T>>>,
     ) -> Result<Object> {
         let at = reader.origin(&located.1);
-        let (weight, first_problem, first_alias) = (reader.weight, reader.problems.len(), reader.anchors_used.len());
+        let (first_problem, first_alias) = (reader.problems.len(), reader.anchors_used.len());
         let is_flow = matches!(located.0, Event::MappingStart { style: StructureStyle::Flow, .. });
-        let mut whole = self.budget > 0;
+        let mut whole = self.is_wanted.is_some();
         reader.begin_object();
         let root = match located.0 {
             Event::MappingStart { anchor_id, .. } if anchor_id == 0 || items.is_some() => {
@@ -184,7 +180,7 @@ impl<'a> Splitter<'a> {
                     }
                     ("apiVersion", ..) => {
                         let version = reader.node(value)?;
-                        whole &= (self.is_wanted)(version.text());
+                        whole &= self.is_wanted.is_some_and(|is_wanted| is_wanted(version.text()));
                         Ok(Some(version))
                     }
                     ("kind" | "metadata", ..) | ("functionConfig" | "items" | "results", _, Some(_)) => {
@@ -196,9 +192,7 @@ impl<'a> Splitter<'a> {
             }
             _ => reader.node(located)?,
         };
-        if whole {
-            self.budget = self.budget.saturating_sub(reader.weight - weight);
-        }
+
         let mut outside_anchors = reader.anchors_used.split_off(first_alias);
         outside_anchors.retain(|anchor| *anchor < at.offset());
         Ok(Object {
@@ -210,7 +204,7 @@ impl<'a> Splitter<'a> {
         })
     }
 
-    fn entries<T: From<Object>>(&mut self, reader: &mut Reader<'a>, style: StructureStyle) -> Result<Vec<T>> {
+    fn entries<T: From<Object>>(&self, reader: &mut Reader<'a>, style: StructureStyle) -> Result<Vec<T>> {
         let mut entries = Vec::new();
         // A block entry ends where the next begins, so each waits for its successor.
         let mut waiting: Option<Object> = None;

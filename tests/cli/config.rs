@@ -114,6 +114,7 @@ fn a_repository_cannot_loosen_the_platforms_config() {
     assert!(!passes("", "policy: {requireQueue: true}", &plain));
     assert!(!passes("", "rules: {runtime: ignore}", &mismatched));
     assert!(passes("rules: {runtime: warning}", "rules: {runtime: ignore}", &mismatched));
+    assert!(passes("rules: {runtime: warning}", "", &mismatched));
     assert!(passes("", "", &waiving(&mismatched, "runtime")));
     assert!(!passes("rules: {runtime: error}", "", &waiving(&mismatched, "runtime")));
     assert!(!passes("failOn: warning", "failOn: error", &template("autoscaler: {version: v2}")));
@@ -122,4 +123,11 @@ fn a_repository_cannot_loosen_the_platforms_config() {
         "kuberayVersion: '1.7'",
         &template("kuberay: {upgradeStrategy: {type: Recreate}}")
     ));
+}
+
+#[test]
+fn a_config_that_is_not_in_force_is_a_warning() {
+    let text = config("failOn: error") + "---\n" + &template("");
+    assert_eq!(findings(&text), ["input/unused-config? kind"]);
+    assert_eq!(findings_with(&text, "failOn: error"), [""; 0]);
 }

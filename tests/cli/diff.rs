@@ -137,3 +137,22 @@ fn a_side_that_does_not_render_is_not_taken_for_a_deletion() {
         assert_eq!((run.code, run.stdout.as_str()), (1, ""));
     }
 }
+
+#[test]
+fn a_null_route_and_an_edit_among_generated_names_are_changes() {
+    let service = |route: &str| {
+        template(&format!("mode: Service, serve: {{config: {{applications: [{{import_path: 'a:b', {route}}}]}}}}"))
+    };
+    let job = |entrypoint: &str| {
+        format!(
+            "---\n{{apiVersion: ray.io/v1, kind: RayJob, metadata: {{generateName: a-}}, spec: {{entrypoint: {entrypoint}, clusterSelector: {{ray.io/cluster: c}}}}}}\n"
+        )
+    };
+    for (old, new, field) in [
+        (service(""), service("route_prefix: null"), "route_prefix"),
+        (job("a") + &job("b"), job("c") + &job("b"), "entrypoint"),
+    ] {
+        let files = directory(&[("old.yaml", &old), ("new.yaml", &new)]);
+        assert!(run_in(&files, &["diff", "old.yaml", "new.yaml"]).stdout.contains(field));
+    }
+}

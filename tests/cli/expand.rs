@@ -188,6 +188,15 @@ fn a_service_has_a_serve_port_and_its_config_as_a_string() {
 #[test]
 fn each_mistake_is_one_finding_at_the_field_that_was_written() {
     let cases = [
+        ("env: {A: !text }", "input/syntax spec.env.A"),
+        ("workers: {a: {gpu: 1, cpu: 1, memory: }}", "template/accelerator-size spec.workers.a.memory"),
+        (
+            "presets: {big: {cpu: 4, memory: 8}}, workers: {a: {use: [bgi], gpu: 1}}",
+            "template/preset spec.workers.a.use[0]",
+        ),
+        ("container: {resources: null}", "template/typed-field spec.container.resources"),
+        ("kueue: {queue: ''}", "template/invalid-value spec.kueue.queue"),
+        ("jobs: {a: {entrypoint: true}}", "template/invalid-value spec.jobs.a.entrypoint"),
         ("tolerrations: []", "template/unknown-field spec.tolerrations"),
         ("head: {replicas: 2}", "template/unknown-field spec.head.replicas"),
         ("head: {memory: 16GB}", "template/invalid-value spec.head.memory"),
@@ -288,4 +297,27 @@ fn a_bad_name_is_reported_once_however_many_objects_it_names() {
         findings(&text.replace("{name: t}", &format!("{{name: {}}}", "a".repeat(46)))),
         ["kuberay/name spec.jobs.a", "kuberay/name spec.jobs.b"]
     );
+}
+
+#[test]
+fn the_heads_ports_follow_its_start_params() {
+    let ports =
+        head_pod("head: {rayStartParams: {port: 6380, dashboard-port: '9000'}}")["containers"][0]["ports"].take();
+    assert_eq!(
+        json!([ports[0]["containerPort"], ports[1]["containerPort"], ports[2]["containerPort"]]),
+        json!([6380, 9000, 10001])
+    );
+}
+
+#[test]
+fn near_misses_of_the_rules_pass() {
+    assert_eq!(findings(&template("head: {resources: {example.com/uinput: 1}}")), [""; 0]);
+    assert_eq!(findings(&bare_template("image: a, rayVersion: null")), [""; 0]);
+    assert_eq!(head("rayStartParams: {node-name: $$(A)}")["rayStartParams"]["node-name"], "'$$(A)'");
+}
+
+#[test]
+fn a_queue_label_that_is_replaced_is_a_warning() {
+    let text = template("kueue: {queue: a}").replace("{name: t}", "{name: t, labels: {kueue.x-k8s.io/queue-name: b}}");
+    assert_eq!(findings(&text), ["template/no-effect? metadata.labels[\"kueue.x-k8s.io/queue-name\"]"]);
 }

@@ -161,3 +161,21 @@ fn a_kustomize_that_is_missing_fails_or_skips_the_plugin_is_an_error() {
         assert!(run.code == 1 && run.stdout.is_empty() && run.stderr.contains(expected), "{run:?}");
     }
 }
+
+#[test]
+fn a_foreign_object_that_would_change_in_rewriting_is_refused() {
+    for command in ["render", "import"] {
+        let run = run(
+            &[command, "-"],
+            "{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: A, data: {a: {{ b }}}}]}",
+        );
+        assert!(run.code == 1 && run.stdout.is_empty() && run.stderr.contains("placeholder"), "{run:?}");
+    }
+}
+
+#[test]
+fn a_renamed_copy_of_a_generated_job_is_kept() {
+    let copy = "---\napiVersion: ray.io/v1\nkind: RayJob\nmetadata: {name: t-mine, annotations: {rayform.dev/template: t}}\n\
+                spec: {entrypoint: x, clusterSelector: {ray.io/cluster: t}}\n";
+    assert_eq!(render(&(template("") + copy))[1]["metadata"]["name"], "t-mine");
+}

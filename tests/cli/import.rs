@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{IMAGE, Run, directory, documents, run, run_in, yaml};
+use crate::support::{IMAGE, Run, directory, documents, run, run_in, template, yaml};
 
 fn import(text: &str) -> Run {
     let run = run(&["import", "-"], text);
@@ -100,4 +100,12 @@ fn notes_show_no_secret() {
         .replace("image:", "env: [{name: B, value: hunter2}, {name: A, value: hunter2}], image:");
     let notes = import(&text).stderr;
     assert!(notes.contains("(hidden)") && !notes.contains("hunter"), "{notes}");
+}
+
+#[test]
+fn no_two_templates_get_one_name() {
+    let rendered = run(&["render", "-"], &template("jobs: {default: {entrypoint: x}}")).stdout;
+    let kinds: Vec<_> =
+        documents(&run(&["import", "-"], &rendered).stdout).iter().map(|object| object["kind"].clone()).collect();
+    assert_eq!(kinds, ["RayClusterTemplate", "RayJob"]);
 }

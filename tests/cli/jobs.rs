@@ -134,6 +134,10 @@ fn each_mistake_in_a_job_is_one_finding() {
         ("runtimeEnv: {env_vars: {A: $HOME}}", "template/runtime-env spec.jobs.a.runtimeEnv.env_vars.A"),
         ("runtimeEnv: {env_vars: {A: 1}}", "runtime/runtime-env spec.jobs.a.runtimeEnv.env_vars.A"),
         ("ttlSecondsAfterFinished: 60", "kuberay/job-shutdown spec.jobs.a.ttlSecondsAfterFinished"),
+        (
+            "annotations: {config.kubernetes.io/local-config: 'true'}",
+            "template/job spec.jobs.a.annotations[\"config.kubernetes.io/local-config\"]",
+        ),
         ("backoffLimit: 1", "kuberay/job-limits spec.jobs.a.backoffLimit"),
         ("submissionMode: SidecarMode", "kuberay/sidecar-mode spec.jobs.a.submissionMode"),
         ("submissionMode: HttpMode", "template/invalid-value spec.jobs.a.submissionMode"),
@@ -143,4 +147,26 @@ fn each_mistake_in_a_job_is_one_finding() {
         assert_eq!(findings(&template(&format!("jobs: {{a: {{entrypoint: x, {settings}}}}}"))), [expected]);
     }
     assert_eq!(findings(&template("jobs: {a: {}}")), ["template/missing-field spec.jobs.a.entrypoint"]);
+}
+
+#[test]
+fn settings_that_no_guest_job_uses_are_warnings() {
+    let guest = "mode: Job, jobs: {a: {entrypoint: x, clusterName: c}}, serviceAccountName: s, head: {cpu: 1}";
+    assert_eq!(findings(&template(guest)), ["template/no-effect? spec.head.cpu"]);
+    assert_eq!(
+        findings(&bare_template(guest)),
+        ["template/no-effect? spec.serviceAccountName", "template/no-effect? spec.head.cpu"]
+    );
+}
+
+#[test]
+fn a_job_can_drop_one_of_the_templates_labels() {
+    let objects = render(
+        &template("jobs: {a: {entrypoint: x, labels: {team: null}}}")
+            .replace("{name: t}", "{name: t, labels: {team: a}}"),
+    );
+    assert_eq!(
+        (&objects[0]["metadata"]["labels"]["team"], &objects[1]["metadata"]),
+        (&json!("a"), &json!({"name": "t-a"}))
+    );
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{bare_template, findings, profile, render, results_with, template};
+use crate::support::{IMAGE, bare_template, findings, profile, render, results_with, template};
 
 fn worker(text: &str) -> Value {
     render(text).remove(0)["spec"]["workerGroupSpecs"][0].take()
@@ -130,4 +130,16 @@ fn an_inherited_image_that_beats_the_templates_own_is_a_warning() {
     let text = profile("name: a", "presets: {p: {image: b}}")
         + &bare_template("extends: [a], image: a, workers: {w: {use: [p]}}");
     assert_eq!(findings(&text), ["template/inherited-image? spec.image"]);
+}
+
+#[test]
+fn shared_nulls_neither_fail_nor_reach_the_output() {
+    let text = profile("name: a", "odh: false, env: {A: a}, presets: {p: {nodeSelector: {pool: null}}}")
+        + &profile("name: b", "extends: [a], env: {A: null}")
+        + &profile("name: c", "extends: [a], env: {A: null}")
+        + &template("extends: [b, c], odh: {stopHook: false}, workers: {w: {use: [p]}}");
+    assert_eq!(
+        worker(&text)["template"]["spec"],
+        json!({"containers": [{"name": "machine-learning", "image": IMAGE}]})
+    );
 }

@@ -49,6 +49,8 @@ fn no_format_shows_a_secret() {
         template("enf: {TOKEN: hunter2}, env: {pin: [hunter2]}"),
         template("env: {A: hunter2, A: hunter2}"),
         template("env: [A=hunter2]"),
+        template("env: {A:hunter2}"),
+        template("env: {A: &hunter2 }"),
         template("env: {A=hunter2: a}"),
         template("rayStartParams: {redis-password: hunter2 $X}"),
         template("gcsFaultTolerance: {redisAddress: r, redisPasswordSecret: hunter2, password: hunter2}"),

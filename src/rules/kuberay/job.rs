@@ -2,7 +2,7 @@
 
 use crate::finding::{Faults, code, rules};
 use crate::kuberay::{CLUSTER_LABEL, Job, Kind, RayObject, Release, Target, cron};
-use crate::rules::embedded_yaml;
+use crate::yaml::embedded_yaml;
 
 rules! {
     CLUSTER = Error "kuberay/job-cluster",

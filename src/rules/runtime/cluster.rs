@@ -89,11 +89,15 @@ fn sidecar_first(group: Group<'_>, out: &mut Faults) {
 
 /// Whether a Kubernetes resource's name suggests a GPU or a similar device.
 pub fn looks_like_accelerator(name: &str) -> bool {
-    const WORDS: [&str; 10] = ["gpu", "tpu", "npu", "xpu", "mig-", "neuron", "gaudi", "ascend", "i915", "mlu"];
+    const WORDS: [&str; 6] = ["gpu", "mig-", "neuron", "gaudi", "ascend", "i915"];
+    // These also stand inside words such as `input`.
+    const STARTS: [&str; 4] = ["tpu", "npu", "xpu", "mlu"];
     const SHARES: [&str; 3] = ["mem", "core-", "cores"];
     name.contains('/') && {
         let name = name.to_lowercase();
-        WORDS.iter().any(|word| name.contains(word)) && !SHARES.iter().any(|word| name.contains(word))
+        let starts_a_word = |start: &&str| name.split(['/', '.', '-', '_']).any(|word| word.starts_with(start));
+        (WORDS.iter().any(|word| name.contains(word)) || STARTS.iter().any(starts_a_word))
+            && !SHARES.iter().any(|word| name.contains(word))
     }
 }
 

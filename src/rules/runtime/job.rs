@@ -3,8 +3,8 @@
 use super::{runtime_env, start_params};
 use crate::finding::{Faults, Rule, code, rules};
 use crate::kuberay::{CLUSTER_LABEL, Gate, Job, Kind, RayObject, Release, Target};
-use crate::rules::embedded_yaml;
 use crate::shell;
+use crate::yaml::embedded_yaml;
 use crate::yaml::{Node, Step, visit};
 
 rules! {

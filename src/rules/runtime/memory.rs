@@ -21,7 +21,7 @@ pub fn check(group: Group<'_>, out: &mut Faults) {
             (&container["resources"]["limits"]["memory"], &container["resources"]["requests"]["memory"]);
         for field in [Some(limit), Some(request).filter(|request| *request != limit)].into_iter().flatten() {
             if let Some(size) =
-                Quantity::of(field).filter(|size| !size.is_zero() && !size.is_negative() && size.floor() < 1 << 20)
+                Quantity::of(field).filter(|size| !size.is_zero() && !size.is_negative() && size.truncated() < 1 << 20)
             {
                 out.add(&TINY, field, format!("a memory size of {size} is {} bytes", size.plain()));
             }
@@ -37,7 +37,7 @@ pub fn check(group: Group<'_>, out: &mut Faults) {
         None => Quantity::of(group.size("memory")),
     };
     let too_small =
-        |size: Option<Quantity>| size.filter(|size| size.floor() >= 1 << 20 && *size < Quantity::whole(bytes));
+        |size: Option<Quantity>| size.filter(|size| size.truncated() >= 1 << 20 && *size < Quantity::whole(bytes));
     if (0..SMALLEST_OBJECT_STORE).contains(&bytes) {
         out.add(&OBJECT_STORE, field, format!("an object store of {bytes} bytes is below Ray's minimum"));
     } else if let Some(limit) = too_small(limit) {

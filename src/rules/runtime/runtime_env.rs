@@ -1,7 +1,7 @@
 //! Ray's runtime environment, in a job or a Serve application.
 
 use crate::finding::{Faults, closest, code, rules};
-use crate::schema::{Checker, Object, STRING_MAP, STRINGS, Type, field};
+use crate::schema::{Checker, FREE_MAP, Object, STRING_MAP, STRINGS, Type, field};
 use crate::yaml::Node;
 
 rules! {
@@ -13,7 +13,6 @@ rules! {
         "Remove the key, or waive this rule if a plugin reads it.";
 }
 
-const FREE_MAP: Type = Type::Map(&Type::Any);
 const PACKAGES: Type = Type::Either(&[STRINGS, Type::String, FREE_MAP]);
 
 static RUNTIME_ENV: Object = Object::new(

@@ -2,9 +2,9 @@
 
 use super::runtime_env;
 use crate::finding::{Faults, code, rules};
-use crate::rules::embedded_yaml;
-use crate::schema::{Checker, Object, STRINGS, Type, field};
+use crate::schema::{Checker, FREE_MAP, Object, STRINGS, Type, field};
 use crate::yaml::Node;
+use crate::yaml::embedded_yaml;
 
 rules! {
     CONFIG = Error "runtime/serve-config",
@@ -15,7 +15,6 @@ rules! {
         "Add an application to the Serve config.";
 }
 
-const FREE_MAP: Type = Type::Map(&Type::Any);
 const FREE_LIST: Type = Type::List(&Type::Any);
 // Pydantic reads a number in quotes too.
 const NUMBER: Type = Type::Either(&[Type::Number, Type::String]);

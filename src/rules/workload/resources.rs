@@ -109,8 +109,8 @@ fn name_and_amount(name: &str, field: &Node, out: &mut Faults) {
     } else if is_extended(name) && !amount.is_whole() {
         out.add(&RESOURCES, field, format!("{} comes in whole units only", code(name)));
     } else if let Some(size) = name.strip_prefix("hugepages-") {
-        let size = Quantity::parse(size).map(Quantity::floor).filter(|size| *size > 0);
-        if size.is_none_or(|size| amount.floor() % size != 0) {
+        let size = Quantity::parse(size).map(Quantity::truncated).filter(|size| *size > 0);
+        if size.is_none_or(|size| amount.truncated() % size != 0) {
             out.add(&RESOURCES, field, format!("{amount} is not a whole number of {}", code(name)));
         }
     }
