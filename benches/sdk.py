@@ -9,7 +9,12 @@ IMAGE = "rayproject/ray:2.58.0-py312"
 
 
 def configuration(index: int) -> sdk.ClusterConfiguration:
-    size = {"cpu_requests": 8, "cpu_limits": 8, "memory_requests": "32Gi", "memory_limits": "32Gi"}
+    size = {
+        "cpu_requests": 8,
+        "cpu_limits": 8,
+        "memory_requests": "32Gi",
+        "memory_limits": "32Gi",
+    }
     gpu = sdk.WorkerGroup(
         group_name="gpu", replicas=1, gpu_type="nvidia.com/gpu", gpu_count=1, **size
     )
