@@ -14,6 +14,7 @@ mod jobs;
 mod limits;
 mod profiles;
 mod properties;
+mod released;
 mod report;
 mod rules;
 mod summary;

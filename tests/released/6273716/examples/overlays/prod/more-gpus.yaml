@@ -1,0 +1,8 @@
+apiVersion: rayform.dev/v1alpha1
+kind: RayClusterTemplate
+metadata:
+  name: train
+spec:
+  workers:
+    gpu:
+      replicas: 4

@@ -1,0 +1,4 @@
+apiVersion: rayform.dev/v1alpha1
+kind: RayformConfig
+metadata:
+  name: rayform
