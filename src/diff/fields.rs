@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::finding::is_sensitive;
+use crate::finding::{MASK, Writing, Zone};
 use crate::schema::Type;
 use crate::yaml::embedded_yaml;
 use crate::yaml::{Node, Path, Step, Value, to_json};
@@ -30,14 +30,16 @@ impl FieldChange {
 }
 
 pub fn between(old: &Node, new: &Node, ty: &Type) -> Vec<FieldChange> {
-    // Of another kind's fields nothing is known, and any could be a secret.
-    let mut differ = Differ { path: Path::default(), changes: Vec::new(), is_known: !matches!(ty, Type::Any) };
+    let zone = Zone::of_object(new, ty);
+    let mut differ = Differ { path: Path::default(), zone, changes: Vec::new(), is_known: !matches!(ty, Type::Any) };
     differ.compare(old, new, ty);
     differ.changes
 }
 
 struct Differ {
     path: Path,
+    /// What may be shown at `path`.
+    zone: Zone,
     changes: Vec<FieldChange>,
     is_known: bool,
 }
@@ -62,7 +64,12 @@ impl Differ {
                     Some(value) if value.is_null() && is_data => value.derive("null"),
                     _ => side[key].or(&ty.default_of(key)).clone(),
                 });
-                self.step(Step::Key(key.into()), &before, &after, ty.child(key));
+                let value = new[key].or(&old[key]);
+                let step = match self.zone.mask_of_key(key, Writing::by_value(value)) {
+                    Some(mask) => Step::Masked { key: key.into(), mask: mask.into() },
+                    None => Step::Key(key.into()),
+                };
+                self.step(step, self.zone.child(key, value), &before, &after, ty.child(key));
             }
         } else if both(Node::is_list) {
             self.lists(old, new, ty);
@@ -84,37 +91,44 @@ impl Differ {
         self.path.keys().any(|key| EMBEDDED.contains(&key))
     }
 
-    fn step(&mut self, step: Step, old: &Node, new: &Node, ty: &Type) {
+    fn step(&mut self, step: Step, zone: Zone, old: &Node, new: &Node, ty: &Type) {
+        let outer = std::mem::replace(&mut self.zone, zone);
         self.path.0.push(step);
         self.compare(old, new, ty);
         self.path.0.pop();
+        self.zone = outer;
     }
 
     fn lists(&mut self, old: &Node, new: &Node, ty: &Type) {
-        let named = ["groupName", "mountPath", "name"].into_iter().find_map(|key| names(old, key).zip(names(new, key)));
-        // Among an application's own data, even a name may be a secret.
-        let is_data =
-            self.is_embedded() && !matches!(self.path.keys().next_back(), Some("applications" | "deployments"));
-        let Some((before, after)) = named.filter(|_| !is_data) else {
-            return (0..old.items().len().max(new.items().len()))
-                .for_each(|index| self.step(Step::Index(index), &old[index], &new[index], ty.item()));
-        };
-        let find = |names: &[&'_ str]| {
-            names.iter().enumerate().map(|(index, name)| ((*name).to_owned(), index)).collect::<HashMap<_, _>>()
-        };
-        let (in_old, in_new) = (find(&before), find(&after));
-        for name in before.iter().chain(after.iter().filter(|name| !in_old.contains_key(**name))) {
-            let entry = |list: &'_ Node, index: &HashMap<String, usize>| {
-                index.get(*name).map_or(Node::NULL, |index| list[*index].clone())
-            };
-            self.step(Step::Named((*name).into()), &entry(old, &in_old), &entry(new, &in_new), ty.item());
+        let zone = self.zone.item();
+        for key in ["groupName", "mountPath", "name"] {
+            if let (Some(before), Some(after)) = (names(old, key), names(new, key)) {
+                let name_zone = zone.child(key, &Node::NULL);
+                return self.named_lists(Named::new(old, before), Named::new(new, after), name_zone, ty);
+            }
         }
-        let shared = |names: &[&str], other: &HashMap<String, usize>| {
-            names.iter().filter(|name| other.contains_key(**name)).copied().collect::<Vec<_>>().join(", ")
-        };
-        let (old_order, new_order) = (shared(&before, &in_new), shared(&after, &in_old));
+
+        for index in 0..old.items().len().max(new.items().len()) {
+            self.step(Step::Index(index), zone, &old[index], &new[index], ty.item());
+        }
+    }
+
+    fn named_lists(&mut self, old: Named<'_>, new: Named<'_>, name_zone: Zone, ty: &Type) {
+        let is_shown = |name: &str| name_zone.shows(&Node::built_in(name));
+
+        let added = new.names.iter().enumerate().filter(|(_, name)| !old.has(name));
+        for (index, name) in old.names.iter().enumerate().chain(added) {
+            let step = if is_shown(name) { Step::Named((*name).into()) } else { Step::Index(index) };
+            self.step(step, self.zone.item(), &old.entry(name), &new.entry(name), ty.item());
+        }
+
+        let old_order = old.shared_with(&new);
+        let new_order = new.shared_with(&old);
         if old_order != new_order {
-            let describe = |order: String| Some(format!("{ORDER}{}", shorten(&order)));
+            let describe = |order: Vec<&str>| {
+                let names: Vec<&str> = order.into_iter().map(|name| if is_shown(name) { name } else { MASK }).collect();
+                Some(format!("{ORDER}{}", shorten(&names.join(", "))))
+            };
             self.changes.push(FieldChange {
                 path: self.path.clone(),
                 old: describe(old_order),
@@ -124,20 +138,41 @@ impl Differ {
     }
 
     fn show(&self, node: &Node) -> String {
-        let is_harmless =
-            self.is_known || matches!(self.path.keys().next_back(), Some("image" | "replicas" | "name" | "apiVersion"));
-        let is_serve_size = matches!(
-            self.path.keys().next_back(),
-            Some("num_replicas" | "min_replicas" | "max_replicas" | "num_cpus" | "num_gpus")
-        );
         match &node.value {
-            Value::Int(_) | Value::Float(_) if is_serve_size && self.is_known => to_json(node),
             Value::Map(_) if !node.is_empty() => "{...}".to_owned(),
             Value::List(_) if !node.is_empty() => "[...]".to_owned(),
-            _ if !is_harmless || is_sensitive(&self.path, node) => "(hidden)".to_owned(),
-            Value::Str(text) if !text.is_empty() => shorten(text),
+            _ if node.is_empty() => to_json(node),
+            _ if !self.zone.shows(node) => "(hidden)".to_owned(),
+            Value::Str(text) => shorten(text),
             _ => to_json(node),
         }
+    }
+}
+
+/// A list whose entries each have a name of their own.
+struct Named<'a> {
+    list: &'a Node,
+    names: Vec<&'a str>,
+    indices: HashMap<&'a str, usize>,
+}
+
+impl<'a> Named<'a> {
+    fn new(list: &'a Node, names: Vec<&'a str>) -> Named<'a> {
+        let indices = names.iter().enumerate().map(|(index, name)| (*name, index)).collect();
+        Named { list, names, indices }
+    }
+
+    fn has(&self, name: &str) -> bool {
+        self.indices.contains_key(name)
+    }
+
+    fn entry(&self, name: &str) -> Node {
+        self.indices.get(name).map_or(Node::NULL, |index| self.list[*index].clone())
+    }
+
+    /// The names that the other list has too, in this one's order.
+    fn shared_with(&self, other: &Named<'_>) -> Vec<&'a str> {
+        self.names.iter().copied().filter(|name| other.has(name)).collect()
     }
 }
 

@@ -1,16 +1,17 @@
 //! Rules, the faults that checks raise, and the findings that users see.
 
 mod faults;
-mod secrets;
+mod harmless;
 mod wording;
+mod zone;
 
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
 pub use faults::{Fault, Faults};
-pub use secrets::is_sensitive;
 pub use wording::{CANDIDATES, closest, code, did_you_mean, listing, printable};
+pub use zone::{MASK, Writing, Zone};
 
 use crate::limits;
 use crate::yaml::{Node, Path, Text};
@@ -223,6 +224,19 @@ pub struct Findings {
     pub shown: Vec<Finding>,
     /// How many more there are.
     pub hidden: usize,
+    /// The objects that a render in place takes out of the package. They never fail a run.
+    pub removals: Vec<Removal>,
+}
+
+/// An earlier output that its template no longer emits.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Removal {
+    /// The object.
+    pub resource: Resource,
+    /// Its file, or nothing if the host named none.
+    pub file: Text,
+    /// The template.
+    pub template: Resource,
 }
 
 impl Findings {
@@ -270,6 +284,6 @@ pub fn keep_most_severe<T>(list: &mut Vec<T>, severity: impl Fn(&T) -> Severity)
 
 impl From<Vec<Finding>> for Findings {
     fn from(shown: Vec<Finding>) -> Findings {
-        Findings { shown, hidden: 0 }
+        Findings { shown, ..Findings::default() }
     }
 }

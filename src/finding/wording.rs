@@ -1,6 +1,6 @@
 //! Users' text inside messages.
 
-use crate::yaml::without_assigned_value;
+use super::MASK;
 
 /// The text with control and invisible characters escaped, so that it stays one visible line.
 pub fn printable(text: &str) -> String {
@@ -15,7 +15,8 @@ pub fn printable(text: &str) -> String {
 /// A name or short value in backticks.
 pub fn code(text: &str) -> String {
     const LONGEST: usize = 100;
-    let text = without_assigned_value(text);
+    // A name typed as `NAME=value` would give its value away.
+    let text = text.split_once('=').map_or_else(|| text.to_owned(), |(name, _)| format!("{name}={MASK}"));
     let shown = &text[..text.floor_char_boundary(LONGEST)];
     format!("`{}{}`", printable(shown), if shown.len() < text.len() { "..." } else { "" })
 }

@@ -2,9 +2,11 @@
 
 use super::{cluster, job};
 use crate::diff::{Change, FieldChange};
-use crate::finding::Resource;
+use crate::finding::{Fault, Resource};
 use crate::kuberay::RayObject;
 use crate::kubernetes::annotations::ENTRYPOINT;
+use crate::pipeline::Masker;
+use crate::yaml::{Node, Path, visit};
 
 const NO_EFFECT: &str = "this has no effect";
 
@@ -20,6 +22,21 @@ pub fn of(original: RayObject<'_>, change: Option<Change>) -> String {
         note.extend(alike.iter().map(|(_, line)| format!("    {line}\n")));
     }
     note
+}
+
+/// A fault in `root`, as the reason for leaving an object alone.
+pub fn describe(fault: &Fault, root: &Node) -> String {
+    // A derived node has the origin of the one that it follows from, so several may be meant.
+    let mut fields = Vec::new();
+    visit(root, &mut |path, node| {
+        if node.at == fault.at {
+            fields.push(Path([&path.0[..], &fault.below.0[..]].concat()));
+        }
+    });
+
+    let mut masker = Masker::new(&[]);
+    let message = fields.iter().fold(fault.message.clone(), |message, field| masker.mask(root, field, &message).1);
+    format!("{message} [{}]", fault.rule.id)
 }
 
 /// Why a template differs in this field.

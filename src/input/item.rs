@@ -43,6 +43,8 @@ pub struct Marks {
     pub package: Text,
     /// The template that the item was rendered from.
     pub template: Text,
+    /// The item's place among all objects of its package, which kpt gives only when selectors hide some.
+    pub number_in_package: Option<usize>,
 }
 
 static NO_MARKS: Marks = Marks {
@@ -51,6 +53,7 @@ static NO_MARKS: Marks = Marks {
     path: Text::new_static(""),
     package: Text::new_static(""),
     template: Text::new_static(""),
+    number_in_package: None,
 };
 
 impl From<Object> for Item {
@@ -65,6 +68,11 @@ impl From<Object> for Item {
             path: found[annotations::PATH].or(&found[annotations::LEGACY_PATH]).text().into(),
             package: found[annotations::PACKAGE_PATH].text().into(),
             template: found[annotations::TEMPLATE].text().into(),
+            // The annotation's prefix differs between kpt's releases.
+            number_in_package: found
+                .fields()
+                .find(|(key, _)| key.ends_with("/kpt-resource-id"))
+                .map(|(_, number)| number.text().parse().unwrap_or(usize::MAX)),
         };
         Item {
             resource: Resource::of(root),
@@ -82,8 +90,7 @@ impl From<Object> for Item {
 impl Item {
     /// An item for a tree that is part of another document.
     pub fn of_tree(root: Node) -> Item {
-        let parsed = Parsed { root, problems: Vec::new() };
-        Object { parsed, whole: true, range: 0..0, layout: Layout::Flow, outside_anchors: Vec::new() }.into()
+        yaml::without_text(Parsed { root, problems: Vec::new() }).into()
     }
 
     /// Whether the item is meant for rayform, even under a misspelt group.
@@ -126,6 +133,11 @@ impl Item {
                 Node::NULL
             }
         }
+    }
+
+    /// Whether the item has bytes that mean the same in another place. If not, it has only its tree.
+    pub fn has_own_text(&self) -> bool {
+        !self.range.is_empty()
     }
 
     /// The item's bytes.

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 pub use item::{Item, Marks};
 
 use crate::finding::{Fault, Faults, api_group};
-use crate::yaml::{self, Aliases, Document, Layout, Origin, ReadError};
+use crate::yaml::{self, Aliases, Document, Layout, Origin, ReadError, ReadErrorKind};
 use crate::{kuberay, parallel};
 
 /// The API group of templates, profiles and configs.
@@ -70,7 +70,7 @@ impl Source {
             return Err(unreadable(ReadError {
                 at,
                 message: "this is not UTF-8; save the file as UTF-8".into(),
-                past_limit: false,
+                kind: ReadErrorKind::Invalid,
             }));
         }
         let is_checked: fn(&str) -> bool = |version| matches!(api_group(version), kuberay::GROUP | OWN_GROUP);
@@ -95,7 +95,7 @@ impl Source {
 
 /// The fault for a text that cannot be read.
 pub fn unreadable(error: ReadError) -> Fault {
-    let rule = if error.past_limit { &rules::LIMIT } else { &rules::SYNTAX };
+    let rule = if error.kind == ReadErrorKind::PastLimit { &rules::LIMIT } else { &rules::SYNTAX };
     Fault { rule, at: error.at, below: yaml::Path::default(), message: error.message }
 }
 

@@ -3,7 +3,9 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
+use crate::finding::Resource;
 use crate::input::{Input, Item};
+use crate::pipeline::seal_of;
 use crate::yaml::{Layout, Node, Object, to_json, write_list_entry};
 
 /// What stands in the output for one item.
@@ -48,8 +50,11 @@ impl Style {
         if self.has_crlf { text.replace('\n', "\r\n") } else { text }
     }
 
-    /// Adds an object to a run of entries.
+    /// Adds an object to a run of entries. A generated one has a comment, which ends with its seal.
     pub fn append(self, entries: &mut String, object: &Node, comment: Option<&str>) {
+        let comment = comment.map(|comment| format!("{comment} {}", seal_of(&Resource::of(object))));
+        let comment = comment.as_deref();
+
         entries.push_str(self.separator(entries));
         match self.indent {
             None => entries.push_str(&to_json(object)),
@@ -100,7 +105,7 @@ pub fn write_items(out: &mut impl Write, input: &Input, pieces: &[Piece], style:
                     .get(verbatim.partition_point(|range| range.end <= *anchor))
                     .is_some_and(|range| range.start < *anchor)
             };
-            if item.outside_anchors.iter().all(survives) {
+            if item.has_own_text() && item.outside_anchors.iter().all(survives) {
                 verbatim.push(&item.range);
                 write(item.text(&input.sources))?;
             } else {

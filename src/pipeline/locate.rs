@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::snippet;
+use super::{Masker, snippet};
 use crate::finding::{Fault, Finding, Findings, Severity, keep_most_severe};
 use crate::input::{Item, Provenance, Source};
 use crate::kubernetes::annotations;
@@ -38,18 +38,20 @@ pub fn locate(sources: &[Source], items: &[Item], raised: Vec<Raised>) -> Findin
     let root_of = |entry: &Placed| entry.holder.map(|holder| &roots[&holder]);
     let positions =
         snippet::positions(sources, &placed.iter().map(|entry| (entry.at, root_of(entry))).collect::<Vec<_>>());
+    let mut masker = Masker::new(sources);
     let finish = |(entry, position): (&Placed, _)| {
         let (fault, source) = (&entry.raised.fault, sources.get(entry.at.source()));
         let metadata = root_of(entry).map_or(Node::NULL, |root| root["metadata"]["annotations"].clone());
+        let (field, message) = masker.mask(root_of(entry).unwrap_or(&Node::NULL), &entry.field, &fault.message);
         Finding {
             rule: fault.rule.id.into(),
             severity: entry.raised.severity,
             leaves_gap: fault.rule.is_mandatory(),
-            message: fault.message.clone(),
+            message,
             fix: fault.rule.fix.into(),
             resource: entry.holder.map(|holder| items[holder].resource.clone()),
             earlier_names: annotations::previous_names(&metadata),
-            field: entry.field.clone(),
+            field,
             file: match source.filter(|source| source.provenance != Provenance::Host) {
                 Some(source) => Some(source.name.clone()),
                 None => entry.holder.and_then(|holder| file_named_by_host(&items[holder], &metadata)),
@@ -58,7 +60,7 @@ pub fn locate(sources: &[Source], items: &[Item], raised: Vec<Raised>) -> Findin
             affects: entry.affects.iter().map(|subject| items[*subject].resource.clone()).collect(),
         }
     };
-    Findings { shown: placed.iter().zip(positions).map(finish).collect(), hidden }
+    Findings { shown: placed.iter().zip(positions).map(finish).collect(), hidden, removals: Vec::new() }
 }
 
 fn order(entry: &Placed) -> (Origin, &str, &str) {

@@ -1,15 +1,18 @@
 //! The one path that every command takes: resolve, expand, check. It does no I/O.
 
 mod locate;
+mod mask;
 mod ownership;
+mod selection;
 mod snippet;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-pub use ownership::{file_stem, mark_of};
+pub use mask::Masker;
+pub use ownership::{GENERATED, file_stem, mark_of, seal_of, stems_of};
 pub use snippet::positions;
 
-use crate::finding::{Fault, Faults, Findings, code, did_you_mean, printable};
+use crate::finding::{Fault, Faults, Findings, Removal, code, did_you_mean, printable};
 use crate::input::{self, Input, Item, Provenance, Source};
 use crate::kubernetes::annotations;
 use crate::rules::claims::{self, Claim};
@@ -62,9 +65,10 @@ pub fn run<T: Send>(
         emitted: AtomicUsize::new(0),
     };
     let indices: Vec<usize> = (0..input.items.len()).collect();
-    let (reports, results): (Vec<Report>, Vec<T>) =
+    let (mut reports, results): (Vec<Report>, Vec<T>) =
         parallel::map(&indices, |index| run.item(*index, &finish)).into_iter().unzip();
 
+    let removals: Vec<Removal> = reports.iter_mut().flat_map(|report| report.removals.drain(..)).collect();
     let mut raised: Vec<Raised> =
         input.faults.iter().filter_map(|fault| weigh(fault.clone(), None, &[], settings)).collect();
     if run.emitted.into_inner() > limits::OUTPUT_BYTES {
@@ -77,7 +81,13 @@ pub fn run<T: Send>(
         raised.extend(clashes(input, &reports, settings));
         raised.extend(reports.into_iter().flat_map(|report| report.raised));
     }
-    Outcome { results, findings: locate(&input.sources, &input.items, raised) }
+
+    let mut findings = locate(&input.sources, &input.items, raised);
+    // A run that fails changes nothing.
+    if !findings.reach(settings.threshold()) {
+        findings.removals = removals;
+    }
+    Outcome { results, findings }
 }
 
 /// Reads an item as a config.
@@ -117,7 +127,9 @@ fn context(input: &Input, settings: &Settings) -> expand::Context {
         Library::new(parallel::map(&wanted, |item| item.root(&input.sources)), &settings.namespace)
     };
     // ConfigMaps can be large, so they are read only for a template that may hash one.
-    let may_hash = |item: &Item| !item.outside_anchors.is_empty() || item.text(&input.sources).contains("filesFrom");
+    let may_hash = |item: &Item| {
+        !item.has_own_text() || !item.outside_anchors.is_empty() || item.text(&input.sources).contains("filesFrom")
+    };
     let needs_config_maps = input.items.iter().any(|item| is_own(item, template::TEMPLATE) && may_hash(item));
     expand::Context {
         profiles: library(&|item| is_own(item, template::PROFILE)),
@@ -135,6 +147,7 @@ struct Report {
     raised: Vec<Raised>,
     claims: Vec<Claim>,
     waivers: Vec<String>,
+    removals: Vec<Removal>,
 }
 
 struct Run<'a> {
@@ -178,7 +191,10 @@ impl Run<'_> {
         } else if is_own(item, template::TEMPLATE) {
             let outputs = self.template(index, &root, &mut report, &mut out);
             let earlier = self.ownership.earlier_outputs(index);
-            ownership::refuse_hidden(&root, &outputs, &earlier, &mut out);
+            if self.input.sources[item.at.source()].provenance == Provenance::Host {
+                selection::refuse_hidden(item, &outputs, &earlier, &self.input.items, &mut out);
+                report.removals = ownership::removals(item, &outputs, &earlier);
+            }
             handled = Handled::Expanded { root: &root, outputs, earlier };
         } else {
             self.check_local(item, &root, &mut out);

@@ -3,12 +3,16 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use crate::finding::{Position, is_sensitive, printable};
+use super::mask::{writing_of, zone_of};
+use crate::finding::{MASK, Position, Zone, printable};
 use crate::input::{Provenance, Source};
-use crate::yaml::{Node, Origin, Step, visit};
+use crate::yaml::{Node, Origin, Text, resolve};
 
 /// The most bytes of a long line to show on each side of a finding.
 const CONTEXT: usize = 80;
+
+/// What can follow a value in flow style.
+const CLOSING: [char; 4] = [' ', ',', ']', '}'];
 
 /// The position of each origin in a file. With the tree that holds it, it gets a snippet too.
 /// Rising origins take one pass over the text.
@@ -30,35 +34,43 @@ pub fn positions(sources: &[Source], wanted: &[(Origin, Option<&Node>)]) -> Vec<
             None => cursor.2 + passed.chars().count(),
         };
         cursor = (Origin::new(at.source(), offset), cursor.1 + breaks, column);
-        let marks = root.map(|root| &*marks_by_root.entry(root.at).or_insert_with(|| marks(root)));
+        let marks = root.map(|root| &*marks_by_root.entry(root.at).or_insert_with(|| marks(sources, root)));
         Some(Position { line: cursor.1, column, snippet: marks.and_then(|marks| snippet(&source.text, offset, marks)) })
     };
     wanted.iter().map(position).collect()
 }
 
-/// Where a node starts, and whether the text from there to the next node may hold a secret.
+/// Where a node starts, and what may be shown of the text from there to the next node.
 struct Mark {
     offset: usize,
-    is_key: bool,
-    is_secret: bool,
-    /// How many colons the key and value account for.
-    colons: usize,
+    key: Option<Key>,
+    /// The value, if it is a scalar that may be shown.
+    shown: Option<Node>,
 }
 
-fn marks(root: &Node) -> Vec<Mark> {
+struct Key {
+    text: Text,
+    mask: Option<String>,
+}
+
+fn marks(sources: &[Source], root: &Node) -> Vec<Mark> {
+    fn collect(sources: &[Source], node: &Node, key: Option<Key>, zone: Zone, marks: &mut Vec<Mark>) {
+        marks.push(Mark { offset: node.at.offset(), key, shown: zone.shows(node).then(|| node.clone()) });
+        for item in node.items() {
+            collect(sources, item, None, zone.item(), marks);
+        }
+        for (text, value) in node.entries() {
+            let key = Key { text: text.clone(), mask: zone.mask_of_key(text, writing_of(sources, text, value)) };
+            collect(sources, value, Some(key), zone.child(text, value), marks);
+        }
+    }
+
     let mut marks = Vec::new();
-    visit(root, &mut |path, node| {
-        let key = if let Some(Step::Key(key)) = path.0.last() { Some(key) } else { None };
-        let colons = key.map_or(0, |key| key.matches(':').count() + 1) + node.text().matches(':').count();
-        marks.push(Mark {
-            offset: node.at.offset(),
-            is_key: key.is_some(),
-            is_secret: is_sensitive(path, node),
-            colons,
-        });
-    });
-    // Through an alias one text can be two fields; the secret one must come last, and win.
-    marks.sort_by_key(|mark| (mark.offset, mark.is_secret));
+    collect(sources, root, None, zone_of(root), &mut marks);
+
+    // Of the marks at one offset, only the last gets any text. A block map starts where its first key
+    // does, and through an alias one text can be two fields, of which the more secret must win.
+    marks.sort_by_key(|mark| (mark.offset, mark.key.as_ref().map(|key| key.mask.is_some()), mark.shown.is_none()));
     marks
 }
 
@@ -76,36 +88,78 @@ fn snippet(text: &str, offset: usize, marks: &[Mark]) -> Option<(String, Range<u
     let mut underline = 0..0;
     for (index, mark) in on_line.iter().enumerate() {
         let piece = &text[mark.offset..on_line.get(index + 1).map_or(end, |next| next.offset)];
-        let piece = piece.find(" #").map_or(piece, |comment| &piece[..comment]);
-        let key_length = if mark.is_key { key_length(piece) } else { 0 };
-        // More colons mean an entry that the tree has dropped, such as a repeated key, and that may hold anything.
-        let is_known = !piece.contains('=') && piece.matches(':').count() <= mark.colons;
-        let shown = match piece[key_length..].strip_prefix(':').filter(|_| mark.is_key) {
-            _ if is_known && !mark.is_secret => printable(&piece.replace('\t', " ")),
-            Some(_) => format!("{}: ***{}", printable(&piece[..key_length]), closing(piece)),
-            None => format!("***{}", closing(piece)),
-        };
-        if mark.offset == offset {
-            let length = if mark.is_key && shown.starts_with(&piece[..key_length]) {
-                key_length
-            } else {
-                shown.trim_end_matches([' ', ',', ']', '}']).len()
-            };
-            underline = line.len()..line.len() + length;
+        if piece.is_empty() {
+            continue;
         }
-        line.push_str(&shown);
+
+        let start = line.len();
+        let first_word = push_piece(&mut line, piece, mark);
+        if mark.offset == offset {
+            underline = start..start + first_word;
+        }
     }
     Some((line, underline))
 }
 
-fn key_length(piece: &str) -> usize {
-    let after_quotes = piece.strip_prefix('"').and_then(|rest| rest.find('"')).map_or(0, |quote| quote + 2);
-    let length = piece[after_quotes..].find(':').map_or(0, |colon| after_quotes + colon);
-    if piece[..length].contains('=') { 0 } else { length }
+/// Adds the text of one node to a line, and returns the length of its key or else its value.
+///
+/// Only text that spells the node's own key or value is copied. The rest could be anything: a
+/// comment, an anchor, a tag, or an entry that the tree has dropped.
+fn push_piece(line: &mut String, piece: &str, mark: &Mark) -> usize {
+    let start = line.len();
+    let mut rest = piece;
+    let mut key_length = None;
+
+    if let Some(key) = &mark.key {
+        let Some((written, after)) = split_spelling(rest, &key.text) else {
+            push_rest(line, rest);
+            return line.len() - start;
+        };
+        line.push_str(&printable(key.mask.as_deref().unwrap_or(written)));
+        key_length = Some(line.len() - start);
+
+        rest = after.trim_start_matches([':', ' ', '\t']);
+        line.push_str(&after[..after.len() - rest.len()].replace('\t', " "));
+    }
+
+    if let Some((written, after)) = mark.shown.as_ref().and_then(|value| split_value(rest, value)) {
+        line.push_str(&printable(written));
+        rest = after;
+    }
+    push_rest(line, rest);
+    key_length.unwrap_or_else(|| line[start..].trim_end_matches(CLOSING).len().max(1))
 }
 
-/// The punctuation that ends a value in flow style.
-fn closing(piece: &str) -> &str {
-    let rest = &piece[piece.trim_end_matches([' ', ',', ']', '}']).len()..];
-    if piece.contains(['{', '[']) { "" } else { rest }
+/// Adds the punctuation of a text, with a mask for anything else but a comment.
+fn push_rest(line: &mut String, rest: &str) {
+    let rest = if rest.starts_with('#') { "" } else { rest.split(" #").next().unwrap_or_default() };
+    if rest.chars().all(|c| " ,[]{}-|>".contains(c)) {
+        line.push_str(rest);
+        return;
+    }
+
+    line.push_str(MASK);
+    if !rest.contains(['{', '[']) {
+        line.push_str(&rest[rest.trim_end_matches(CLOSING).len()..]);
+    }
+}
+
+/// Splits the spelling of a string, bare or in quotes, off the start of a text.
+fn split_spelling<'a>(text: &'a str, string: &str) -> Option<(&'a str, &'a str)> {
+    let after = ["", "\"", "'"]
+        .into_iter()
+        .find_map(|quote| text.strip_prefix(quote)?.strip_prefix(string)?.strip_prefix(quote))?;
+    Some(text.split_at(text.len() - after.len()))
+}
+
+/// Splits the spelling of a scalar off the start of a text.
+fn split_value<'a>(text: &'a str, value: &Node) -> Option<(&'a str, &'a str)> {
+    match value.as_str() {
+        Some("") => ["\"\"", "''"].into_iter().find_map(|empty| split_spelling(text, empty)),
+        Some(string) => split_spelling(text, string),
+        None => {
+            let (word, after) = text.split_at(text.find(CLOSING).unwrap_or(text.len()));
+            (resolve(word) == value.value).then_some((word, after))
+        }
+    }
 }

@@ -47,8 +47,8 @@ rules! {
         "Set the group's `image` in the template, which beats every inherited one.";
     HIDDEN_OUTPUT = Error "template/hidden-output",
         "kpt's selectors may hide an object that the template has emitted before, and kpt would then write it twice.",
-        "Let the selectors through for the template's outputs. To add a new output, run `kpt fn eval --exec rayform` once.";
+        "Let the selectors through for the template's outputs. To add new outputs, run `kpt fn eval --exec rayform` once.";
     ORPHAN = Warning "template/orphan",
-        "An object was rendered from a template that is not among the items, so it is no longer updated.",
+        "An object has a template's mark, but is a copy, or its template is not among the items, so it is not updated.",
         "Delete the object's file, or remove its `rayform.dev/template` annotation to keep it as your own.";
 }

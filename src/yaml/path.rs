@@ -15,6 +15,24 @@ pub enum Step {
     Index(usize),
     /// The list entry with this name.
     Named(Text),
+    /// A map's key that may be a secret.
+    Masked {
+        /// The key, for following the path.
+        key: Text,
+        /// What is shown in its place.
+        mask: Text,
+    },
+}
+
+impl Step {
+    /// The node that the step leads to.
+    pub fn child_of<'a>(&self, node: &'a Node) -> Option<&'a Node> {
+        match self {
+            Step::Key(key) | Step::Masked { key, .. } => node.entry(key),
+            Step::Index(index) => node.items().get(*index),
+            Step::Named(name) => node.find("name", name),
+        }
+    }
 }
 
 /// The steps from an object's root to a field.
@@ -25,7 +43,7 @@ impl Path {
     /// The keys and names along the path.
     pub fn keys(&self) -> impl DoubleEndedIterator<Item = &str> {
         self.0.iter().filter_map(|step| match step {
-            Step::Key(key) | Step::Named(key) => Some(key.as_str()),
+            Step::Key(key) | Step::Named(key) | Step::Masked { key, .. } => Some(key.as_str()),
             Step::Index(_) => None,
         })
     }
@@ -34,12 +52,7 @@ impl Path {
     pub fn follow<'a>(&self, root: &'a Node) -> (usize, &'a Node) {
         let mut node = root;
         for (depth, step) in self.0.iter().enumerate() {
-            let child = match step {
-                Step::Key(key) => node.entry(key),
-                Step::Index(index) => node.items().get(*index),
-                Step::Named(name) => node.find("name", name),
-            };
-            match child {
+            match step.child_of(node) {
                 Some(child) => node = child,
                 None => return (depth, node),
             }
@@ -56,21 +69,12 @@ impl fmt::Display for Path {
                 Step::Key(key) if is_word(key) && depth == 0 => write!(f, "{key}")?,
                 Step::Key(key) if is_word(key) => write!(f, ".{key}")?,
                 Step::Named(name) if is_word(name) => write!(f, "[{name}]")?,
-                // A missing space, as in `{TOKEN:value}`, makes the value part of the key.
-                Step::Key(key) if key.contains(':') => {
-                    write!(f, "[{:?}]", key.split([':', '=']).next().unwrap_or_default().to_owned() + ":***")?
-                }
-                Step::Key(key) | Step::Named(key) => write!(f, "[{:?}]", without_assigned_value(key))?,
+                Step::Key(key) | Step::Named(key) | Step::Masked { mask: key, .. } => write!(f, "[{key:?}]")?,
                 Step::Index(index) => write!(f, "[{index}]")?,
             }
         }
         Ok(())
     }
-}
-
-/// A name as it may be shown. One typed as `NAME=value` would give its value away.
-pub fn without_assigned_value(name: &str) -> String {
-    name.split_once('=').map_or_else(|| name.to_owned(), |(name, _)| format!("{name}=***"))
 }
 
 /// Calls `each` for the root and every node below it, parents first.

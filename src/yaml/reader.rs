@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use granit_parser::{Event, Marker, Parser, ScalarStyle, Span, StrInput, Tag};
+use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, Span, StrInput, Tag};
 
 use super::{Entry, Node, Origin, Text, Value, scalar};
 use crate::limits;
@@ -19,8 +19,19 @@ pub struct ReadError {
     pub at: Origin,
     /// The cause. It never quotes the text.
     pub message: String,
-    /// Whether the text is valid, but past a limit.
-    pub past_limit: bool,
+    /// What kind of cause it is.
+    pub kind: ReadErrorKind,
+}
+
+/// The causes of a [`ReadError`] that are told apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReadErrorKind {
+    /// The text is not YAML.
+    Invalid,
+    /// A comment has no space before it, as in `"a"#b`.
+    GluedComment,
+    /// The text is valid, but past a limit.
+    PastLimit,
 }
 
 /// A fault that leaves the rest of the document readable.
@@ -133,7 +144,14 @@ impl<'a> Reader<'a> {
     pub fn next(&mut self) -> Result<Located<'a>> {
         match self.parser.next_event() {
             Some(Ok(located)) => Ok(located),
-            Some(Err(error)) => Err(invalid(Origin::new(self.source, self.offset(error.marker())), &error.info())),
+            Some(Err(error)) => Err(ReadError {
+                at: Origin::new(self.source, self.offset(error.marker())),
+                message: error.info(),
+                kind: match error.kind() {
+                    ErrorKind::CommentNotSeparated => ReadErrorKind::GluedComment,
+                    _ => ReadErrorKind::Invalid,
+                },
+            }),
             None => Err(invalid(Origin::new(self.source, self.base), "the text ends too early")),
         }
     }
@@ -318,6 +336,26 @@ impl<'a> Reader<'a> {
     }
 }
 
+/// Runs `read` on a text that starts at the offset `base` of its source.
+///
+/// Go's parser takes a comment without a space before it, and ours has no option for that. So each
+/// such comment is blanked in a copy, which keeps all offsets.
+pub(super) fn with_glued_comments<T>(text: &str, base: usize, read: impl Fn(&str) -> Result<T>) -> Result<T> {
+    // Each costs another pass.
+    const MOST_COMMENTS: usize = 20;
+
+    let mut text = Cow::Borrowed(text);
+    for _ in 0..MOST_COMMENTS {
+        let start = match read(&text) {
+            Err(error) if error.kind == ReadErrorKind::GluedComment => error.at.offset() - base,
+            result => return result,
+        };
+        let length = text[start..].find(['\n', '\r']).unwrap_or(text.len() - start);
+        text.to_mut().replace_range(start..start + length, &" ".repeat(length));
+    }
+    read(&text)
+}
+
 fn scalar_value(text: &str, style: ScalarStyle, tag: Option<Cow<'_, Tag>>) -> Value {
     match tag.as_deref().map(Tag::core_suffix) {
         None if matches!(style, ScalarStyle::Plain { .. }) => scalar::resolve(text),
@@ -354,9 +392,9 @@ fn check_depth(at: Origin, depth: usize) -> Result<()> {
 }
 
 fn invalid(at: Origin, message: &str) -> ReadError {
-    ReadError { at, message: message.to_owned(), past_limit: false }
+    ReadError { at, message: message.to_owned(), kind: ReadErrorKind::Invalid }
 }
 
 fn past_limit(at: Origin, message: String) -> ReadError {
-    ReadError { at, message, past_limit: true }
+    ReadError { at, message, kind: ReadErrorKind::PastLimit }
 }

@@ -3,10 +3,10 @@
 
 use std::ops::Range;
 
-use granit_parser::{Event, StructureStyle};
+use granit_parser::{Event, ScalarStyle, StructureStyle};
 
 use super::reader::{self, Aliases, Located, Parsed, Reader, Result};
-use super::{Node, Origin};
+use super::{Node, Origin, chunks};
 use crate::parallel;
 
 /// How an object's bytes stand in the text.
@@ -16,7 +16,7 @@ pub enum Layout {
     Document,
     /// Whole lines of a block list, with the dash and the comments above it.
     BlockEntry,
-    /// A `{...}` value, as in JSON.
+    /// A `{...}` value, as in JSON, or anything else that cannot stand as a document as it is.
     Flow,
 }
 
@@ -26,7 +26,7 @@ pub struct Object {
     pub parsed: Parsed,
     /// Whether the tree is complete.
     pub whole: bool,
-    /// The object's bytes.
+    /// The object's bytes. Empty for a list entry that cannot be read alone, whose tree is then whole.
     pub range: Range<usize>,
     /// How those bytes are laid out.
     pub layout: Layout,
@@ -57,7 +57,9 @@ pub fn parse(text: &str, source: usize) -> Result<Parsed> {
 
 /// The whole tree of an object that [`read_stream`] found.
 pub fn reparse(text: &str, source: usize, range: Range<usize>, layout: Layout, aliases: &Aliases) -> Result<Parsed> {
-    let mut parsed = first_document(Reader::new(&text[range.clone()], source, range.start, Some(aliases)))?;
+    let mut parsed = reader::with_glued_comments(&text[range.clone()], range.start, |part| {
+        first_document(Reader::new(part, source, range.start, Some(aliases)))
+    })?;
     if layout == Layout::BlockEntry {
         parsed.root = parsed.root[0].clone();
     }
@@ -85,9 +87,26 @@ pub fn read_stream<T: From<Object> + Send>(
     source: usize,
     is_wanted: Option<fn(&str) -> bool>,
 ) -> Result<Stream<T>> {
-    let chunks = parallel::map_heavy(&split_at_documents(text), |chunk| {
-        let reader = Reader::new(&text[chunk.clone()], source, chunk.start, None);
-        Splitter { text, is_wanted }.documents(reader, chunk.start)
+    read_chunks(text, source, is_wanted, &chunks::of_yaml(text, 0)).or_else(|error| {
+        // One JSON object is YAML too, so only a text that is not YAML pays for this second pass.
+        let Some(chunks) = chunks::of_json_stream(text) else { return Err(error) };
+        let stream = read_chunks(text, source, is_wanted, &chunks)?;
+        let has_only_objects = stream.documents.iter().all(|document| document.object.parsed.root.has("kind"));
+        if has_only_objects { Ok(stream) } else { Err(error) }
+    })
+}
+
+fn read_chunks<T: From<Object> + Send>(
+    text: &str,
+    source: usize,
+    is_wanted: Option<fn(&str) -> bool>,
+    chunks: &[Range<usize>],
+) -> Result<Stream<T>> {
+    let chunks = parallel::map_heavy(chunks, |chunk| {
+        reader::with_glued_comments(&text[chunk.clone()], chunk.start, |part| {
+            let mut splitter = Splitter { text: &text[..chunk.end], is_wanted, has_tag_directive: false };
+            splitter.documents(Reader::new(part, source, chunk.start, None), chunk.start)
+        })
     });
     let mut stream = Stream { documents: Vec::new(), aliases: Aliases::new() };
     let mut alias_weight = 0;
@@ -101,36 +120,15 @@ pub fn read_stream<T: From<Object> + Send>(
     Ok(stream)
 }
 
-/// Cuts a long text into runs of documents for several threads. `---` at the start of a line is
-/// a document marker wherever it stands; only a directive would belong to what follows it.
-fn split_at_documents(text: &str) -> Vec<Range<usize>> {
-    const CHUNK: usize = 32 << 10;
-    let mut chunks = Vec::new();
-    let mut start = 0;
-    let mut from = CHUNK;
-    while let Some(found) = text[text.ceil_char_boundary(from)..].find("\n---") {
-        from = text.ceil_char_boundary(from) + found + 1;
-        if text.as_bytes().get(from + 3).is_none_or(u8::is_ascii_whitespace) {
-            chunks.push(start..from);
-            (start, from) = (from, from + CHUNK);
-        }
-    }
-    if !chunks.is_empty()
-        && text.match_indices('%').any(|(offset, _)| offset == 0 || text.as_bytes()[offset - 1] == b'\n')
-    {
-        (chunks, start) = (Vec::new(), 0);
-    }
-    chunks.push(start..text.len());
-    chunks
-}
-
 struct Splitter<'a> {
     text: &'a str,
     is_wanted: Option<fn(&str) -> bool>,
+    /// Whether the current document follows a `%TAG`, without which its bytes mean something else.
+    has_tag_directive: bool,
 }
 
 impl<'a> Splitter<'a> {
-    fn documents<T: From<Object>>(&self, mut reader: Reader<'a>, mut start: usize) -> Result<(Stream<T>, usize)> {
+    fn documents<T: From<Object>>(&mut self, mut reader: Reader<'a>, mut start: usize) -> Result<(Stream<T>, usize)> {
         let mut documents = Vec::new();
         loop {
             match reader.next()? {
@@ -139,7 +137,9 @@ impl<'a> Splitter<'a> {
                     return Ok((Stream { documents, aliases: reader.aliases }, reader.alias_weight));
                 }
                 (Event::DocumentStart { explicit, .. }, span) => {
-                    if explicit {
+                    let prologue = self.text.get(start..reader.offset(&span.end)).unwrap_or_default();
+                    self.has_tag_directive = explicit && prologue.lines().any(|line| line.starts_with("%TAG"));
+                    if explicit && !self.has_tag_directive {
                         start = reader.offset(&span.end);
                     }
                 }
@@ -149,6 +149,9 @@ impl<'a> Splitter<'a> {
                     let (_, end) = reader.next()?;
                     object.range = start..reader.offset(&end.start).max(start);
                     start = reader.offset(&end.end);
+                    if self.has_tag_directive {
+                        object.layout = Layout::Flow;
+                    }
                     if !object.parsed.root.is_null() {
                         documents.push(Document { object, items });
                     }
@@ -173,7 +176,15 @@ impl<'a> Splitter<'a> {
             Event::MappingStart { anchor_id, .. } if anchor_id == 0 || items.is_some() => {
                 reader.map(at, |reader, key, value| match (key, &value.0, &mut items) {
                     ("items", Event::SequenceStart { style, .. }, Some(items @ None)) => {
-                        **items = Some(self.entries(reader, *style)?);
+                        // In `? items` and `: - a`, the first dash does not start its line.
+                        let offset = reader.offset(&value.1.start);
+                        let is_compact = *style != StructureStyle::Flow
+                            && self.text[line_start(self.text, offset)..offset].trim() == ":";
+                        **items = Some(if is_compact || self.has_tag_directive {
+                            whole_entries(reader)?
+                        } else {
+                            self.entries(reader, *style)?
+                        });
                         whole = false;
                         reader.begin_object();
                         Ok(Some(Node::list(at, [])))
@@ -216,6 +227,11 @@ impl<'a> Splitter<'a> {
             let boundary = match style {
                 StructureStyle::Flow => offset,
                 _ if is_end => end_of_block_list(self.text, offset),
+                // The event is at the scalar's first line, which may look like an entry.
+                _ if is_block_scalar(&located.0) => {
+                    let header_end = self.text[floor..offset].trim_end().len();
+                    floor + start_of_block_entry(&self.text[floor..], header_end)
+                }
                 _ => floor + start_of_block_entry(&self.text[floor..], offset - floor),
             };
             if let Some(mut object) = waiting.take() {
@@ -227,6 +243,10 @@ impl<'a> Splitter<'a> {
             }
             let object = self.object::<T>(reader, located, None)?;
             match style {
+                // The event of a scalar starts after its tag.
+                StructureStyle::Flow if !object.parsed.root.is_map() => {
+                    entries.push(without_text(object.parsed).into())
+                }
                 StructureStyle::Flow => entries.push(Object { layout: Layout::Flow, ..object }.into()),
                 _ => {
                     waiting = Some(Object { range: boundary..boundary, layout: Layout::BlockEntry, ..object });
@@ -234,6 +254,31 @@ impl<'a> Splitter<'a> {
             }
         }
     }
+}
+
+/// The entries of a list whose bytes cannot be read one entry at a time.
+fn whole_entries<T: From<Object>>(reader: &mut Reader<'_>) -> Result<Vec<T>> {
+    let mut entries = Vec::new();
+    loop {
+        let located = reader.next()?;
+        if matches!(located.0, Event::SequenceEnd { .. }) {
+            return Ok(entries);
+        }
+
+        let first_problem = reader.problems.len();
+        reader.begin_object();
+        let root = reader.node(located)?;
+        entries.push(without_text(Parsed { root, problems: reader.problems.split_off(first_problem) }).into());
+    }
+}
+
+/// An object that has only its tree.
+pub fn without_text(parsed: Parsed) -> Object {
+    Object { parsed, whole: true, range: 0..0, layout: Layout::Flow, outside_anchors: Vec::new() }
+}
+
+fn is_block_scalar(event: &Event<'_>) -> bool {
+    matches!(event, Event::Scalar { style: ScalarStyle::Literal { .. } | ScalarStyle::Folded { .. }, .. })
 }
 
 fn line_start(text: &str, offset: usize) -> usize {

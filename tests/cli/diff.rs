@@ -112,6 +112,34 @@ fn no_secret_is_shown() {
 }
 
 #[test]
+fn figures_ports_and_names_are_shown() {
+    let foreign = |version: &str, kind: &str, body: &str| {
+        format!("{{apiVersion: {version}, kind: {kind}, metadata: {{name: o}}, {body}}}")
+    };
+    let queue = "spec: {resourceGroups: [{flavors: [{name: f, resources: [{name: cpu, nominalQuota: N}]}]}]}";
+    let pod = "spec: {template: {spec: {containers: [{name: c, ports: [{containerPort: N}]}]}}}";
+    let cases = [
+        (foreign("v1", "ResourceQuota", "spec: {hard: {pods: N}}"), "spec.hard.pods: 11 -> 12"),
+        (foreign("kueue.x-k8s.io/v1beta2", "ClusterQueue", queue), "resources[cpu].nominalQuota: 11 -> 12"),
+        (foreign("v1", "Service", "spec: {ports: [{name: web, port: N}]}"), "ports[web].port: 11 -> 12"),
+        (foreign("apps/v1", "Deployment", pod), "containerPort: 11 -> 12"),
+        (foreign("example.com/v1", "Other", "spec: {metricsPort: N}"), "spec.metricsPort: 11 -> 12"),
+        (foreign("example.com/v1", "Other", "spec: {minio_pin: N}"), "spec.minio_pin: (hidden) -> (hidden)"),
+        (foreign("v1", "Secret", "stringData: {port: 'N'}"), "stringData.port: (hidden) -> (hidden)"),
+        (service("{http_options: {port: N}, applications: []}", ""), "http_options.port: 11 -> 12"),
+        (template("gcsFaultTolerance: {redisAddress: 'redis:N'}"), "redisAddress: redis:11 -> redis:12"),
+        (template("head: {rayStartParams: {dashboard-port: N}}"), "dashboard-port: 11 -> 12"),
+        (template("tolerations: [{key: a, value: vN}]"), "tolerations[0].value: v11 -> v12"),
+        (template("env: {S3_KEY: aN}"), "env[S3_KEY].value: (hidden) -> (hidden)"),
+        (template("env: {A: {secretKeyRef: {name: hf, key: vN}}}"), "secretKeyRef.key: v11 -> v12"),
+    ];
+    for (object, expected) in cases {
+        let run = diff(&object.replace('N', "11"), &object.replace('N', "12"), "text");
+        assert!(run.stdout.contains(expected), "{expected}: {run:?}");
+    }
+}
+
+#[test]
 fn names_stay_text_in_markdown() {
     let object = |image: &str| {
         format!("apiVersion: v1\nkind: Pod\nmetadata: {{name: \"a|<b>@team\\n# x\"}}\nspec: {{image: \"{image}\"}}\n")

@@ -74,6 +74,25 @@ fn an_item_that_is_no_map_keeps_its_end() {
 }
 
 #[test]
+fn rare_forms_of_a_list_give_valid_output() {
+    let start = HEAD.replace("items:\n", "");
+    let template = template("");
+    let indented = template.replace("\n  ", "\n    ");
+    let cases = [
+        (format!("{start}? items\n: - kind: A\n    a: b\n  - {indented}"), json!({"kind": "A", "a": "b"})),
+        (format!("%TAG !e! tag:yaml.org,2002:\n---\n{HEAD}- kind: !e!str 1\n- {template}"), json!({"kind": "1"})),
+        (format!("%TAG ! tag:yaml.org,2002:\n---\n{HEAD}- kind: !str 1\n- {template}"), json!({"kind": "1"})),
+        (format!("%YAML 1.1\n---\n{HEAD}- kind: A\n- {template}"), json!({"kind": "A"})),
+        (format!("{HEAD}- |\n  - a\n- {template}"), json!("- a\n")),
+        (format!("{start}items: [!!str 1, {}]\n", yaml(&format!("  {template}"))), json!("1")),
+    ];
+    for (input, foreign) in cases {
+        let items = passing(&input).1;
+        assert_eq!((&items[0], kinds(&items[1..])), (&foreign, vec!["RayCluster"]), "{input}");
+    }
+}
+
+#[test]
 fn an_alias_into_a_template_is_expanded_wherever_it_stands() {
     let source = format!("- {}", template("podLabels: &l {a: b}"));
     for foreign in

@@ -35,7 +35,8 @@ fn sarif_has_the_rule_and_a_region_in_characters() {
 fn names_and_messages_cannot_add_a_github_command() {
     let files = directory(&[(
         "a,line=9::b.yaml",
-        &template("\"x\\n::error::100%\": 1").replace("name: t", "name: \"t\\r\\n::stop-commands::a\""),
+        &template("head: {cpu: \"x\\n::error::100%\"}")
+            .replace("name: t", "oops: 1, name: \"t\\r\\n::stop-commands::a\""),
     )]);
     let output = run_in(&files, &["check", "--format=github", "."]).stdout;
     assert!(output.lines().count() >= 2 && output.contains("100%25"));

@@ -1,5 +1,6 @@
 """rayform under the real kpt, which renders a package in place."""
 
+import re
 import shutil
 import sys
 
@@ -43,6 +44,7 @@ spec:
   text: |
     kept
 """
+JOBS = "  jobs:\n    warmup: {entrypoint: python a.py}\n"
 OUTPUTS = {"ray/raycluster_train.yaml", "ray/rayjob_train-warmup.yaml"}
 
 
@@ -91,7 +93,19 @@ def edit(path, old, new):
 
 
 def rules(outcome):
-    return [result["tags"]["rule"] for result in outcome.results]
+    return [result["tags"]["rule"] for result in outcome.results if "tags" in result]
+
+
+def removed(outcome):
+    """The files of the objects that the function says it removed."""
+    return {result["file"]["path"] for result in outcome.results if result["severity"] == "info"}
+
+
+def unseal(package):
+    """Gives the outputs the comment that version 0.1.0 wrote."""
+    for name in generated(package):
+        text = (package / name).read_text(encoding="utf-8")
+        write(package, {name: re.sub(r" \[seal \w+\]", "", text)})
 
 
 def mutator(directory, statement):
@@ -150,9 +164,49 @@ def test_edits_to_the_template_and_the_profile_arrive(package):
 
 def test_removed_jobs_file_goes(package):
     settled(package)
-    edit(package / "ray/train.yaml", "  jobs:\n    warmup: {entrypoint: python a.py}\n", "")
-    settled(package)
+    edit(package / "ray/train.yaml", JOBS, "")
+    outcome = passed(kpt.render(package))
+    assert removed(outcome) == {"ray/rayjob_train-warmup.yaml"}
+    assert "removed from ray/rayjob_train-warmup.yaml" in outcome.stderr
     assert generated(package) == {"ray/raycluster_train.yaml"}
+
+
+def test_removed_job_goes_after_a_mutator_that_drops_comments(package, tmp_path):
+    strict = RAYFORM | {"configMap": {"failOn": "warning"}}
+    kpt.init(package, mutators=[strict, mutator(tmp_path, "metadata['namespace'] = 'moved'")])
+    settled(package)
+    edit(package / "ray/train.yaml", JOBS, "")
+    assert removed(passed(kpt.render(package))) == {"ray/rayjob_train-warmup.yaml"}
+
+
+@pytest.mark.parametrize("is_sealed", [True, False], ids=["sealed", "from 0.1.0"])
+def test_copies_of_an_output_stay(package, is_sealed):
+    settled(package)
+    if not is_sealed:
+        unseal(package)
+    job = (package / "ray/rayjob_train-warmup.yaml").read_text(encoding="utf-8")
+    copies = {
+        "ray/rayjob_train-manual.yaml": job.replace("train-warmup", "train-manual"),
+        "ray/rayjob_train-warmup_2.yaml": job.replace("train-warmup", "train-second"),
+        "ray/rayjob_train-warmup-20240101.yaml": job.replace("warmup", "warmup-20240101"),
+        "other/rayjob_train-warmup.yaml": job.replace("namespace: team", "namespace: other"),
+    }
+    outcome = passed(kpt.render(write(package, copies)))
+    assert rules(outcome) == ["template/orphan"] * len(copies) and not removed(outcome)
+    files = settled(package)
+    assert {name: files[name].decode() for name in copies} == copies
+
+
+def test_package_without_seals_is_rendered_whole_and_sealed(package):
+    edit(package / "ray/train.yaml", "a.py", "a.py, rerunOnChange: true, files: {a.py: first}")
+    twin = shutil.copytree(package, package.with_name("twin"))
+    settled(package)
+    unseal(package)
+    for directory in (package, twin):
+        edit(directory / "ray/train.yaml", "first", "second")
+    outcome = passed(kpt.render(package))
+    assert len(removed(outcome)) == 2 and not rules(outcome)
+    assert settled(package) == settled(twin)
 
 
 def test_rerun_job_and_its_files_replace_the_old_ones(package):
@@ -326,7 +380,7 @@ def test_selectors_that_show_the_outputs(package, selection):
     files = settled(package)
     assert generated(package) == OUTPUTS and files["widget.yaml"] == FOREIGN.encode()
     assert not any(b"kpt-resource-id" in text for text in files.values())
-    edit(package / "ray/train.yaml", "  jobs:\n    warmup: {entrypoint: python a.py}\n", "")
+    edit(package / "ray/train.yaml", JOBS, "")
     settled(package)
     assert generated(package) == {"ray/raycluster_train.yaml"}
 
@@ -342,6 +396,24 @@ def test_selectors_that_hide_outputs_fail_instead_of_duplicating(package, select
     before = kpt.snapshot(package)
     assert set(rules(kpt.render(package))) == {"template/hidden-output"}
     assert kpt.snapshot(package) == before
+
+
+@pytest.mark.parametrize("file", ["ray/a.yaml", "ray/train.yaml", "z.yaml"])
+def test_template_that_loses_its_mark_under_selectors_duplicates_nothing(package, file):
+    (package / "ray/train.yaml").rename(package / file)
+    settled(package)
+    kpt.init(package, mutators=[RAYFORM | {"selectors": [{"apiVersion": "rayform.dev/v1alpha1"}]}])
+    before = kpt.snapshot(write(package, {file: TEMPLATE}))
+    assert set(rules(kpt.render(package))) == {"template/hidden-output"}
+    assert kpt.snapshot(package) == before
+
+
+def test_selector_for_one_template_renders_once_and_then_fails(tmp_path):
+    kpt.init(tmp_path, mutators=[RAYFORM | {"selectors": [{"kind": "RayClusterTemplate"}]}])
+    files = {"t.yaml": template("train", jobs={"warm": JOB})}
+    passed(kpt.render(write(tmp_path, files)))
+    assert kpt.render(write(tmp_path, files)).returncode == 1
+    assert names(applied(tmp_path)) == ["RayCluster/train", "RayJob/train-warm"]
 
 
 def test_under_selectors_only_a_new_job_needs_a_run_without_them(package):

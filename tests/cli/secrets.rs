@@ -1,0 +1,264 @@
+//! No report shows a secret, wherever it stands and whatever typo is near it.
+
+use proptest::prelude::*;
+use proptest::sample::{Index, select};
+use rayform::diff::Diff;
+use rayform::input::{Input, Provenance, Source};
+use rayform::pipeline::{self, Handled};
+use rayform::report::{self, Format};
+use rayform::settings::Settings;
+use rayform::yaml::{self, Node};
+use rayform::{import, krm};
+
+use crate::support::{IMAGE, directory, findings, run, run_in, template};
+
+/// Where a secret goes. It is one character, so that no typo can split it.
+const SECRET: &str = "§";
+
+const TEMPLATE: &str = "apiVersion: rayform.dev/v1alpha1\nkind: RayClusterTemplate\nmetadata: {name: t}\nspec:";
+const PROFILE: &str = "apiVersion: rayform.dev/v1alpha1\nkind: RayProfile\nmetadata: {name: p}\nspec:";
+const POD: &str = "template: {spec: {containers: [{name: ray, image: ray, CONTAINER}]}}";
+
+/// Objects in flow style, each with one `SLOT` for variables, an entrypoint or a URL.
+fn places() -> Vec<String> {
+    let ray = |kind: &str, spec: &str| {
+        format!("apiVersion: ray.io/v1\nkind: {kind}\nmetadata: {{name: r}}\nspec: {{{spec}}}\n")
+    };
+    let head = |container: &str| format!("headGroupSpec: {{{}}}", POD.replace("CONTAINER", container));
+    let job = |spec: &str| ray("RayJob", &format!("clusterSelector: {{ray.io/cluster: c}}, {spec}"));
+    let foreign = |kind: &str, body: &str| format!("apiVersion: v1\nkind: {kind}\nmetadata: {{name: f}}\n{body}\n");
+    let serve = |application: &str| format!("applications: [{{import_path: 'a:b', {application}}}]");
+
+    let shared = [
+        "env: SLOT",
+        "envs: SLOT",
+        "env: {A: SLOT}",
+        "env: {A: {secretKeyRef: SLOT}}",
+        "workers: {w: {env: SLOT}}",
+        "container: {env: [SLOT], args: [SLOT]}",
+        "autoscaler: {enabled: true, env: [{name: A, value: SLOT}]}",
+        "gcsFaultTolerance: {redisAddress: SLOT}",
+        "gcsFaultTolerance: {redisAddress: 'r:1', redisPasswordSecret: SLOT}",
+        "rayStartParams: {redis-password: SLOT}",
+        "podAnnotations: {link: SLOT}",
+        "volumes: {v: {gitRepo: {repository: SLOT}}}",
+    ];
+    let own = [
+        "jobs: {j: {entrypoint: SLOT}}".to_owned(),
+        "jobs: {j: {entrypoint: x, runtimeEnv: {env_vars: SLOT}}}".to_owned(),
+        "jobs: {j: {entrypoint: x, runtimeEnv: {working_dir: SLOT, pip: [SLOT]}}}".to_owned(),
+        format!("mode: Service, serve: {{config: {{{}}}}}", serve("runtime_env: {env_vars: SLOT}, args: {a: SLOT}")),
+    ];
+    let in_template = |spec: &str| format!("{TEMPLATE} {{image: '{IMAGE}', {spec}}}\n");
+    let in_profile = |spec: &str| format!("{PROFILE} {{{spec}}}\n---\n{}", in_template("extends: [p]"));
+
+    let mut places = vec![
+        ray("RayCluster", &head("env: SLOT")),
+        ray("RayCluster", &head("env: [{name: A, value: SLOT}], command: [SLOT]")),
+        ray(
+            "RayCluster",
+            &format!("{}, gcsFaultToleranceOptions: {{redisAddress: SLOT, redisPassword: SLOT}}", head("")),
+        ),
+        ray("RayCluster", &head("env: SLOT")).replace("ray.io/v1", "ray.io/v1alpha1"),
+        ray(
+            "RayService",
+            &format!(
+                "rayClusterConfig: {{{}}}, serveConfigV2: \"{}\"",
+                head(""),
+                serve("runtime_env: {env_vars: SLOT}")
+            ),
+        ),
+        job("entrypoint: SLOT"),
+        job("entrypoint: x, runtimeEnvYAML: \"{env_vars: SLOT, working_dir: SLOT}\""),
+        foreign("Secret", "stringData: SLOT"),
+        foreign("ConfigMap", "data: {url: SLOT}"),
+        foreign("Pod", "spec: {containers: [{name: c, env: SLOT, args: [SLOT]}]}"),
+        foreign("Other", "spec: {env: SLOT, url: SLOT, entrypoint: SLOT}"),
+    ];
+    places.extend(shared.iter().flat_map(|spec| [in_template(spec), in_profile(spec)]));
+    places.extend(own.iter().map(|spec| in_template(spec)));
+    places
+}
+
+/// What fills a slot, with a secret as a value or as the rest of a value that a comma has cut.
+const AS_VALUES: &[&str] = &[
+    "§",
+    "'§'",
+    "[§]",
+    "{§}",
+    "abc,§",
+    "abc, §",
+    "python x.py --keys a,§",
+    "'run $§ `§` ; \\\\ §'",
+    "'redis://u:§@r:6379'",
+    "'redis://r:6379?password=§'",
+    "https://example.com/§/a.zip",
+    "{A: §}",
+    "{A: §, A: §}",
+    "{A: abc,§}",
+    "{A: {§}}",
+    "{A: [§]}",
+    "{A:§}",
+    "{A=§}",
+    "[A=§]",
+    "{A: &§ a}",
+    "{A: *§}",
+    "{A: !§ a}",
+    "{A: '$(B)§', B: '$(A)§'}",
+    "[{name: A, value: §}]",
+    "[{name: A, value: a,§}]",
+    "[{name: A, valu: §}]",
+    "[{name: A=§}]",
+    "[{A: §}]",
+];
+
+/// The same with a secret where a name belongs, so that only its form can give it away.
+const AS_NAMES: &[&str] = &[
+    "{§: a}",
+    "{§: 1}",
+    "{§: null}",
+    "{'§': [a]}",
+    "{§: a, §: b}",
+    "{§: '$(A)', A: '$(§)'}",
+    "{A: a,§: b}",
+    "{A: {§: a}}",
+    "a,§: b",
+    "{name: §, key: §}",
+    "{A: {secretKeyRef: {name: §, key: §!}}}",
+    "{A: {fieldRef: {fieldPath: §}}}",
+    "{A: {resourceFieldRef: {resource: §, divisor: §}}}",
+    "[{name: §, value: a}, {name: B, value: b}]",
+    "[{name: §}, {name: §}]",
+    "[{name: A, §: a}]",
+    "[{name: A, valueFrom: {fieldRef: {fieldPath: 'metadata.labels[''§ ''']}}}]",
+];
+
+const TYPOS: &[&str] =
+    &["", ",", ":", ": ", " ", "\n", "\n  ", "- ", "{", "}", "[", "]", "'", "\"", " #", "&", "*", "!", "|", "? ", "\t"];
+
+fn input_of(text: &str) -> Input {
+    Input::of_manifests(vec![Source::new("a.yaml", Provenance::File, text.as_bytes())])
+}
+
+/// The objects of a text, and its findings in every format.
+fn checked(text: &str) -> (Vec<Node>, String) {
+    let input = input_of(text);
+    let outcome = pipeline::run(&input, &Settings::default(), |item, handled| match handled {
+        Handled::Expanded { outputs, .. } => outputs,
+        Handled::Kept => vec![item.root(&input.sources)],
+        _ => Vec::new(),
+    });
+    let formats = [Format::Text, Format::Json, Format::Sarif, Format::Github];
+    (outcome.results.concat(), formats.map(|format| report::render(&outcome.findings, format)).concat())
+}
+
+fn function_results(text: &str) -> String {
+    let entries: String = text.split("---\n").map(|item| format!("- {}\n", item.replace('\n', "\n  "))).collect();
+    let list = format!("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n{entries}");
+    let findings = krm::run(list.into_bytes(), Settings::default()).findings;
+    yaml::to_yaml(&report::results(&findings)) + &report::render(&findings, Format::Text)
+}
+
+/// All that `check`, `diff`, `import` and the function say about a text with a secret in it.
+fn reports(text: &str, secret: &str) -> String {
+    let planted = text.replace(SECRET, secret);
+    let (objects, mut said) = checked(&planted);
+    let (others, _) = checked(&text.replace(SECRET, "other"));
+    for diff in [Diff::between(&others, &objects), Diff::between(&objects, &others)] {
+        said += &[diff.text(), diff.json().to_string(), diff.markdown()].concat();
+    }
+    said + &function_results(&planted) + &import::all(&input_of(&planted), &Settings::default()).notes
+}
+
+/// The same objects in block style, if the text is YAML.
+fn as_blocks(text: &str) -> Option<String> {
+    let documents = text.split("---\n").map(|document| Some(yaml::to_yaml(&yaml::parse(document, 0).ok()?.root)));
+    Some(documents.collect::<Option<Vec<_>>>()?.join("---\n"))
+}
+
+#[track_caller]
+fn assert_hidden(text: &str, secret: &str) {
+    let said = reports(text, secret);
+    let leak = said.lines().find(|line| line.to_lowercase().contains(&secret.to_lowercase()));
+    assert_eq!(leak, None, "in\n{text}");
+}
+
+#[test]
+fn a_token_is_hidden_in_every_scalar_and_key_position() {
+    for place in places() {
+        for filling in AS_VALUES.iter().chain(AS_NAMES) {
+            assert_hidden(&place.replace("SLOT", filling), "hunter2");
+        }
+    }
+}
+
+#[test]
+fn a_value_is_hidden_even_if_it_reads_as_a_name() {
+    for place in places() {
+        for filling in AS_VALUES {
+            assert_hidden(&place.replace("SLOT", filling), "swordfish");
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 1500, failure_persistence: None, ..ProptestConfig::default() })]
+
+    #[test]
+    fn no_typo_uncovers_a_token(
+        place in select(places()),
+        filling in select([AS_VALUES, AS_NAMES].concat()),
+        is_block: bool,
+        typos in prop::collection::vec((any::<Index>(), select(TYPOS), 0..2usize), 0..3),
+        secret in "[a-z]{4}[0-9]{2}[a-z0-9]{6}|[A-Z]{4}[0-9][A-Z0-9]{15}|hf_[A-Za-z]{34}",
+    ) {
+        let flow = place.replace("SLOT", filling);
+        let text = if is_block { as_blocks(&flow).unwrap_or(flow) } else { flow };
+        let mut pieces: Vec<String> = text.chars().map(String::from).collect();
+        for (index, typo, replaces) in typos {
+            let piece = index.get_mut(&mut pieces);
+            *piece = if replaces == 1 { typo.to_owned() } else { format!("{typo}{piece}") };
+        }
+        assert_hidden(&pieces.concat(), &secret);
+    }
+}
+
+#[test]
+fn the_commands_mask_what_the_library_masks() {
+    let cluster =
+        |secret: &str| template(&format!("gcsFaultTolerance: {{redisAddress: 'redis://r:1?password={secret}'}}"));
+    let files = directory(&[
+        ("old.yaml", &cluster("x")),
+        ("new.yaml", &cluster("hunter2")),
+        ("typos.yaml", &template("env: {A: abc,hunter2, B: {hunter2}}, envs: {hf_key: hunter2}")),
+    ]);
+    for arguments in [&["diff", "old.yaml", "new.yaml"][..], &["check", "typos.yaml"], &["render", "typos.yaml"]] {
+        let run = run_in(&files, arguments);
+        let said = run.stdout + &run.stderr;
+        assert!(said.contains("spec.") && !said.contains("hunter2"), "{said}");
+    }
+}
+
+#[test]
+fn ordinary_typos_are_still_named() {
+    let cases = [
+        ("tolerrations: []", "unknown field `tolerrations`; did you mean `tolerations`?"),
+        ("colour: red", "unknown field `colour`"),
+        ("jobs: {a: {entrypoint: x, retries: 3}}", "spec.jobs.a.retries"),
+        ("jobs: {a: {entrypoint: x, runtimeEnv: {pipp: [a]}}}", "`pipp`; did you mean `pip`?"),
+        ("env: {HF_TOKEN: {secretKeyref: {name: a, key: b}}}", "spec.env.HF_TOKEN.secretKeyref"),
+        ("env: {HF_TOKEN: {secretKeyRef: {name: Hf_Token, key: b}}}", "`Hf_Token` must be"),
+        ("env: {NCCL_P2P_DISABLE: 1}", "NCCL_P2P_DISABLE: ***}"),
+        ("env: {LOG_LEVEL: }", "spec.env.LOG_LEVEL"),
+        ("env: {A: a,b}", "put the whole value in quotes"),
+        ("head: {cpu:4}", "unknown field `cpu:***`"),
+        ("rayStartParams: {num-cpu: 1}", "`num-cpu`; did you mean `num-cpus`?"),
+        ("head: {rayStartParams: {dashboard-port: 8265, num-cpus: 1.5}}", "dashboard-port: 8265, num-cpus: 1.5}"),
+        ("podLabels: {team: a b}", "`a b` must be"),
+    ];
+    for (spec, expected) in cases {
+        let run = run(&["check", "-"], &template(spec));
+        assert!(run.stdout.contains(expected), "{expected}: {}", run.stdout);
+    }
+    assert_eq!(findings(&template("env: {hunter2: 1}")), [r#"template/invalid-value spec.env["***"]"#]);
+}
