@@ -65,7 +65,7 @@ impl Differ {
                     _ => side[key].or(&ty.default_of(key)).clone(),
                 });
                 let value = new[key].or(&old[key]);
-                let step = match self.zone.mask_of_key(key, Writing::by_value(value)) {
+                let step = match self.zone.mask_of_key(key, value, Writing::by_value(value)) {
                     Some(mask) => Step::Masked { key: key.into(), mask: mask.into() },
                     None => Step::Key(key.into()),
                 };

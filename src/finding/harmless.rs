@@ -85,7 +85,9 @@ pub fn is_plain_text(text: &str) -> bool {
     let has_query = text.split_once('?').is_some_and(|(_, query)| query.starts_with(char::is_alphanumeric));
     // A misplaced quote makes the entries that follow part of the text. JSON has its keys in quotes.
     let has_entry = text.match_indices(": ").any(|(at, _)| !text[..at].ends_with('"'));
-    !has_login && !has_query && !has_entry && !text.contains("://")
+    // A schedule may start with `CRON_TZ=`.
+    let is_variable = text.split_once('=').is_some_and(|(name, _)| is_variable_name(name) && !name.ends_with("TZ"));
+    !has_login && !has_query && !is_variable && !has_entry && !text.contains("://")
 }
 
 /// Whether text is `host:port` and at most a scheme, with no login, path or query.

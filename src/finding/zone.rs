@@ -57,8 +57,12 @@ impl Writing {
     /// Judges a key by the text in which a user wrote it.
     pub fn in_text(text: &str, key: &str, value: &Node) -> Writing {
         let Some((before, rest)) = text.split_at_checked(value.at.offset()) else { return Writing::by_value(value) };
-        let Some(after) = rest.strip_prefix(key) else { return Writing::by_value(value) };
+        if rest.starts_with(['"', '\'']) {
+            let has_colon = rest[1..].strip_prefix(key).and_then(|after| after.get(1..2)) == Some(":");
+            return if has_colon { Writing::Deliberate } else { Writing::by_value(value) };
+        }
 
+        let Some(after) = rest.strip_prefix(key) else { return Writing::by_value(value) };
         if before.ends_with(',') || !after.trim_start_matches(' ').starts_with(':') {
             Writing::MaybeCutOff
         } else {
@@ -101,14 +105,17 @@ impl Zone {
     }
 
     /// `None` if a key of a map here may be shown, and else what to show in its place.
-    pub fn mask_of_key(self, key: &str, writing: Writing) -> Option<String> {
-        if self.shows_key(key, writing) {
+    pub fn mask_of_key(self, key: &str, value: &Node, writing: Writing) -> Option<String> {
+        if self.expects_key(key) || self.shows_other_key(key, value, writing) {
             return None;
         }
 
         // In `{cpu:4}` and `{TOKEN=abc}` the start of the key helps to see the typo.
+        let is_name = |start: &str| {
+            self.expects_key(start) || (matches!(self, Zone::Variables) && harmless::is_variable_name(start))
+        };
         match key.find([':', '=']) {
-            Some(end) if self.expects_key(&key[..end]) => Some(format!("{}{MASK}", &key[..=end])),
+            Some(end) if is_name(&key[..end]) => Some(format!("{}{MASK}", &key[..=end])),
             _ => Some(MASK.to_owned()),
         }
     }
@@ -199,33 +206,39 @@ impl Zone {
         }
     }
 
-    fn shows_key(self, key: &str, writing: Writing) -> bool {
+    /// Whether a key is one that belongs here, however it was written.
+    fn expects_key(self, key: &str) -> bool {
+        match self {
+            Zone::RayConfig => harmless::is_ray_section(key) || harmless::is_ray_name(key),
+            Zone::Settings => {
+                harmless::is_words(key) && (harmless::is_plain_setting(key) || harmless::names_a_figure(key))
+            }
+            _ => self.object().is_some_and(|object| object.field(key).is_some()),
+        }
+    }
+
+    fn shows_other_key(self, key: &str, value: &Node, writing: Writing) -> bool {
         let is_deliberate = writing == Writing::Deliberate;
         if let Some(object) = self.object() {
-            let is_misspelt =
-                || harmless::is_name(key) && closest(key, object.fields().map(|field| field.name)).is_some();
-            let is_stray_field = is_deliberate && harmless::is_words(key) && !matches!(self, Zone::Variable(_));
-            return object.field(key).is_some() || is_stray_field || is_misspelt();
+            let is_stray = is_deliberate && harmless::is_words(key) && !matches!(self, Zone::Variable(_));
+            return is_stray || is_misplaced(key) || is_misspelt(key, object);
         }
 
         match self {
-            Zone::Typed(ty) if map_type(ty).is_none() => false,
-            Zone::Typed(_) | Zone::Plain => harmless::is_words(key) || (is_deliberate && harmless::is_name(key)),
+            Zone::Typed(ty) => match map_type(ty) {
+                // A name such as `a100x8` passes if the value shows that the entry was meant for this map.
+                Some(Type::Map(values)) if is_deliberate && values.takes(value) => {
+                    harmless::is_name(key) || harmless::is_words(key)
+                }
+                Some(_) => harmless::is_words(key),
+                None => false,
+            },
+            Zone::Plain => harmless::is_words(key) || (is_deliberate && harmless::is_name(key)),
             Zone::Variables => is_deliberate && harmless::is_variable_name(key),
-            Zone::RayConfig if self.expects_key(key) => true,
             Zone::Foreign(_) | Zone::RayConfig | Zone::Settings | Zone::Data => {
                 is_deliberate && harmless::is_words(key)
             }
             _ => false,
-        }
-    }
-
-    /// Whether a key is one that belongs here, however it was written.
-    fn expects_key(self, key: &str) -> bool {
-        match self {
-            Zone::Variables => harmless::is_variable_name(key),
-            Zone::RayConfig => harmless::is_ray_section(key) || harmless::is_ray_name(key),
-            _ => self.object().is_some_and(|object| object.field(key).is_some()),
         }
     }
 
@@ -245,6 +258,17 @@ static METADATA: Type = Type::Object(&kubernetes::OBJECT_META);
 static POD_SPEC: Type = Type::Object(&kubernetes::POD_SPEC);
 static VARIABLE: Type = Type::Object(&kubernetes::ENV_VAR);
 static VARIABLE_SOURCE: Type = Type::Object(&kubernetes::ENV_VAR_SOURCE);
+
+fn is_misspelt(key: &str, object: &Object) -> bool {
+    harmless::is_name(key) && closest(key, object.fields().map(|field| field.name)).is_some()
+}
+
+/// Whether a key is one of the Kubernetes fields that often land on the wrong level.
+fn is_misplaced(key: &str) -> bool {
+    [&kubernetes::OBJECT_META, &kubernetes::POD_SPEC, &kubernetes::CONTAINER]
+        .iter()
+        .any(|object| object.field(key).is_some())
+}
 
 /// The type, or that of its choices, which takes a map.
 fn map_type(ty: &Type) -> Option<&Type> {

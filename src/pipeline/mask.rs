@@ -83,7 +83,7 @@ impl<'a> Masker<'a> {
                 (Some(value), Some(holder)) => Writing::in_text(holder.text(), key, value),
                 (Some(value), None) => writing_of(self.sources, key, value),
             };
-            match zone.mask_of_key(key, writing) {
+            match zone.mask_of_key(key, &node[key.as_str()], writing) {
                 None => path.0.push(step.clone()),
                 Some(mask) => {
                     message = message.replace(&code(key), &code(&mask));
@@ -131,7 +131,7 @@ impl Texts {
             self.collect(item, zone.item());
         }
         for (key, value) in node.entries() {
-            self.add(key, zone.mask_of_key(key, Writing::by_value(value)).is_none());
+            self.add(key, zone.mask_of_key(key, value, Writing::by_value(value)).is_none());
             self.collect(value, zone.child(key, value));
         }
     }

@@ -116,6 +116,8 @@ struct Evidence {
     has_name: bool,
     is_sealed: bool,
     has_namespace: bool,
+    /// It is named as one of the template's jobs is now, and needs no hash for that.
+    is_current: bool,
     has_file_name: bool,
     is_beside_template: bool,
 }
@@ -213,6 +215,7 @@ impl Owner<'_> {
                 has_name: own_names.iter().any(|own| own == name),
                 is_sealed: found_seal.is_some(),
                 has_namespace: output.resource.namespace == self.item.resource.namespace,
+                is_current: self.job_named(name, own_name).is_some_and(|job| !job["rerunOnChange"].is_true()),
                 has_file_name: in_file == Some(name),
                 is_beside_template: directory(output, input) == directory(self.item, input),
             },
@@ -222,21 +225,21 @@ impl Owner<'_> {
     /// Whether a name is that of one of the template's jobs, or of a job's files.
     fn lists_job(&self, name: &str, own_name: &str) -> bool {
         let stem = without_hash(name);
-        [name, stem, stem.trim_end_matches("-files")].into_iter().any(|name| self.has_job_named(name, own_name))
+        [name, stem, stem.trim_end_matches("-files")].into_iter().any(|name| self.job_named(name, own_name).is_some())
     }
 
     /// A job's own key may look like a hash, as a date does.
     fn without_rerun_hash<'n>(&self, name: &'n str, own_name: &str) -> &'n str {
         let stem = without_hash(name);
-        if !self.has_job_named(name, own_name) && self.lists_job(stem, own_name) { stem } else { name }
+        if self.job_named(name, own_name).is_none() && self.lists_job(stem, own_name) { stem } else { name }
     }
 
-    fn has_job_named(&self, name: &str, own_name: &str) -> bool {
-        let key = match name.strip_prefix(own_name) {
-            Some("") => Some("default"),
-            suffix => suffix.and_then(|suffix| suffix.strip_prefix('-')),
+    fn job_named(&self, name: &str, own_name: &str) -> Option<&Node> {
+        let key = match name.strip_prefix(own_name)? {
+            "" => "default",
+            suffix => suffix.strip_prefix('-')?,
         };
-        key.is_some_and(|key| self.root["spec"]["jobs"].has(key))
+        self.root["spec"]["jobs"].get(key)
     }
 }
 

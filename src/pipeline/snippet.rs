@@ -60,7 +60,7 @@ fn marks(sources: &[Source], root: &Node) -> Vec<Mark> {
             collect(sources, item, None, zone.item(), marks);
         }
         for (text, value) in node.entries() {
-            let key = Key { text: text.clone(), mask: zone.mask_of_key(text, writing_of(sources, text, value)) };
+            let key = Key { text: text.clone(), mask: zone.mask_of_key(text, value, writing_of(sources, text, value)) };
             collect(sources, value, Some(key), zone.child(text, value), marks);
         }
     }

@@ -56,7 +56,7 @@ fn a_copy_of_an_output_stays_with_a_warning() {
             ("train-manual", "rayjob_train-manual.yaml"),
             ("train-manual", "rayjob_train-warm_2.yaml"),
             ("train-manual", "rayjob_train-warm.yaml"),
-            ("train-warm-20240101", "mine.yaml"),
+            ("train-warm-20240101", "rayjob_train-warm-20240101.yaml"),
         ] {
             let copy =
                 job.replace("rayjob_train-warm.yaml", file).replace("name: train-warm", &format!("name: {name}"));

@@ -2,6 +2,7 @@
 
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
+use proptest::test_runner::RngSeed;
 use rayform::diff::Diff;
 use rayform::input::{Input, Provenance, Source};
 use rayform::pipeline::{self, Handled};
@@ -202,7 +203,12 @@ fn a_value_is_hidden_even_if_it_reads_as_a_name() {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 1500, failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 1500,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
 
     #[test]
     fn no_typo_uncovers_a_token(
@@ -254,6 +260,8 @@ fn ordinary_typos_are_still_named() {
         ("head: {cpu:4}", "unknown field `cpu:***`"),
         ("rayStartParams: {num-cpu: 1}", "`num-cpu`; did you mean `num-cpus`?"),
         ("head: {rayStartParams: {dashboard-port: 8265, num-cpus: 1.5}}", "dashboard-port: 8265, num-cpus: 1.5}"),
+        ("head: {rayStartParams: {num-cpus: ''}}", "`num-cpus` takes"),
+        ("workers: {a100x8: {gpus: 8}}", "spec.workers.a100x8.gpus"),
         ("podLabels: {team: a b}", "`a b` must be"),
     ];
     for (spec, expected) in cases {

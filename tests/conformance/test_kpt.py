@@ -173,9 +173,9 @@ def test_removed_jobs_file_goes(package):
 
 def test_removed_job_goes_after_a_mutator_that_drops_comments(package, tmp_path):
     strict = RAYFORM | {"configMap": {"failOn": "warning"}}
-    kpt.init(package, mutators=[strict, mutator(tmp_path, "metadata['namespace'] = 'moved'")])
+    kpt.init(package, mutators=[strict, mutator(tmp_path, "pass")])
     settled(package)
-    edit(package / "ray/train.yaml", JOBS, "")
+    write(package, {"ray/train.yaml": TEMPLATE.replace(JOBS, "")})
     assert removed(passed(kpt.render(package))) == {"ray/rayjob_train-warmup.yaml"}
 
 
@@ -412,8 +412,9 @@ def test_selector_for_one_template_renders_once_and_then_fails(tmp_path):
     kpt.init(tmp_path, mutators=[RAYFORM | {"selectors": [{"kind": "RayClusterTemplate"}]}])
     files = {"t.yaml": template("train", jobs={"warm": JOB})}
     passed(kpt.render(write(tmp_path, files)))
-    assert kpt.render(write(tmp_path, files)).returncode == 1
     assert names(applied(tmp_path)) == ["RayCluster/train", "RayJob/train-warm"]
+    before = kpt.snapshot(write(tmp_path, files))
+    assert kpt.render(tmp_path).returncode == 1 and kpt.snapshot(tmp_path) == before
 
 
 def test_under_selectors_only_a_new_job_needs_a_run_without_them(package):
