@@ -68,7 +68,7 @@ fn import(item: &Item, input: &Input, settings: &Settings) -> Result<(Node, Stri
     input::rules::report(&parsed.problems, &mut faults);
     let known = errors(&root, faults, settings);
     if let Some(error) = known.iter().find(|error| matches!(error.rule.group(), "input" | "schema")) {
-        return Err(describe(error));
+        return Err(notes::describe(error, &root));
     }
 
     let attempt = |fidelity| {
@@ -76,7 +76,7 @@ fn import(item: &Item, input: &Input, settings: &Settings) -> Result<(Node, Stri
         let rendered = render(&template)?;
         let is_new = |error: &&Fault| known.iter().all(|old| old.rule.id != error.rule.id);
         match errors(&rendered, Faults::default(), settings).iter().find(is_new) {
-            Some(error) => Err(format!("its template would fail: {}", describe(error))),
+            Some(error) => Err(format!("its template would fail: {}", notes::describe(error, &rendered))),
             None => Ok((template, Change::between(&root, &rendered))),
         }
     };
@@ -103,10 +103,6 @@ fn importable<'a>(item: &Item, root: &'a Node) -> Result<RayObject<'a>, &'static
 fn errors(root: &Node, mut faults: Faults, settings: &Settings) -> Vec<Fault> {
     rules::check(root, root.weight(), settings, &mut faults);
     faults.take().into_iter().filter(|fault| fault.rule.severity == Severity::Error).collect()
-}
-
-fn describe(fault: &Fault) -> String {
-    format!("{} [{}]", fault.message, fault.rule.id)
 }
 
 fn template_of(original: RayObject<'_>, fidelity: Fidelity) -> Result<Node, String> {
@@ -153,7 +149,7 @@ fn render(template: &Node) -> Result<Node, String> {
     let mut faults = Faults::default();
     let mut objects = expand::expand(&reread.root, &Context::default(), &mut faults);
     match faults.take().into_iter().find(|fault| fault.rule.is_mandatory()) {
-        Some(fault) => Err(format!("a template cannot express it: {}", describe(&fault))),
+        Some(fault) => Err(format!("a template cannot express it: {}", notes::describe(&fault, &reread.root))),
         None => objects.pop().ok_or_else(|| "a template cannot express it".to_owned()),
     }
 }

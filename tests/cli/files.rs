@@ -52,7 +52,7 @@ fn files_as_people_save_them_give_the_clean_result() {
 fn files_that_cannot_be_read_name_the_cause_and_the_place() {
     let cases: [(&[u8], &str); 8] = [
         (b"a:\xc2\xa0b\nc: d\n", "no-break"),
-        (b"a: b\n---\n\xef\xbb\xbfa: b\n", "BOM"),
+        (b"a: b\n\xef\xbb\xbfa: b\n", "BOM"),
         (b"a: b\nc: caf\xe9\n", "not UTF-8"),
         (b"a\0:\0 \0b\0", "not UTF-8"),
         (b"a:\n\tb: c\n", "a.yaml:2:"),
