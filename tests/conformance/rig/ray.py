@@ -16,7 +16,7 @@ from typing import Any
 from . import Object, cache, kubelet
 from .process import LOOPBACK, Server, free_ports, serve
 
-ENVIRONMENTS = ("python", "python-old-ray")
+ENVIRONMENTS = ("python-old-ray", "python", "python-new-ray")
 
 OFFLINE = {
     "RAY_USAGE_STATS_ENABLED": "0",
@@ -34,6 +34,9 @@ OFFLINE = {
 
 # Otherwise a head that claims 64 CPUs starts 64 processes.
 FRUGAL = {"RAY_enable_worker_prestart": "0", "RAY_prestart_worker_first_driver": "0"}
+
+# From 2.61 on, Ray wants a token unless it is told otherwise.
+NO_AUTH = {"RAY_AUTH_MODE": "disabled"}
 
 PORT_FLAGS = (
     "port",
@@ -64,6 +67,7 @@ class Head:
     dashboard: str
     directory: Path
     _env: Mapping[str, str]
+    _defaults: Mapping[str, str]
 
     def get(self, path: str) -> Any:
         with _direct.open(f"http://{self.dashboard}{path}", timeout=60) as response:
@@ -81,7 +85,7 @@ class Head:
         """Runs a built submitter Job's script, with the given ConfigMaps as its volumes."""
         pod = job["spec"]["template"]["spec"]
         container = pod["containers"][0]
-        env = kubelet.environment(container, {})
+        env = dict(self._defaults) | kubelet.environment(container, {})
         job_id = f"job-{uuid.uuid4().hex}"
         root = self.directory / job_id
         root.mkdir()
@@ -155,10 +159,19 @@ class Ray:
         return self.python(code, cluster)["available_node_types"]
 
     @contextlib.contextmanager
-    def head(self, pod: Object, provided: Mapping[str, str] | None = None) -> Iterator[Head]:
-        """Runs a built head Pod's start command; `provided` has its `valueFrom` variables."""
+    def head(
+        self,
+        pod: Object,
+        provided: Mapping[str, str] | None = None,
+        defaults: Mapping[str, str] = NO_AUTH,
+    ) -> Iterator[Head]:
+        """Runs a built head Pod's start command.
+
+        `provided` has its `valueFrom` variables. `defaults` are for the head and its submitters
+        where their pods do not set them, like the variables of an image.
+        """
         container = pod["spec"]["containers"][0]
-        pod_env = kubelet.environment(container, provided or {})
+        pod_env = dict(defaults) | kubelet.environment(container, provided or {})
         *shell, script = kubelet.command(container, pod_env)
         if "RAY_REDIS_ADDRESS" in pod_env:
             raise ValueError("a fault-tolerant head would connect to a Redis that is not the rig's")
@@ -183,7 +196,7 @@ class Ray:
                 "AUTOSCALER_METRIC_PORT": str(autoscaler_metrics),
             }
             with serve([*shell, script], home / "ray.log", pod_env | env | addresses) as server:
-                head = Head(server, f"{LOOPBACK}:{flags['dashboard-port']}", home, env)
+                head = Head(server, f"{LOOPBACK}:{flags['dashboard-port']}", home, env, defaults)
                 server.wait_until(lambda: bool(head.nodes()))
                 agent = f"http://{LOOPBACK}:{flags['dashboard-agent-listen-port']}"
                 server.wait_until(lambda: _answers(f"{agent}/api/local_raylet_healthz"))
