@@ -18,6 +18,7 @@ pub mod limits;
 pub mod load;
 pub mod parallel;
 pub mod pipeline;
+pub mod ray;
 pub mod report;
 pub mod rules;
 pub mod schema;

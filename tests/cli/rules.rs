@@ -83,7 +83,7 @@ fn what_every_component_accepts_and_ray_cannot_run_is_refused() {
             (group("rayStartParams: {num-cpus: '0.5'}"), "runtime/start-param"),
             (group("rayStartParams: {object-store-memory: 2Gi}"), "runtime/start-param"),
             (group("rayStartParams: {object-store-memory: '2000000000'}"), "runtime/object-store"),
-            (group("rayStartParams: {from-the-future: a}"), "runtime/unknown-start-param?"),
+            (group("rayStartParams: {from-the-future: a}"), "runtime/start-param"),
             (
                 object(
                     "RayCluster",
@@ -122,7 +122,7 @@ fn what_every_component_accepts_and_ray_cannot_run_is_refused() {
             (job("entrypoint: a;"), "runtime/submitter-script"),
             (job("runtimeEnvYAML: 'env_vars: {A: $B}'"), "runtime/submitter-expansion?"),
             (job("runtimeEnvYAML: 'env_vars: {A: yes}'"), "runtime/runtime-env"),
-            (job("runtimeEnvYAML: 'workingDir: a'"), "runtime/runtime-env"),
+            (job("runtimeEnvYAML: 'workingDir: a'"), "runtime/runtime-env-key?"),
             (
                 object("RayJob", ["", "gcsFaultToleranceOptions: {redisAddress: r}", "", ""]),
                 "runtime/job-fault-tolerance?",

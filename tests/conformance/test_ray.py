@@ -144,5 +144,5 @@ def test_serve_accepts_the_examples_config():
         "from ray.serve.schema import ServeDeploySchema\n"
         "result = ServeDeploySchema.model_validate(argument).model_dump_json(exclude_unset=True)"
     )
-    # Only the newer Ray has Serve. The schema drops unknown keys, so all must come back.
+    # The schema drops unknown keys, so all must come back.
     assert json.loads(rig.ray.Ray("python").python(code, config)) == config

@@ -1,8 +1,10 @@
 //! Jobs that KubeRay accepts and never runs as written.
 
-use super::{runtime_env, start_params};
+use super::runtime_env::{self, Route};
+use super::start_params;
 use crate::finding::{Faults, Rule, code, rules};
 use crate::kuberay::{CLUSTER_LABEL, Gate, Job, Kind, RayObject, Release, Target};
+use crate::ray::Minor;
 use crate::shell;
 use crate::yaml::embedded_yaml;
 use crate::yaml::{Node, Step, visit};
@@ -35,7 +37,7 @@ rules! {
         "Turn the gate on in the operator and in the config's `featureGates`.";
 }
 
-pub fn check(object: RayObject<'_>, job: Job<'_>, target: &Target, out: &mut Faults) {
+pub fn check(object: RayObject<'_>, job: Job<'_>, target: &Target, version: Option<Minor>, out: &mut Faults) {
     let modes = ["K8sJobMode", "HTTPMode", "InteractiveMode", "SidecarMode"];
     out.strictly_one_of(
         &MODE,
@@ -49,7 +51,8 @@ pub fn check(object: RayObject<'_>, job: Job<'_>, target: &Target, out: &mut Fau
     }
     if let Ok(environment) = embedded_yaml(&job.spec["runtimeEnvYAML"]) {
         out.inside(&job.spec["runtimeEnvYAML"], &environment, |out| {
-            runtime_env::check(&environment, job.mode() != "HTTPMode", out);
+            let route = if job.mode() == "HTTPMode" { Route::JobApi } else { Route::Submitter };
+            runtime_env::check(&environment, route, version.or_else(|| submitter_version(job)), out);
             if job.is_submitted_by_script() {
                 expansions(&EXPANSION, &environment, out);
             }
@@ -76,6 +79,14 @@ pub fn check(object: RayObject<'_>, job: Job<'_>, target: &Target, out: &mut Fau
     if object.kind == Kind::CronJob && Gate::CRON_JOB.exists_in(target.release) && !target.has(&Gate::CRON_JOB) {
         out.add(&CRON_GATE, &object.root["kind"], "the feature gate `RayCronJob` is off");
     }
+}
+
+/// The version of the `ray job submit` that validates the job before any cluster sees it.
+fn submitter_version(job: Job<'_>) -> Option<Minor> {
+    if job.mode() != "K8sJobMode" {
+        return None;
+    }
+    Minor::of_image(&job.spec["submitterPodTemplate"]["spec"]["containers"][0]["image"])
 }
 
 fn entrypoint(job: Job<'_>, out: &mut Faults) {

@@ -1,60 +1,197 @@
 //! Ray's runtime environment, in a job or a Serve application.
 
-use crate::finding::{Faults, closest, code, rules};
-use crate::schema::{Checker, FREE_MAP, Object, STRING_MAP, STRINGS, Type, field};
+use super::review::{self, Review, Topic, Verdict};
+use crate::finding::{Faults, rules};
+use crate::ray::Minor;
+use crate::ray::python::{Reader, is_truthy};
+use crate::ray::runtime_env::{BESIDE_CONTAINER, CONTAINERS, PACKAGE_MANAGERS, RUNTIME_ENV};
+use crate::ray::uri::{self, SCHEMES, Source, Uri};
 use crate::yaml::Node;
 
 rules! {
-    SHAPE = Error "runtime/runtime-env",
-        "A runtime environment has a misspelt key, a value of the wrong type, or parts that Ray does not combine.",
-        "Quote every value of `env_vars`, choose one of `pip`, `uv` and `conda`, and use remote URIs where nothing uploads files.";
-    UNKNOWN_KEY = Warning "runtime/runtime-env-key",
-        "A runtime environment has a key that Ray ignores unless a plugin provides it.",
-        "Remove the key, or waive this rule if a plugin reads it.";
+    REFUSED = Error "runtime/runtime-env",
+        "A runtime environment has a value that Ray refuses, or parts that Ray does not combine.",
+        "Follow the reference for runtime environments of your Ray version, which is read from the image's tag or `rayVersion`.";
+    IGNORED = Warning "runtime/runtime-env-key",
+        "A runtime environment has a key that its Ray version ignores unless a plugin provides it.",
+        "Correct or remove the key, or waive this rule if a plugin reads it.";
 }
 
-const PACKAGES: Type = Type::Either(&[STRINGS, Type::String, FREE_MAP]);
+const TOPIC: Topic = Topic { refused: &REFUSED, ignored: &IGNORED };
 
-static RUNTIME_ENV: Object = Object::new(
-    "RuntimeEnv",
-    &[&[
-        field("working_dir", Type::String),
-        field("py_modules", STRINGS),
-        field("py_executable", Type::String),
-        field("excludes", STRINGS),
-        field("pip", PACKAGES),
-        field("uv", PACKAGES),
-        field("conda", Type::Either(&[Type::String, FREE_MAP])),
-        field("env_vars", STRING_MAP),
-        field("config", FREE_MAP),
-        field("container", FREE_MAP),
-        field("image_uri", Type::String),
-        field("java_jars", STRINGS),
-        field("worker_process_setup_hook", Type::String),
-        field("nsight", Type::Any),
-        field("rocprof_sys", Type::Any),
-    ]],
-);
+/// How an environment gets to the cluster.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Route {
+    /// Through `ray job submit`, which uploads local paths.
+    Submitter,
+    /// Straight to the dashboard's job API.
+    JobApi,
+    /// In a Serve config.
+    Serve,
+}
 
-/// `uploads` says whether a client packs local directories before Ray sees the environment.
-pub fn check(environment: &Node, uploads: bool, out: &mut Faults) {
-    for (key, value) in environment.fields().filter(|(key, _)| !key.starts_with('_')) {
-        match (RUNTIME_ENV.field(key), closest(key, RUNTIME_ENV.fields().map(|field| field.name))) {
-            (Some(field), _) => Checker::under(&SHAPE).check(value, &field.ty, out),
-            (None, Some(guess)) => {
-                out.add(&SHAPE, value, format!("unknown key {}; did you mean `{guess}`?", code(key)))
+/// What a path or URI in an environment is for.
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    WorkingDir,
+    Module,
+}
+
+/// Checks a job's environment.
+pub fn check(environment: &Node, route: Route, version: Option<Minor>, out: &mut Faults) {
+    review::report(version, TOPIC, out, |review| read(environment, route, review));
+}
+
+/// Reads an environment as `RuntimeEnv` and `_validate_no_local_paths` do.
+pub fn read<'a>(environment: &'a Node, route: Route, review: &mut Review<'a>) {
+    review.under(TOPIC, |review| {
+        review.model(environment, &RUNTIME_ENV, Reader::Plain);
+        location(&environment["working_dir"], Purpose::WorkingDir, route, review);
+        for module in environment["py_modules"].items() {
+            location(module, Purpose::Module, route, review);
+        }
+
+        for (name, value) in environment.fields() {
+            conflicts(name, value, environment, review);
+        }
+
+        blanks(environment, route, review);
+    });
+}
+
+/// Most keys may be left blank. These make the code of one route crash.
+fn blanks<'a>(environment: &'a Node, route: Route, review: &mut Review<'a>) {
+    match route {
+        Route::Serve => refuse_blank(environment, "py_modules", Node::is_null, review),
+        Route::JobApi => refuse_blank(environment, "env_vars", |value| !value.is_null() && !value.is_map(), review),
+        // An environment of only nulls is dropped as a whole.
+        Route::Submitter if environment.fields().next().is_none() => {}
+        Route::Submitter => refuse_blank(environment, "excludes", Node::is_null, review),
+    }
+
+    let variables = &environment["env_vars"];
+    if Reader::Plain.number(variables) == Some(0.0) {
+        review.refuse(variables, "needs a map");
+    }
+}
+
+/// Reads what `override_runtime_envs_except_env_vars` makes of an application's environment and a deployment's.
+pub fn read_merged<'a>(application: &'a Node, deployment: &'a Node, review: &mut Review<'a>) {
+    review.under(TOPIC, |review| {
+        refuse_blank(application, "env_vars", |value| !value.is_map(), review);
+        refuse_blank(deployment, "env_vars", Node::is_null, review);
+
+        let inherited = application.fields().filter(|(name, _)| deployment.entry(name).is_none());
+        for (other, other_value) in inherited {
+            for (name, value) in deployment.fields() {
+                let version = review.version;
+                if excludes(name, value, other, version) || excludes(other, other_value, name, version) {
+                    let other = label(other, version);
+                    review.refuse(value, format!("cannot combine this with {other} of the application's environment"));
+                }
             }
-            (None, None) => out.add(&UNKNOWN_KEY, value, format!("Ray has no runtime environment key {}", code(key))),
         }
+    });
+}
+
+fn refuse_blank<'a>(environment: &'a Node, key: &str, crashes: fn(&Node) -> bool, review: &mut Review<'a>) {
+    if let Some(value) = environment.entry(key)
+        && value.is_empty()
+        && crashes(value)
+    {
+        review.refuse(value, "fails on an empty value here; remove the key");
     }
-    for (_, value) in environment["env_vars"].entries().iter().filter(|(_, value)| value.is_null()) {
-        out.add(&SHAPE, value, "expected a string, found null");
+}
+
+/// Reports a key that rules out another one of the same environment.
+fn conflicts<'a>(name: &str, value: &'a Node, environment: &Node, review: &mut Review<'a>) {
+    let version = review.version;
+    // Two keys that rule out each other are reported once, at the later one.
+    let is_reported_there = |other: &str| other > name && excludes(other, &environment[other], name, version);
+    let mut others = environment.fields().map(|(other, _)| other);
+
+    if let Some(other) = others.find(|other| excludes(name, value, other, version) && !is_reported_there(other)) {
+        review.refuse(value, format!("cannot combine `{name}` with {}", label(other, version)));
     }
-    let second = ["pip", "uv", "conda"].into_iter().filter_map(|manager| environment[manager].filled()).nth(1);
-    out.forbid(&SHAPE, second, "Ray takes only one of `pip`, `uv` and `conda`");
-    for location in environment["py_modules"].items().iter().chain([&environment["working_dir"]]) {
-        if !uploads && location.as_str().is_some_and(|location| !location.contains("://")) {
-            out.add(&SHAPE, location, "nothing uploads a local path here, so Ray needs a remote URI");
+}
+
+/// Whether a key with this value rules out another key, as in `RuntimeEnv.__init__`.
+fn excludes(name: &str, value: &Node, other: &str, version: Minor) -> bool {
+    let exists = |name| RUNTIME_ENV.key(name, version).is_some();
+
+    if name == other {
+        false
+    } else if PACKAGE_MANAGERS.contains(&name) {
+        PACKAGE_MANAGERS.contains(&other) && exists(name) && exists(other)
+    } else {
+        CONTAINERS.contains(&name) && exists(name) && is_truthy(value) && !BESIDE_CONTAINER.contains(&other)
+    }
+}
+
+/// A key for a message, which names it only if it is Ray's.
+fn label(name: &str, version: Minor) -> String {
+    match RUNTIME_ENV.key(name, version) {
+        Some(key) => format!("`{}`", key.name),
+        None => "an unknown key".to_owned(),
+    }
+}
+
+/// Mirrors `parse_uri` and `validate_uri`.
+fn location<'a>(node: &'a Node, purpose: Purpose, route: Route, review: &mut Review<'a>) {
+    let Some(text) = node.as_str() else { return };
+    let version = review.version;
+
+    let Some(uri) = Uri::parse(text) else {
+        let is_unset = text.is_empty() && purpose == Purpose::WorkingDir && route == Route::JobApi;
+        if route != Route::Submitter && !is_unset {
+            review.refuse(node, "needs a URI here, since nothing uploads a local path");
         }
+        return;
+    };
+
+    let source = match uri.scheme() {
+        Some(scheme) if scheme.versions.has(version) => scheme.source,
+        Some(scheme) => {
+            let absence = scheme.versions.explain_absence(version);
+            return review.note(Verdict::Unsupported, node, format!("has no scheme `{}`; {absence}", scheme.name));
+        }
+        // The submitter takes it for a path with a colon.
+        None if route == Route::Submitter && !uri.rest.starts_with("//") => return,
+        None => {
+            let remote =
+                SCHEMES.iter().filter(|scheme| scheme.source == Source::Remote && scheme.versions.has(version));
+            let names: Vec<&str> = remote.map(|scheme| scheme.name).collect();
+            return review.note(Verdict::Unsupported, node, format!("downloads only from `{}`", names.join("`, `")));
+        }
+    };
+
+    match source {
+        Source::Remote => package(node, uri, purpose, route, review),
+        Source::Uploaded if version >= uri::STRICT_ENDINGS => package(node, uri, purpose, route, review),
+        Source::Local => {
+            let is_package = uri::endings(version).any(|ending| text.ends_with(ending));
+            if !uri.rest.starts_with("///") || is_package {
+                review.refuse(node, "needs the absolute path of a directory after `local://`");
+            }
+        }
+        Source::Uploaded | Source::Cache => {}
     }
+}
+
+/// Checks that a URI names a file which Ray can unpack.
+fn package<'a>(node: &'a Node, uri: Uri<'_>, purpose: Purpose, route: Route, review: &mut Review<'a>) {
+    // Before the check was the same everywhere, only the submitter told a working directory from a module.
+    let refuses_wheel =
+        purpose == Purpose::WorkingDir && (route == Route::Submitter || review.version >= uri::STRICT_ENDINGS);
+    let endings: Vec<&str> =
+        uri::endings(review.version).filter(|ending| !(refuses_wheel && *ending == uri::WHEEL)).collect();
+
+    let name = uri.file_name();
+    if endings.iter().any(|ending| name.ends_with(ending)) {
+        return;
+    }
+
+    // Ray may learn another format, but a URI without an ending has none.
+    let verdict = if name.contains('.') { Verdict::Unsupported } else { Verdict::Refused };
+    review.note(verdict, node, format!("needs the URI of a file that ends in `{}`", endings.join("`, `")));
 }

@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::finding::{Faults, closest, code, rules};
-use crate::kuberay::Group;
+use crate::finding::{Faults, code, did_you_mean, listing, rules};
+use crate::kuberay::{Group, RayObject};
+use crate::ray::Minor;
+use crate::ray::flags::{Flag, Takes};
+use crate::ray::python::yes_or_no;
 use crate::shell;
 use crate::yaml::Node;
 
@@ -13,102 +16,36 @@ rules! {
         "Put single quotes inside the YAML string, as in `resources: \"'{\\\"TPU\\\": 4}'\"`. A template quotes for you.";
     VALUE = Error "runtime/start-param",
         "`ray start` refuses a start param's name or value.",
-        "Spell the flag as `ray start --help` does, without leading dashes. Counts, bytes and ports are whole numbers without a unit.";
+        "Spell the flag as `ray start --help` of your Ray version does, without leading dashes. Counts, bytes and ports are whole numbers without a unit.";
     UNKNOWN = Warning "runtime/unknown-start-param",
-        "A start param is not a flag of `ray start` in Ray 2.52 to 2.58, which stops at an unknown flag.",
+        "A start param is no flag that rayform knows, but the Ray version is unknown or the param may not reach `ray start`.",
         "Check the flag against your Ray version, and waive this rule if it has it.";
     FROM_VARIABLE = Warning "runtime/start-command-variable",
         "The start command is run from `KUBERAY_GEN_RAY_START_CMD` without `eval`, so quoted params keep their quotes and split.",
         "Run it as `eval \"$KUBERAY_GEN_RAY_START_CMD\"`.";
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Takes {
-    Text,
-    Integer,
-    Number,
-    Json,
-    Nothing,
-    Boolean,
-}
+/// The annotation that makes KubeRay leave a container's command alone.
+const OVERWRITE: &str = "ray.io/overwrite-container-cmd";
 
-const FLAGS: &[(Takes, &[&str])] = &[
-    (
-        Takes::Integer,
-        &[
-            "num-cpus",
-            "num-gpus",
-            "memory",
-            "object-store-memory",
-            "port",
-            "object-manager-port",
-            "node-manager-port",
-            "min-worker-port",
-            "max-worker-port",
-            "ray-client-server-port",
-            "dashboard-port",
-            "dashboard-agent-listen-port",
-            "dashboard-agent-grpc-port",
-            "runtime-env-agent-port",
-            "metrics-export-port",
-            "system-reserved-memory",
-        ],
-    ),
-    (
-        Takes::Nothing,
-        &[
-            "block",
-            "head",
-            "no-redirect-output",
-            "enable-object-reconstruction",
-            "no-monitor",
-            "ray-debugger-external",
-            "disable-usage-stats",
-            "enable-resource-isolation",
-            "verbose",
-        ],
-    ),
-    (
-        Takes::Text,
-        &[
-            "dashboard-host",
-            "node-ip-address",
-            "address",
-            "node-name",
-            "redis-username",
-            "redis-password",
-            "redis-shard-ports",
-            "worker-port-list",
-            "plasma-directory",
-            "object-spilling-directory",
-            "autoscaling-config",
-            "temp-dir",
-            "tracing-startup-hook",
-            "labels",
-            "labels-file",
-            "cgroup-path",
-            "proxy-server-url",
-            "log-style",
-        ],
-    ),
-    (Takes::Json, &["resources", "system-config"]),
-    (Takes::Boolean, &["include-dashboard", "include-log-monitor", "log-color"]),
-    (Takes::Number, &["system-reserved-cpu"]),
-];
+pub fn check(object: RayObject<'_>, group: Group<'_>, version: Option<Minor>, out: &mut Faults) {
+    let version = Minor::of_image(&group.container()["image"]).or(version);
 
-pub fn check(group: Group<'_>, out: &mut Faults) {
     // KubeRay overwrites `block`.
-    for (flag, value) in group.params().fields().filter(|(flag, value)| *flag != "block" && value.as_str().is_some()) {
-        let takes = FLAGS.iter().find(|(_, flags)| flags.contains(&flag)).map(|(takes, _)| *takes);
-        if takes.is_none() {
-            unknown_flag(flag, value, out);
+    for (name, value) in group.params().fields().filter(|(name, value)| *name != "block" && value.as_str().is_some()) {
+        let flag = Flag::named(name).filter(|flag| flag.versions.has(version.unwrap_or(Minor::NEWEST)));
+        if flag.is_none() {
+            unknown_flag(name, value, version, reaches_ray(object, group, value), out);
         }
+
+        let takes = flag.map(|flag| flag.takes);
         if let Some(word) = one_word(value, takes == Some(Takes::Json), out)
-            && let Some(demand) = takes.and_then(|takes| unmet_demand(flag, takes, &word))
+            && let Some(demand) = takes.and_then(|takes| unmet_demand(name, takes, &word))
         {
-            out.add(&VALUE, value, format!("`{flag}` takes {demand}"));
+            out.add(&VALUE, value, format!("`{name}` takes {demand}"));
         }
     }
+
     if !group.is_head {
         for flag in ["port", "redis-shard-ports", "include-dashboard", "system-config"] {
             out.forbid(&VALUE, group.params().get(flag), "Ray takes this flag only on the head");
@@ -129,16 +66,39 @@ pub fn check(group: Group<'_>, out: &mut Faults) {
     );
 }
 
-fn unknown_flag(flag: &str, value: &Node, out: &mut Faults) {
-    let is_flag = flag.starts_with(|c: char| c.is_ascii_lowercase())
-        && flag.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-'));
-    match closest(flag, FLAGS.iter().flat_map(|(_, flags)| flags.iter().copied())) {
-        Some(guess) => {
-            out.add(&VALUE, value, format!("`ray start` has no flag {}; did you mean `{guess}`?", code(flag)))
-        }
-        None if !is_flag => out.add(&VALUE, value, format!("{} is not a flag's name", code(flag))),
-        None => out.add(&UNKNOWN, value, format!("`ray start` is not known to have the flag {}", code(flag))),
+/// Whether a param is sure to be part of the command that starts Ray.
+fn reaches_ray(object: RayObject<'_>, group: Group<'_>, value: &Node) -> bool {
+    // KubeRay drops a param that is `false`.
+    if value.text().eq_ignore_ascii_case("false") {
+        return false;
     }
+
+    let container = group.container();
+    let mentions = |text: &str| {
+        container["command"].items().iter().chain(container["args"].items()).any(|part| part.text().contains(text))
+    };
+    let is_overwritten = [object.annotation(OVERWRITE), &group.spec["template"]["metadata"]["annotations"][OVERWRITE]]
+        .iter()
+        .any(|annotation| annotation.text().eq_ignore_ascii_case("true"));
+
+    mentions("KUBERAY_GEN_RAY_START_CMD") || !(is_overwritten || mentions("ray start"))
+}
+
+fn unknown_flag(name: &str, value: &Node, version: Option<Minor>, reaches_ray: bool, out: &mut Faults) {
+    let assumed = version.unwrap_or(Minor::NEWEST);
+    let advice = match Flag::named(name) {
+        Some(flag) => format!("; {}", flag.versions.explain_absence(assumed)),
+        None => did_you_mean(name, Flag::names_in(assumed)),
+    };
+
+    // No version is going to spell a flag with capitals, underscores or more dashes in front.
+    let could_be_flag = name.starts_with(|c: char| c.is_ascii_lowercase())
+        && name.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-'));
+    let is_proven = reaches_ray && (version.is_some() || !could_be_flag);
+
+    let rule = if is_proven { &VALUE } else { &UNKNOWN };
+    let mark = if version.is_none() { " (assumed)" } else { "" };
+    out.add(rule, value, format!("`ray start` of Ray {assumed}{mark} has no flag {}{advice}", code(name)));
 }
 
 /// The word that Ray receives, if that is known before the pod starts.
@@ -162,14 +122,14 @@ fn one_word(value: &Node, is_json: bool, out: &mut Faults) -> Option<String> {
     None
 }
 
-fn unmet_demand(flag: &str, takes: Takes, word: &str) -> Option<&'static str> {
+fn unmet_demand(flag: &str, takes: Takes, word: &str) -> Option<String> {
     let is = |expected: &str| word.eq_ignore_ascii_case(expected);
     let (is_met, demand) = match takes {
-        // KubeRay turns `true` into a bare flag and drops `false`.
-        Takes::Boolean => {
-            (["true", "false", "1", "0", "yes", "no", "on", "off", "auto"].into_iter().any(is), "`true` or `false`")
-        }
-        _ if is("false") => (true, ""),
+        Takes::Boolean => (yes_or_no(word).is_some() || word.is_empty(), "`true` or `false`"),
+        // For the other flags, KubeRay drops `false` and turns `true` into a bare flag.
+        _ if is("false") => return None,
+        Takes::Choice(words) if words.iter().copied().any(is) => return None,
+        Takes::Choice(words) => return Some(format!("one of {}", listing(words.iter().copied()))),
         Takes::Nothing => (is("true"), "`true` or `false`"),
         Takes::Text => (!is("true"), "a value other than `true`"),
         Takes::Integer => (word.replace('_', "").parse::<u64>().is_ok(), "a whole number without a unit"),
@@ -181,7 +141,7 @@ fn unmet_demand(flag: &str, takes: Takes, word: &str) -> Option<&'static str> {
         ),
         Takes::Json => (serde_json::from_str::<serde_json::Map<_, _>>(word).is_ok(), "a JSON map"),
     };
-    (!is_met).then_some(demand)
+    (!is_met).then(|| demand.to_owned())
 }
 
 /// Reads the JSON of the `resources` flag.

@@ -73,6 +73,12 @@ class Head:
         with _direct.open(f"http://{self.dashboard}{path}", timeout=60) as response:
             return json.load(response)
 
+    def deploy(self, config: Object) -> None:
+        """Sends a Serve config as KubeRay does."""
+        url = f"http://{self.dashboard}/api/serve/applications/"
+        request = urllib.request.Request(url, json.dumps(config).encode(), method="PUT")
+        _direct.open(request, timeout=120).close()
+
     def nodes(self) -> list[Object]:
         return self.get("/api/v0/nodes?detail=1")["data"]["result"]["result"]
 
@@ -149,6 +155,16 @@ class Ray:
 
     def version(self) -> str:
         return self.python("import ray; result = ray.__version__")
+
+    def judge(self, function: str, *arguments: Any) -> Any:
+        """Calls a function of ray_judge.py."""
+        code = (
+            "import runpy\n"
+            "module = runpy.run_path(argument['file'])\n"
+            "result = module[argument['function']](*argument['arguments'])"
+        )
+        file = str(Path(__file__).with_name("ray_judge.py"))
+        return self.python(code, {"file": file, "function": function, "arguments": arguments})
 
     def autoscaler_node_types(self, cluster: Object) -> Object:
         """The groups as Ray's autoscaler reads them from a RayCluster that has its defaults."""
