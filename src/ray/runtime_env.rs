@@ -68,7 +68,11 @@ static UV: Model = Model {
 /// `RuntimeEnvConfig`.
 static CONFIG: Model = Model {
     other_keys: OtherKeys::Ignored,
-    keys: &[key("setup_timeout_seconds", TIMEOUT), key("eager_install", Bool), key("log_files", Optional(&TEXTS))],
+    keys: &[
+        key("setup_timeout_seconds", TIMEOUT),
+        key("eager_install", Bool),
+        key("log_files", Optional(&TEXTS)).since(11),
+    ],
 };
 
 const TIMEOUT: Shape = Shape::Custom {

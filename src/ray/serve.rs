@@ -9,7 +9,9 @@ use regex_lite::Regex;
 
 use super::python::Reader;
 use super::runtime_env::VARIABLES;
-use super::shape::Shape::{self, Any, Bool, Either, Integer, List, Map, Number, OneOf, Optional, OrFalsy, Plain, Text};
+use super::shape::Shape::{
+    self, Any, Bool, Either, Integer, List, Map, Number, OneOf, Optional, OrFalsy, Plain, Text, Unvalidated,
+};
 use super::shape::{Bounds, FREE_MAP, Model, OtherKeys, TEXTS, key};
 use crate::yaml::Node;
 
@@ -94,7 +96,8 @@ pub static APPLICATION: Model = Model {
     keys: &[
         key("name", NAME),
         key("import_path", IMPORT_PATH).required(),
-        key("route_prefix", Optional(&ROUTE)),
+        key("route_prefix", Optional(&Unvalidated(&ROUTE))).until(40),
+        key("route_prefix", Optional(&ROUTE)).since(41),
         key("runtime_env", FREE_MAP),
         key("host", ONLY_IN_HTTP_OPTIONS),
         key("port", ONLY_IN_HTTP_OPTIONS),
@@ -168,7 +171,8 @@ static AUTOSCALING: Model = Model {
         key("min_replicas", Integer(Bounds::NonNegative)),
         key("initial_replicas", Optional(&Integer(Bounds::NonNegative))),
         key("max_replicas", Integer(Bounds::Positive)),
-        key("target_ongoing_requests", POSITIVE).since(10),
+        key("target_ongoing_requests", Optional(&POSITIVE)).since(10).until(32),
+        key("target_ongoing_requests", POSITIVE).since(33),
         key("metrics_interval_s", POSITIVE),
         key("look_back_period_s", POSITIVE),
         key("smoothing_factor", POSITIVE),
@@ -261,7 +265,7 @@ const ROUTE: Shape = Shape::Custom {
     allows: is_route,
 };
 
-/// Mirrors `_route_prefix_format`.
+/// Mirrors `validate_route_prefix`.
 fn is_route(node: &Node, _: Reader) -> bool {
     let route = node.text();
     route == "/" || (route.starts_with('/') && !route.ends_with('/') && !route.contains(['{', '}']))

@@ -148,6 +148,7 @@ fn a_runtime_environment_is_read_as_on_its_way_to_the_cluster() {
 
     let merged = "runtime_env: {pip: [a]}, deployments: [{name: D, ray_actor_options: {runtime_env: {uv: [b]}}}]";
     assert_finds(&application("2.58.0", merged), &["runtime-env uv"]);
+    assert_finds(&application("2.58.0", &merged.replace("uv: [b]", "image_uri: b")), &["runtime-env image_uri"]);
 }
 
 #[test]

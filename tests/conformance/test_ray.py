@@ -1,6 +1,5 @@
 """Real Ray, started and used by the commands that KubeRay builds from our output."""
 
-import json
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,7 +7,6 @@ import pytest
 import yaml
 
 import rig
-import rig.ray
 from rig import rayform
 
 HEAD = {
@@ -135,14 +133,8 @@ def test_the_autoscaler_reads_the_templates_resources(ray, apiserver):
     }
 
 
-def test_serve_accepts_the_examples_config():
+def test_serve_accepts_the_examples_config(ray):
     (service,) = rayform.render(rig.REPOSITORY / "examples/serve")
     config = yaml.safe_load(service["spec"]["serveConfigV2"])
-    code = (
-        # Serve imports this for HAProxy's config, without depending on it.
-        "import unittest.mock; sys.modules.setdefault('jinja2', unittest.mock.Mock())\n"
-        "from ray.serve.schema import ServeDeploySchema\n"
-        "result = ServeDeploySchema.model_validate(argument).model_dump_json(exclude_unset=True)"
-    )
-    # The schema drops unknown keys, so all must come back.
-    assert json.loads(rig.ray.Ray("python").python(code, config)) == config
+    [verdict] = ray.judge("judge", [{"route": "Serve", "document": config}])
+    assert verdict == {"refusal": None, "ignored": []}

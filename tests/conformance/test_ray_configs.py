@@ -1,4 +1,4 @@
-"""Serve configs, runtime environments and start flags: rayform against each Ray's own validation."""
+"""Serve configs, runtime environments and start flags, against each Ray's own validation."""
 
 import copy
 import json

@@ -51,7 +51,7 @@ pub fn read<'a>(environment: &'a Node, route: Route, review: &mut Review<'a>) {
             location(module, Purpose::Module, route, review);
         }
 
-        for (name, value) in environment.fields() {
+        for (name, value) in exclusive_keys(environment) {
             conflicts(name, value, environment, review);
         }
 
@@ -81,17 +81,35 @@ pub fn read_merged<'a>(application: &'a Node, deployment: &'a Node, review: &mut
         refuse_blank(application, "env_vars", |value| !value.is_map(), review);
         refuse_blank(deployment, "env_vars", Node::is_null, review);
 
-        let inherited = application.fields().filter(|(name, _)| deployment.entry(name).is_none());
-        for (other, other_value) in inherited {
+        let version = review.version;
+        let is_inherited = |name: &str| deployment.entry(name).is_none();
+        let mut refuse = |value, inherited| {
+            let inherited = label(inherited, version);
+            review.refuse(value, format!("cannot combine this with {inherited} of the application's environment"));
+        };
+
+        for (inherited, inherited_value) in exclusive_keys(application).filter(|(name, _)| is_inherited(name)) {
             for (name, value) in deployment.fields() {
-                let version = review.version;
-                if excludes(name, value, other, version) || excludes(other, other_value, name, version) {
-                    let other = label(other, version);
-                    review.refuse(value, format!("cannot combine this with {other} of the application's environment"));
+                if excludes(inherited, inherited_value, name, version) {
+                    refuse(value, inherited);
                 }
             }
         }
+
+        // Package managers rule out each other, so the loop above has found those.
+        for name in CONTAINERS {
+            let Some(value) = deployment.get(name) else { continue };
+            let mut inherited = application.fields().map(|(name, _)| name).filter(|name| is_inherited(name));
+            if let Some(inherited) = inherited.find(|inherited| excludes(name, value, inherited, version)) {
+                refuse(value, inherited);
+            }
+        }
     });
+}
+
+/// The keys of an environment that can rule out others.
+fn exclusive_keys(environment: &Node) -> impl Iterator<Item = (&'static str, &Node)> {
+    PACKAGE_MANAGERS.into_iter().chain(CONTAINERS).filter_map(|name| Some((name, environment.get(name)?)))
 }
 
 fn refuse_blank<'a>(environment: &'a Node, key: &str, crashes: fn(&Node) -> bool, review: &mut Review<'a>) {
@@ -180,14 +198,15 @@ fn location<'a>(node: &'a Node, purpose: Purpose, route: Route, review: &mut Rev
 
 /// Checks that a URI names a file which Ray can unpack.
 fn package<'a>(node: &'a Node, uri: Uri<'_>, purpose: Purpose, route: Route, review: &mut Review<'a>) {
-    // Before the check was the same everywhere, only the submitter told a working directory from a module.
-    let refuses_wheel =
-        purpose == Purpose::WorkingDir && (route == Route::Submitter || review.version >= uri::STRICT_ENDINGS);
-    let endings: Vec<&str> =
-        uri::endings(review.version).filter(|ending| !(refuses_wheel && *ending == uri::WHEEL)).collect();
-
     let name = uri.file_name();
+    let suits = |ending: &&str| purpose == Purpose::Module || *ending != uri::WHEEL;
+    let endings: Vec<&str> = uri::endings(review.version).filter(suits).collect();
     if endings.iter().any(|ending| name.ends_with(ending)) {
+        return;
+    }
+
+    // Before the check was the same everywhere, only the submitter told a working directory from a module.
+    if name.ends_with(uri::WHEEL) && route != Route::Submitter && review.version < uri::STRICT_ENDINGS {
         return;
     }
 

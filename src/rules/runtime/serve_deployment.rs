@@ -15,6 +15,9 @@ use crate::yaml::Node;
 /// The first version that lets a gang scale to zero.
 const GANGS_SCALE_TO_ZERO: Minor = Minor(59);
 
+/// Older versions are more lenient about bundles.
+const STRICT_BUNDLES: Minor = Minor(20);
+
 /// Ray counts resources in steps of this size.
 const SMALLEST_AMOUNT: f64 = 0.0001;
 
@@ -60,10 +63,8 @@ fn replicas<'a>(deployment: &'a Node, review: &mut Review<'a>) {
         return;
     };
 
-    let unset_maximum = match config.has("max_replicas") {
-        true => String::new(),
-        false => format!("; `max_replicas` is {default_maximum} if unset"),
-    };
+    let unset_maximum =
+        if config.has("max_replicas") { String::new() } else { format!(", which is {default_maximum} if unset") };
     let initial = &config["initial_replicas"];
 
     if minimum > maximum {
@@ -121,7 +122,8 @@ fn actor_resources<'a>(options: &'a Node, review: &mut Review<'a>) {
         let Some(amount @ 0.0..) = Reader::Plain.number(value) else { continue };
         let predicate = match name {
             "CPU" | "GPU" | "memory" => "takes this as `num_cpus`, `num_gpus` or `memory`, not under `resources`",
-            "object_store_memory" | "bundle" => "keeps this resource name for itself",
+            "object_store_memory" => "keeps this resource name for itself",
+            "bundle" if review.version >= STRICT_BUNDLES => "keeps this resource name for itself",
             "TPU" if ![1.0, 2.0, 4.0, 8.0].contains(&amount) => "needs 1, 2, 4 or 8 TPU chips",
             "neuron_cores" | "HPU" if amount.fract() > 0.0 => "needs a whole number of this accelerator",
             _ if amount > 0.0 && amount < SMALLEST_AMOUNT => &format!("needs 0, or at least {SMALLEST_AMOUNT}"),
@@ -135,7 +137,7 @@ fn actor_resources<'a>(options: &'a Node, review: &mut Review<'a>) {
 fn bundles<'a>(deployment: &'a Node, review: &mut Review<'a>) {
     let reader = Reader::of_serve(review.version);
     let bundles = &deployment["placement_group_bundles"];
-    if !bundles.is_list() {
+    if !bundles.is_list() || review.version < STRICT_BUNDLES {
         return;
     }
 

@@ -159,7 +159,10 @@ class Ray:
     def judge(self, function: str, *arguments: Any) -> Any:
         """Calls a function of ray_judge.py."""
         code = (
-            "import runpy\n"
+            "import os, runpy, unittest.mock\n"
+            "os.environ['RAY_ENABLE_AUTO_CONNECT'] = '0'\n"
+            # Serve 2.58 imports this for HAProxy's config, without depending on it.
+            "sys.modules['jinja2'] = unittest.mock.Mock()\n"
             "module = runpy.run_path(argument['file'])\n"
             "result = module[argument['function']](*argument['arguments'])"
         )

@@ -1,7 +1,7 @@
 """Runs inside a Ray's environment, and passes documents through that Ray's own validation.
 
-Nothing here starts a cluster or uses the network. Import it nowhere else: it replaces the parts of
-Ray that would read the user's files and code.
+Nothing here starts a cluster or uses the network. It replaces the parts of Ray that would read the
+user's files and code, so call it only through `Ray.judge`.
 """
 
 import contextlib
@@ -9,7 +9,6 @@ import copy
 import json
 import logging
 import os
-import sys
 import warnings
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -17,10 +16,6 @@ from types import SimpleNamespace
 from typing import Any
 from unittest import mock
 from urllib.parse import urlparse
-
-os.environ["RAY_ENABLE_AUTO_CONNECT"] = "0"
-# Serve 2.58 imports this for HAProxy's config, without depending on it.
-sys.modules["jinja2"] = mock.Mock()
 
 import click
 import ray
