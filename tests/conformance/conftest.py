@@ -1,18 +1,20 @@
 """Fixtures for the real components. Each starts when a test first asks for it."""
 
+import contextlib
+import functools
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
 
 import rig
 import rig.apiserver
+import rig.kuberay
+import rig.live
 import rig.oracle
 import rig.ray
-
-# The release that kuberay/go.mod pins.
-KUBERAY_RELEASE = "1.7.0"
 
 
 @pytest.fixture(scope="session")
@@ -27,19 +29,56 @@ def samples(upstream: Path) -> list[rig.Object]:
         return [json.loads(line) for line in lines]
 
 
-@pytest.fixture(scope="session")
-def apiserver(
-    upstream: Path, tmp_path_factory: pytest.TempPathFactory
-) -> Iterator[rig.apiserver.ApiServer]:
-    crds = upstream / "kuberay-crds" / KUBERAY_RELEASE
-    with rig.apiserver.start(tmp_path_factory.mktemp("apiserver"), crds) as server:
-        yield server
+@dataclass(frozen=True)
+class Judges:
+    """An API server with one KubeRay release's CRDs, and that release's oracle."""
+
+    apiserver: rig.apiserver.ApiServer
+    oracle: rig.oracle.Oracle
 
 
 @pytest.fixture(scope="session")
-def oracle(apiserver: rig.apiserver.ApiServer) -> Iterator[rig.oracle.Oracle]:
-    with rig.oracle.start(apiserver) as running:
-        yield running
+def judges_of(tmp_path_factory: pytest.TempPathFactory) -> Iterator[Callable[[str], Judges]]:
+    with contextlib.ExitStack() as running:
+
+        @functools.cache
+        def start(release: str) -> Judges:
+            directory = tmp_path_factory.mktemp("apiserver")
+            crds = rig.kuberay.crds(release)
+            server = running.enter_context(rig.apiserver.start(directory, crds))
+            return Judges(server, running.enter_context(rig.oracle.start(server, release)))
+
+        yield start
+
+
+@pytest.fixture(scope="session")
+def apiserver(judges_of: Callable[[str], Judges]) -> rig.apiserver.ApiServer:
+    """Has the CRDs of the newest release, which rayform assumes."""
+    return judges_of(rig.kuberay.NEWEST).apiserver
+
+
+@pytest.fixture(scope="session")
+def oracle(judges_of: Callable[[str], Judges]) -> rig.oracle.Oracle:
+    return judges_of(rig.kuberay.NEWEST).oracle
+
+
+@pytest.fixture(scope="session")
+def plane_of(
+    tmp_path_factory: pytest.TempPathFactory,
+) -> Iterator[Callable[[str], rig.live.ControlPlane]]:
+    with contextlib.ExitStack() as running:
+
+        @functools.cache
+        def start(release: str) -> rig.live.ControlPlane:
+            return running.enter_context(rig.live.start(tmp_path_factory.mktemp("live"), release))
+
+        yield start
+
+
+@pytest.fixture(scope="session")
+def plane(plane_of: Callable[[str], rig.live.ControlPlane]) -> rig.live.ControlPlane:
+    """A whole control plane, with Kueue and the newest KubeRay."""
+    return plane_of(rig.kuberay.NEWEST)
 
 
 @pytest.fixture(scope="session", params=rig.ray.ENVIRONMENTS)

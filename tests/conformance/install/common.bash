@@ -82,3 +82,17 @@ install_go_tool() {
   need go
   GOBIN=$CACHE/bin CGO_ENABLED=0 go install "$1"
 }
+
+# build_go MODULE_DIR OUTPUT PACKAGE [FLAG...]: a program from a module of the suite.
+build_go() {
+  need go
+  CGO_ENABLED=0 go build -C "$1" -buildvcs=false -ldflags='-s -w' "${@:4}" -o "$2" "$3"
+}
+
+# For programs of well over a thousand packages, which compile faster without optimisation.
+export UNOPTIMISED='-gcflags=all=-N -l -dwarf=false'
+
+# need_controller_gen: the generator with which KubeRay and Kueue make their CRDs from Go types.
+need_controller_gen() {
+  go_tool controller-gen sigs.k8s.io/controller-tools/cmd/controller-gen@v0.20.1
+}

@@ -6,12 +6,6 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.bash"
 
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
-# build_go MODULE_DIR PROGRAM PACKAGE [FLAG...]
-build_go() {
-  need go
-  CGO_ENABLED=0 go build -C "$1" -buildvcs=false -ldflags='-s -w' "${@:4}" -o "$CACHE/bin/$2" "$3"
-}
-
 # Keeps images and state in the cache, away from any engine that the user has.
 configure_containers() {
   local prefix=$CACHE/podman home=$CACHE/containers program
@@ -62,8 +56,7 @@ SHELL
 conda_env podman podman=5.8.2 buildah=1.43.0 runc=1.4.1
 once containers "$CACHE $(digest install/hosts.sh)" configure_containers
 
-once kpt "$(digest kpt/go.mod kpt/go.sum)" build_go kpt kpt github.com/GoogleContainerTools/kpt
+once kpt "$(digest kpt/go.mod kpt/go.sum)" build_go kpt "$CACHE/bin/kpt" github.com/GoogleContainerTools/kpt
 
-# Argo CD brings some 1,700 packages; they compile faster without optimisation.
 once argocd-driver "$(digest argocd/go.mod argocd/go.sum argocd/*.go)" \
-  build_go argocd argocd-driver . -gcflags='all=-N -l -dwarf=false'
+  build_go argocd "$CACHE/bin/argocd-driver" . "$UNOPTIMISED"

@@ -6,4 +6,5 @@ source "$(dirname "${BASH_SOURCE[0]}")/common.bash"
 
 conda_env kubernetes kustomize=5.8.1 kubernetes-client=1.34.3 kubernetes-server=1.34.3 \
   kubernetes-helm=4.2.0 etcd=3.4.16 shellcheck=0.11.0
-link_programs "$CACHE/kubernetes/bin" kustomize kubectl kube-apiserver helm etcd shellcheck
+link_programs "$CACHE/kubernetes/bin" kustomize kubectl helm shellcheck \
+  etcd kube-apiserver kube-controller-manager kube-scheduler

@@ -100,7 +100,15 @@ func (s *apiServer) defaulted(ctx context.Context, raw json.RawMessage) (client.
 	if err != nil {
 		return nil, err
 	}
-	// The operator reads v1, and the CRDs convert by relabelling.
+	if object.GetAPIVersion() != rayv1.SchemeGroupVersion.String() {
+		// The CRDs convert by relabelling, and the operator reads v1 with its defaults.
+		object.SetAPIVersion(rayv1.SchemeGroupVersion.String())
+		object.SetManagedFields(nil)
+		if stored, err = object.MarshalJSON(); err != nil {
+			return nil, err
+		}
+		return s.defaulted(ctx, stored)
+	}
 	typed, err := scheme.New(rayv1.SchemeGroupVersion.WithKind(object.GetKind()))
 	if err != nil {
 		return nil, err

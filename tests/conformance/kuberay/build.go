@@ -144,6 +144,7 @@ func hasten(object client.Object) {
 	switch o := object.(type) {
 	case *rayv1.RayCluster:
 		o.Spec.Suspend, o.Spec.ManagedBy = nil, nil
+		clearIdleSuspend(&o.Spec)
 		for i := range o.Spec.WorkerGroupSpecs {
 			group := &o.Spec.WorkerGroupSpecs[i]
 			group.Replicas, group.MinReplicas, group.MaxReplicas = new(int32(1)), new(int32(1)), new(int32(1))

@@ -75,6 +75,8 @@ func answer(ctx context.Context, server *apiServer, req request) (any, error) {
 		return sumUp(ctx, server, req)
 	case "merge":
 		return merge(req)
+	case "stored":
+		return store(ctx, server, req)
 	case "effect":
 		return observeEdit(ctx, server, req)
 	}

@@ -37,7 +37,7 @@ type controller struct {
 
 func (o *operator) GetClient() client.Client   { return o.client }
 func (o *operator) GetScheme() *runtime.Scheme { return scheme }
-func (o *operator) GetEventRecorder(string) events.EventRecorder {
+func (o *operator) GetEventRecorder(string) eventRecorder {
 	return &events.FakeRecorder{}
 }
 
@@ -74,7 +74,7 @@ func newOperator(ctx context.Context, store client.WithWatch, namespace string) 
 		{"RayCronJob", ray.NewRayCronJobReconciler(o)},
 		{"RayJob", ray.NewRayJobReconciler(ctx, o, ray.RayJobReconcilerOptions{}, o.dashboard)},
 		{"RayService", ray.NewRayServiceReconciler(ctx, o, o.dashboard)},
-		{"RayCluster", ray.NewReconciler(o, ray.RayClusterReconcilerOptions{CertManagerAvailable: true})},
+		{"RayCluster", ray.NewReconciler(o, clusterOptions())},
 		{"RayCluster", &ray.NetworkPolicyController{Client: o.client, Scheme: scheme, Recorder: o.GetEventRecorder("")}},
 	}
 	return o

@@ -20,6 +20,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 	"sigs.k8s.io/controller-runtime/pkg/manager"
+	gatewayv1 "sigs.k8s.io/gateway-api/apis/v1"
 )
 
 func (o *operator) startPods(ctx context.Context) error {
@@ -73,7 +74,8 @@ func (o *operator) finishJobs(ctx context.Context) error {
 	return nil
 }
 
-// getOrIssue reads an object, but makes up the certificates and keys that mTLS waits for.
+// getOrIssue reads an object, but makes up the certificates and keys that mTLS waits for, and a
+// Gateway that a service shares with others.
 func getOrIssue(ctx context.Context, c client.WithWatch, key client.ObjectKey, obj client.Object, opts ...client.GetOption) error {
 	switch o := obj.(type) {
 	case *certmanagerv1.Certificate:
@@ -81,6 +83,12 @@ func getOrIssue(ctx context.Context, c client.WithWatch, key client.ObjectKey, o
 			{Type: certmanagerv1.CertificateConditionReady, Status: certmetav1.ConditionTrue},
 		}
 		return nil
+	case *gatewayv1.Gateway:
+		// The operator creates those with this suffix itself.
+		if !strings.HasSuffix(key.Name, "-gateway") {
+			o.Name, o.Namespace = key.Name, key.Namespace
+			return nil
+		}
 	case *corev1.Secret:
 		for _, node := range []rayv1.RayNodeType{rayv1.HeadNode, rayv1.WorkerNode} {
 			prefix, suffix, _ := strings.Cut(utils.GetTLSSecretName("*", node), "*")
@@ -159,7 +167,7 @@ func selectedCluster(ctx context.Context, server *apiServer, object client.Objec
 	case *rayv1.RayJob:
 		selector = o.Spec.ClusterSelector
 	case *rayv1.RayCronJob:
-		selector = o.Spec.JobTemplate.ClusterSelector
+		selector = scheduledJob(o).ClusterSelector
 	}
 	if len(selector) == 0 {
 		return nil, nil

@@ -93,7 +93,7 @@ func clusterSpec(object client.Object) *rayv1.RayClusterSpec {
 	case *rayv1.RayService:
 		return &o.Spec.RayClusterSpec
 	case *rayv1.RayCronJob:
-		return o.Spec.JobTemplate.RayClusterSpec
+		return scheduledJob(o).RayClusterSpec
 	}
 	return nil
 }

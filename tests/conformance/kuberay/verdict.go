@@ -50,7 +50,14 @@ func admit(ctx context.Context, server *apiServer, raw json.RawMessage) (client.
 	return object, validate(ctx, object)
 }
 
+type validators struct {
+	cluster webhooks.RayClusterWebhook
+	job     webhooks.RayJobWebhook
+	service webhooks.RayServiceWebhook
+}
+
 func validate(ctx context.Context, object client.Object) error {
+	hooks := webhooksFor(object)
 	var operator, webhook error
 	switch o := object.(type) {
 	case *rayv1.RayCluster:
@@ -59,13 +66,13 @@ func validate(ctx context.Context, object client.Object) error {
 			utils.ValidateRayClusterSpec(&o.Spec, o.Annotations),
 			utils.ValidateRayClusterUpgradeOptions(o),
 		)
-		_, webhook = (&webhooks.RayClusterWebhook{}).ValidateCreate(ctx, o)
+		_, webhook = hooks.cluster.ValidateCreate(ctx, o)
 	case *rayv1.RayJob:
 		operator = cmp.Or(utils.ValidateRayJobMetadata(o.ObjectMeta), utils.ValidateRayJobSpec(o))
-		_, webhook = (&webhooks.RayJobWebhook{}).ValidateCreate(ctx, o)
+		_, webhook = hooks.job.ValidateCreate(ctx, o)
 	case *rayv1.RayService:
 		operator = cmp.Or(utils.ValidateRayServiceMetadata(o.ObjectMeta), utils.ValidateRayServiceSpec(o))
-		_, webhook = (&webhooks.RayServiceWebhook{}).ValidateCreate(ctx, o)
+		_, webhook = hooks.service.ValidateCreate(ctx, o)
 	case *rayv1.RayCronJob:
 		operator = utils.ValidateRayCronJobSpec(o)
 	default:

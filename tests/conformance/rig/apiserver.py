@@ -4,7 +4,7 @@ import contextlib
 import json
 import secrets
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,10 +12,18 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from . import Object, tool
-from .process import LOOPBACK, free_ports, serve
+from .client import Client, has_condition
+from .process import LOOPBACK, free_ports, serve, wait_for
+from .rayform import load
 
 # These look up objects that live outside a repository, such as a service account.
-ENVIRONMENT_PLUGINS = "NamespaceLifecycle,ServiceAccount,Priority,RuntimeClass,PodSecurity"
+ENVIRONMENT_PLUGINS = (
+    "NamespaceLifecycle",
+    "ServiceAccount",
+    "Priority",
+    "RuntimeClass",
+    "PodSecurity",
+)
 # rayform takes the pod fields that newer releases of Kubernetes turn on, so this server must too.
 NEWER_FEATURES = ("ContainerRestartRules", "EnvFiles", "HostnameOverride", "ImageVolume")
 
@@ -23,6 +31,7 @@ NEWER_FEATURES = ("ContainerRestartRules", "EnvFiles", "HostnameOverride", "Imag
 @dataclass(frozen=True)
 class ApiServer:
     kubeconfig: Path
+    api: Client
 
     def kubectl(
         self, *args: str | Path, stdin: str = "", check: bool = True
@@ -33,6 +42,18 @@ class ApiServer:
         if check and done.returncode != 0:
             raise RuntimeError(f"kubectl {args} failed:\n{done.stderr}")
         return done
+
+    def add_crds(self, crds: Iterable[Object]) -> None:
+        """Returns once the server serves them."""
+        for crd in crds:
+            self.api.create(crd)
+
+        def established() -> bool:
+            # `kubectl wait` fails on a CRD that has no conditions yet.
+            found = self.api.list("CustomResourceDefinition")
+            return all(has_condition(crd, "Established") for crd in found)
+
+        wait_for(established, "the CRDs")
 
     def defaulted(self, obj: Object) -> Object:
         """The object as it would be stored, with its defaults."""
@@ -47,7 +68,9 @@ class ApiServer:
 
 
 @contextlib.contextmanager
-def start(directory: Path, crds: Path) -> Iterator[ApiServer]:
+def start(
+    directory: Path, crds: Path, disabled_plugins: Sequence[str] = ENVIRONMENT_PLUGINS
+) -> Iterator[ApiServer]:
     """Serves the CRDs in `crds` until the block ends."""
     client_port, peer_port, port = free_ports(3)
     etcd_url, peer_url = (f"http://{LOOPBACK}:{p}" for p in (client_port, peer_port))
@@ -78,7 +101,7 @@ def start(directory: Path, crds: Path) -> Iterator[ApiServer]:
         "--service-cluster-ip-range=10.96.0.0/16",
         "--allow-privileged",
         *(f"--feature-gates={feature}=true" for feature in NEWER_FEATURES),
-        f"--disable-admission-plugins={ENVIRONMENT_PLUGINS}",
+        f"--disable-admission-plugins={','.join(disabled_plugins)}",
     ]
 
     def ready() -> bool:
@@ -90,9 +113,13 @@ def start(directory: Path, crds: Path) -> Iterator[ApiServer]:
         serve(apiserver, directory / "kube-apiserver.log") as running,
     ):
         running.wait_until(ready)
-        server.kubectl("create", "--filename", crds)
-        server.kubectl("wait", "--for=condition=Established", "--timeout=120s", "crd", "--all")
+        server.add_crds(read_objects(crds))
         yield server
+
+
+def read_objects(directory: Path) -> list[Object]:
+    files = sorted(directory.glob("*.yaml"))
+    return [obj for file in files for obj in load(file.read_text(encoding="utf-8"))]
 
 
 def _write_credentials(directory: Path, port: int) -> ApiServer:
@@ -118,4 +145,4 @@ def _write_credentials(directory: Path, port: int) -> ApiServer:
     }
     kubeconfig = directory / "kubeconfig"
     kubeconfig.write_text(json.dumps(config))
-    return ApiServer(kubeconfig)
+    return ApiServer(kubeconfig, Client(cluster["server"], token, cluster["certificate-authority"]))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal
 
-from . import Object, tool
+from . import Object, kuberay
 from .apiserver import ApiServer
 
 Gates = Mapping[str, bool] | None
@@ -67,6 +67,14 @@ class Effect:
     message: str
 
 
+@dataclass(frozen=True)
+class Stored:
+    written: Object
+    """The object as a controller writes it back."""
+    hash: str
+    """KubeRay's hash of the cluster's spec. When it changes, the pods are replaced."""
+
+
 class Oracle:
     """In each method, `cluster` is the RayCluster that a job selects; the default is minimal."""
 
@@ -88,6 +96,9 @@ class Oracle:
         return Totals(
             found["replicas"], found["groups"], resources, found["headService"], found["fqdn"]
         )
+
+    def stored(self, obj: Object) -> Stored:
+        return Stored(**self._ask("stored", object=obj))
 
     def merge(self, kind: Literal["Container", "PodSpec"], base: Object, patch: Object) -> Object:
         return self._ask("merge", type=kind, object=base, patch=patch)
@@ -118,11 +129,13 @@ class Oracle:
 
 
 @contextlib.contextmanager
-def start(server: ApiServer) -> Iterator[Oracle]:
-    command = [tool("kuberay-oracle"), server.kubeconfig]
-    # An empty environment, because KubeRay reads settings from there.
+def start(server: ApiServer, release: str) -> Iterator[Oracle]:
+    """The oracle of a release, whose CRDs the server must have."""
+    command = [kuberay.home(release) / "oracle", server.kubeconfig]
+    # KubeRay reads its settings from the environment. The oracle runs its webhooks.
+    env = {"ENABLE_WEBHOOKS": "true"}
     with subprocess.Popen(
-        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8", env={}
+        command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8", env=env
     ) as process:
         try:
             yield Oracle(process)

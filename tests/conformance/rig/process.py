@@ -9,10 +9,13 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import psutil
 
 LOOPBACK = "127.0.0.1"
+
+Result = TypeVar("Result")
 
 
 def free_ports(count: int) -> list[int]:
@@ -20,6 +23,16 @@ def free_ports(count: int) -> list[int]:
     with contextlib.ExitStack() as stack:
         sockets = [stack.enter_context(socket.create_server((LOOPBACK, 0))) for _ in range(count)]
         return [held.getsockname()[1] for held in sockets]
+
+
+def wait_for(attempt: Callable[[], Result | None], what: str, seconds: float = 90) -> Result:
+    """The first result of `attempt` that is true."""
+    deadline = time.monotonic() + seconds
+    while not (result := attempt()):
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"waited {seconds} s for {what}")
+        time.sleep(0.1)
+    return result
 
 
 @dataclass
