@@ -24,6 +24,8 @@ const LIST_KEYS: &[(&str, &[&str])] = &[
     ("Container.volumeMounts", &["mountPath"]),
     ("ResourceRequirements.claims", &["name"]),
     ("ContainerRestartRuleOnExitCodes.values", &[]),
+    ("VolumeMount.bindMountOptions", &[]),
+    ("PodSpec.evictionResponders", &["name"]),
     ("ServiceSpec.ports", &["port", "protocol"]),
     ("ServiceStatus.conditions", &["type"]),
 ];
@@ -40,6 +42,20 @@ const EXTRAS: &[(&str, &str)] = &[
     ("VolumeProjection.podCertificate", ".since(Release::V1_5)"),
     ("PodCertificateProjection.userAnnotations", ".since(Release::V1_6)"),
     ("PodSpec.schedulingGroup", ".since(Release::V1_7)"),
+    ("PodSpec.evictionResponders", ".since(Release::V1_8)"),
+    ("VolumeMount.bindMountOptions", ".since(Release::V1_8)"),
+    ("HTTPGetAction.protocol", ".since(Release::V1_8)"),
+    ("GRPCAction.mode", ".since(Release::V1_8)"),
+    ("EmptyDirVolumeSource.mode", ".since(Release::V1_8)"),
+    ("ConfigMapVolumeSource.defaultUser", ".since(Release::V1_8)"),
+    ("DownwardAPIVolumeSource.defaultUser", ".since(Release::V1_8)"),
+    ("ProjectedVolumeSource.defaultUser", ".since(Release::V1_8)"),
+    ("SecretVolumeSource.defaultUser", ".since(Release::V1_8)"),
+    ("ClusterTrustBundleProjection.user", ".since(Release::V1_8)"),
+    ("DownwardAPIVolumeFile.user", ".since(Release::V1_8)"),
+    ("KeyToPath.user", ".since(Release::V1_8)"),
+    ("PodCertificateProjection.user", ".since(Release::V1_8)"),
+    ("ServiceAccountTokenProjection.user", ".since(Release::V1_8)"),
 ];
 
 /// k8s-openapi lists these as required, but the CRDs default them or leave them optional.

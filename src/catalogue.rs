@@ -13,7 +13,7 @@ pub const GROUPS: [(&str, &str); 9] = [
     ("kuberay", "What the operator or its webhook refuses, for the target release and gates."),
     ("workload", "Pods, Services, Jobs and child objects that the operator would build and the API server refuse."),
     ("runtime", "What all of those accept, but the operator, Ray, its autoscaler or the submitter's shell cannot run."),
-    ("kueue", "What Kueue refuses or cannot admit, for objects with a queue label."),
+    ("kueue", "What Kueue refuses or cannot admit, for objects with its labels or annotations."),
     ("gitops", "Clashes between objects, and what fights Argo CD or Flux."),
     ("policy", "The platform's own limits."),
 ];

@@ -4,9 +4,9 @@ use crate::catalogue;
 use crate::finding::{Faults, Severity, code, did_you_mean};
 use crate::input::OWN_KINDS;
 use crate::input::rules::CONFIG;
-use crate::kuberay::{Gate, Release, Target};
-use crate::kubernetes::Quantity;
+use crate::kuberay::{Gate, Release};
 use crate::kubernetes::names::Syntax;
+use crate::kubernetes::{Quantity, resources};
 use crate::schema::kubernetes::TYPE_AND_METADATA;
 use crate::schema::{Checker, Field, Object, STRINGS, Type, field};
 use crate::settings::{Config, Policy};
@@ -21,7 +21,7 @@ pub static RAYFORM_CONFIG: Object = Object::new(KIND, &[TYPE_AND_METADATA, &[fie
 
 const IN_BOTH_FORMS: &[Field] = &[
     field("kuberayVersion", Type::Either(&[Type::String, Type::Number]))
-        .doc("The KubeRay release to check against, 1.4 to 1.7. The default is the newest."),
+        .doc("The KubeRay release to check against, 1.4 to 1.8, with or without a patch number. By default it is that of the operator among the inputs, or else the newest."),
     field("failOn", Type::Enum(&["error", "warning"]))
         .doc("The least severity that fails a run. The default is `error`."),
 ];
@@ -75,36 +75,38 @@ pub fn read(root: &Node, out: &mut Faults) -> Config {
     };
     let release = release(&spec["kuberayVersion"], out);
     for (name, _, field) in &gates {
-        match Gate::ALL.iter().find(|gate| gate.name == *name) {
-            Some(gate) if gate.exists_in(release) => {}
-            Some(_) => out.add(&CONFIG, field, format!("KubeRay {release} has no feature gate {}", code(name))),
-            None => out.add(
-                &CONFIG,
-                field,
-                format!(
-                    "unknown feature gate {}{}",
-                    code(name),
-                    did_you_mean(name, Gate::ALL.iter().map(|gate| gate.name))
-                ),
-            ),
-        }
+        check_gate(name, field, release, out);
     }
     Config {
-        target: Target { release, gates: gates.into_iter().map(|(name, on, _)| (name.to_owned(), on)).collect() },
+        release,
+        gates: gates.into_iter().map(|(name, on, _)| (name.to_owned(), on)).collect(),
         fail_on: Severity::parse(spec["failOn"].text()),
         rules: spec["rules"].fields().map(|(name, level)| rule_level(name, level, out)).collect(),
         policy: policy(&spec["policy"], out),
     }
 }
 
-fn release(field: &Node, out: &mut Faults) -> Release {
-    let Some(text) = field.as_str().map(str::to_owned).or(field.as_number().map(|number| number.to_string())) else {
-        return Release::NEWEST;
+fn release(field: &Node, out: &mut Faults) -> Option<Release> {
+    let text = field.as_str().map(str::to_owned).or(field.as_number().map(|number| number.to_string()))?;
+    match Release::parse(&text) {
+        Ok(release) => Some(release),
+        Err(cause) => {
+            out.add(&CONFIG, field, format!("unknown release {}; {cause}", code(&text)));
+            None
+        }
+    }
+}
+
+fn check_gate(name: &str, field: &Node, release: Option<Release>, out: &mut Faults) {
+    let Some(gate) = Gate::ALL.iter().find(|gate| gate.name == name) else {
+        let guess = did_you_mean(name, Gate::ALL.iter().map(|gate| gate.name));
+        return out.add(&CONFIG, field, format!("unknown feature gate {}{guess}", code(name)));
     };
-    Release::parse(&text).unwrap_or_else(|cause| {
-        out.add(&CONFIG, field, format!("unknown release {}; {cause}", code(&text)));
-        Release::NEWEST
-    })
+    if let Some(release) = release
+        && !gate.exists_in(release)
+    {
+        out.add(&CONFIG, field, format!("KubeRay {} has no feature gate {}", release.as_stated(), code(name)));
+    }
 }
 
 fn gate_list<'a>(field: &'a Node, out: &mut Faults) -> Vec<(&'a str, bool, &'a Node)> {
@@ -139,10 +141,7 @@ fn policy(policy: &Node, out: &mut Faults) -> Policy {
     }
     policy["requiredLabels"].items().iter().for_each(|label| out.syntax(&CONFIG, label, Syntax::LabelKey));
     for (name, most) in policy["maxResources"].fields() {
-        if !name.contains('/')
-            && !name.starts_with("hugepages-")
-            && !matches!(name, "cpu" | "memory" | "ephemeral-storage")
-        {
+        if !resources::is_resource_name(name) {
             out.add(
                 &CONFIG,
                 most,

@@ -2,14 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::finding::{Rule, Severity};
-use crate::kuberay::Target;
+use crate::finding::{Fault, Rule, Severity};
+use crate::kuberay::{Release, Target};
 
 /// One RayformConfig.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Config {
-    /// The operator's release and gates.
-    pub target: Target,
+    /// The operator's release, if it is stated.
+    pub release: Option<Release>,
+    /// The operator's gates that are set by hand.
+    pub gates: Vec<(String, bool)>,
     /// The least severity that fails a run.
     pub fail_on: Option<Severity>,
     /// Severities by rule or group; `None` ignores it.
@@ -53,10 +55,18 @@ pub struct Settings {
 }
 
 impl Settings {
-    /// The operator to check against.
-    pub fn target(&self) -> &Target {
-        static NEWEST: Target = Target::NEWEST;
-        self.platform.as_ref().or(self.repository.as_ref()).map_or(&NEWEST, |config| &config.target)
+    /// The operator to check against. `found` is the release that the input itself shows, if any.
+    pub fn target(&self, found: Option<Release>) -> Target {
+        // A platform that states its release describes the whole operator, its default gates included.
+        if let Some(platform) = &self.platform
+            && platform.release.is_some()
+        {
+            return Target::new(platform.release, platform.gates.clone());
+        }
+
+        let stated = self.repository.as_ref().and_then(|config| config.release);
+        let gates = self.configs().flat_map(|config| config.gates.clone());
+        Target::new(stated.or(found), gates.collect())
     }
 
     /// The policies that hold.
@@ -70,8 +80,9 @@ impl Settings {
         own.into_iter().chain(self.platform.as_ref().and_then(|config| config.fail_on)).min().unwrap_or(Severity::Error)
     }
 
-    /// How much a rule weighs for an object, or `None` if it does not count.
-    pub fn severity(&self, rule: &Rule, is_waived: bool) -> Option<Severity> {
+    /// How much a fault weighs, or `None` if it does not count.
+    pub fn severity(&self, fault: &Fault, is_waived: bool) -> Option<Severity> {
+        let rule = fault.rule;
         if rule.is_mandatory() {
             return Some(Severity::Error);
         }
@@ -79,8 +90,8 @@ impl Settings {
         if is_waived && !is_pinned && rule.group() != "policy" {
             return None;
         }
-        let verdicts = self.configs().map(|config| config.named_severity(rule).unwrap_or(Some(rule.severity)));
-        verdicts.max().unwrap_or(Some(rule.severity))
+        let verdicts = self.configs().map(|config| config.named_severity(rule).unwrap_or(Some(fault.severity)));
+        verdicts.max().unwrap_or(Some(fault.severity))
     }
 
     /// The configs in force. A repository's empty one only wires the function, and says nothing.

@@ -20,7 +20,7 @@ spec:
       prune: true
       selfHeal: true
     syncOptions:
-      # The worker groups are one value to Kubernetes, so applying a cluster resets what the
+      # A sync writes the worker groups as one value, so applying a cluster resets what the
       # autoscaler and Kueue wrote into them. This spares the clusters that a commit leaves alone.
       - ApplyOutOfSyncOnly=true
       # Do not add RespectIgnoreDifferences=true: it keeps the live worker groups whole, and
@@ -34,14 +34,10 @@ spec:
         - >-
           .spec | select(.enableInTreeAutoscaling) | .workerGroupSpecs[]?
           | select(.minReplicas != .maxReplicas) | .replicas, .scaleStrategy
+    - group: ray.io
+      kind: "*"
+      jqPathExpressions:
         # Kueue appends its ResourceFlavors' tolerations: list their keys here. Its node selectors
         # and `suspend` need no entry, as Argo CD overlooks map keys that Git does not have.
-        - >-
-          .spec | .headGroupSpec, .workerGroupSpecs[]? | .template.spec.tolerations[]?
-          | select(.key | IN("example.com/spot"))
-    - group: ray.io
-      kind: RayJob
-      jqPathExpressions:
-        - >-
-          .spec.rayClusterSpec | .headGroupSpec, .workerGroupSpecs[]? | .template.spec.tolerations[]?
-          | select(.key | IN("example.com/spot"))
+        - .spec | .. | .tolerations? | .[]? | select(.key | IN("example.com/spot"))
+        - .spec | .. | .schedulingGates? | .[]? | select(.name | startswith("kueue.x-k8s.io/"))

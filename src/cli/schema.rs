@@ -10,7 +10,7 @@ use crate::{config, kustomize};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Print the schema of KubeRay's own kinds in a release, such as 1.7, instead
+    /// Print the schema of KubeRay's own kinds in a release, such as 1.8, instead
     #[arg(long, value_name = "RELEASE", value_parser = Release::parse)]
     kuberay: Option<Release>,
     /// Print kustomize's configuration for names and images instead
@@ -22,8 +22,11 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
     let schema = match arguments.kuberay {
         _ if arguments.kustomize => return common::print([kustomize::component::configuration()]),
         Some(release) => {
-            let kinds: Vec<_> =
-                Kind::ALL.into_iter().filter(|kind| kind.since() <= release).map(Kind::schema).collect();
+            let kinds: Vec<_> = Kind::ALL
+                .into_iter()
+                .filter(|kind| kind.since() <= release)
+                .map(|kind| kind.schema_in(release))
+                .collect();
             json_schema(kuberay::API_VERSION, &kinds, release, false)
         }
         None => json_schema(

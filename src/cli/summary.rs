@@ -5,8 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::common::{self, Options, Presentation, Verdict};
+use crate::kuberay;
+use crate::kubernetes::devices;
 use crate::load::Manifest;
-use crate::summary::{ClusterSummary, Summary};
+use crate::summary::{Part, Summary};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -24,13 +26,15 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Verdict> {
-    let summarize = |manifest: Manifest<'_>| {
-        manifest.ray_tree().and_then(|root| ClusterSummary::of(&root, &arguments.cluster_domain))
+    let domain = &arguments.cluster_domain;
+    let part = |manifest: Manifest<'_>| match manifest {
+        Manifest::Original(item, _) if ![kuberay::GROUP, devices::GROUP].contains(&item.resource.group()) => None,
+        _ => Part::of(manifest.tree(), domain),
     };
-    let loaded = arguments.options.loader()?.manifests(&arguments.paths, summarize)?;
+    let loaded = arguments.options.loader()?.manifests(&arguments.paths, part)?;
     common::show_findings(&loaded.findings);
     if loaded.is_complete {
-        let summary = Summary::new(loaded.objects.into_iter().flatten().collect());
+        let summary = Summary::new(loaded.objects.into_iter().flatten().collect(), domain);
         common::print([match arguments.format {
             Presentation::Text => summary.text(),
             Presentation::Json => format!("{:#}\n", summary.json()),

@@ -103,7 +103,7 @@ pub fn start_params_appearing(new: RayObject<'_>, old_root: &Node) -> Vec<FieldC
         };
         let shown = |of: Group<'_>| of.params().present().map(|_| "{}".to_owned());
         FieldChange {
-            path: Path([keys(new.kind.cluster_path()), place, keys(&["rayStartParams"])].concat()),
+            path: Path([keys(new.cluster_path()), place, keys(&["rayStartParams"])].concat()),
             old: shown(old),
             new: shown(group),
         }
@@ -120,7 +120,7 @@ pub fn of(old: RayObject<'_>, new: RayObject<'_>, fields: &[FieldChange]) -> Vec
     let within = |prefix: &'static [&'static str]| {
         paths.iter().filter_map(|path| path.strip_prefix(prefix)).collect::<Vec<&[&str]>>()
     };
-    let (in_spec, in_cluster) = (within(&["spec"]), within(new.kind.cluster_path()));
+    let (in_spec, in_cluster) = (within(&["spec"]), within(new.cluster_path()));
     let mut effects = BTreeSet::new();
     match (old.spec()["suspend"].is_true(), new.spec()["suspend"].is_true()) {
         (false, true) => return vec![Effect::Suspended],

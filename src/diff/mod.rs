@@ -12,6 +12,7 @@ pub use fields::FieldChange;
 use crate::finding::Resource;
 use crate::kuberay::RayObject;
 use crate::kubernetes::annotations;
+use crate::kubernetes::devices::{self, Claims};
 use crate::schema::{Spelling, Type, normalize};
 use crate::summary::Span;
 use crate::yaml::Node;
@@ -73,11 +74,11 @@ impl Change {
     }
 
     /// Compares two versions of an object; null stands for none.
-    pub fn between(old: &Node, new: &Node) -> Option<Change> {
+    pub fn between(old: &Node, new: &Node, [old_claims, new_claims]: &[Claims; 2]) -> Option<Change> {
         if old == new {
             return None;
         }
-        let (resource, usage) = (Resource::of(new.or(old)), (Span::of(old), Span::of(new)));
+        let (resource, usage) = (Resource::of(new.or(old)), (Span::of(old, old_claims), Span::of(new, new_claims)));
         if old.is_null() || new.is_null() {
             let effect = if old.is_null() { Effect::Created } else { Effect::Deleted };
             return Some(Change { resource, effects: vec![effect], fields: Vec::new(), usage });
@@ -132,13 +133,22 @@ impl Diff {
             }
         }
         let pairs: Vec<[Node; 2]> = pairs.into_values().collect();
+        let claims = [old, new]
+            .map(|objects| Claims::new(objects.iter().filter(|root| devices::is_in_group(root)).cloned(), ""));
         let changes: Vec<Change> =
-            parallel::map(&pairs, |[old, new]| Change::between(old, new)).into_iter().flatten().collect();
-        let total = |objects: &[Node]| {
+            parallel::map(&pairs, |[old, new]| Change::between(old, new, &claims)).into_iter().flatten().collect();
+        let total = |objects: &[Node], claims: &Claims| {
             let mut sum = Span::default();
-            parallel::map(objects, Span::of).iter().for_each(|span| sum.add(span));
+            parallel::map(objects, |root| Span::of(root, claims)).iter().for_each(|span| sum.add(span));
             sum
         };
-        Diff { usage: if changes.is_empty() { Default::default() } else { (total(old), total(new)) }, changes }
+        Diff {
+            usage: if changes.is_empty() {
+                Default::default()
+            } else {
+                (total(old, &claims[0]), total(new, &claims[1]))
+            },
+            changes,
+        }
     }
 }

@@ -1,12 +1,13 @@
 //! The cluster's spec, built once for clusters, jobs and services.
 
-use super::{group, metadata, patches};
+use super::{auth, group, metadata, patches};
 use crate::finding::Faults;
-use crate::kuberay::{ImageTag, QUEUE_LABEL};
+use crate::kuberay::{Cluster, ImageTag, QUEUE_LABEL};
+use crate::kubernetes::devices::Claims;
 use crate::template::{GroupSettings, Mode, Nulls, Resolved, rules};
 use crate::yaml::Node;
 
-pub fn spec(resolved: &Resolved<'_>, nulls: &mut Nulls, out: &mut Faults) -> Node {
+pub fn spec(resolved: &Resolved<'_>, claims: &Claims, nulls: &mut Nulls, out: &mut Faults) -> Node {
     let own = resolved.spec();
     let autoscaling = resolved.autoscaling();
     let is_autoscaled = autoscaling.is_true();
@@ -17,7 +18,8 @@ pub fn spec(resolved: &Resolved<'_>, nulls: &mut Nulls, out: &mut Faults) -> Nod
     for (_, name) in names.filter(|(_, name)| name.as_str() == Some("")) {
         out.add(&rules::INVALID, name, "a name cannot be empty");
     }
-    let mut builder = group::Builder { resolved, restarts: resolved.mode != Mode::Job && !is_autoscaled, nulls, out };
+    let mut builder =
+        group::Builder { resolved, claims, restarts: resolved.mode != Mode::Job && !is_autoscaled, nulls, out };
     let head = builder.group(&resolved.head, None);
     let is_queued = metadata::of_owner(resolved, &Node::NULL)["labels"].has(QUEUE_LABEL);
     // Git should hold no value to fight the autoscaler with, but Kueue counts this one.
@@ -29,13 +31,16 @@ pub fn spec(resolved: &Resolved<'_>, nulls: &mut Nulls, out: &mut Faults) -> Nod
     let workers = Node::list(own["workers"].or(own).at, workers.collect::<Vec<_>>());
 
     let options = if is_autoscaled {
-        resolved.cluster["autoscaler"].filter(|key, value| key != "enabled" && !value.is_null())
+        let mut options = resolved.cluster["autoscaler"].filter(|key, value| key != "enabled" && !value.is_null());
+        options.set("env", auth::with_listed_variable(&options["env"], resolved));
+        options
     } else {
         Node::NULL
     };
     let spec = Node::map(
         own.at,
         [
+            ("authOptions", auth::options(resolved)),
             ("autoscalerOptions", options.unless_empty()),
             (
                 "enableInTreeAutoscaling",
@@ -47,7 +52,11 @@ pub fn spec(resolved: &Resolved<'_>, nulls: &mut Nulls, out: &mut Faults) -> Nod
             ("workerGroupSpecs", workers),
         ],
     );
-    patches::kuberay(spec, &resolved.patches, patches::CLUSTER, out)
+    let spec = patches::kuberay(spec, &resolved.patches, patches::CLUSTER, out);
+    if resolved.has_cluster() {
+        auth::check(resolved, Cluster { spec: &spec }, out);
+    }
+    spec
 }
 
 fn require_images(resolved: &Resolved<'_>, out: &mut Faults) {

@@ -1,12 +1,14 @@
 //! One group's spec. The head and the workers take the same path.
 
-use super::{env, metadata, patches, resources, start_params, volumes};
+use super::{auth, env, metadata, patches, resources, start_params, volumes};
 use crate::finding::Faults;
+use crate::kubernetes::devices::Claims;
 use crate::template::{GroupSettings, Mode, Nulls, Resolved};
 use crate::yaml::{Node, Origin};
 
 pub struct Builder<'a> {
     pub resolved: &'a Resolved<'a>,
+    pub claims: &'a Claims,
     /// Whether pods keep Kubernetes' default restart policy.
     pub restarts: bool,
     pub nulls: &'a mut Nulls,
@@ -18,13 +20,15 @@ impl Builder<'_> {
     pub fn group(&mut self, settings: &GroupSettings, worker: Option<Node>) -> Node {
         let (values, is_head) = (&settings.values, worker.is_none());
         let resources = resources::requirements(values, self.resolved, self.out);
-        let params = start_params::build(settings, &resources, self.resolved, self.nulls, self.out);
-        let pod = self.pod(settings, resources, is_head);
+        let pod = self.pod(settings, resources.clone(), is_head);
+        let template = Node::map(values.at, [("metadata", metadata::of_pod(values)), ("spec", pod)]);
+        let extra_gpus = self.claims.extra_gpus(&template, self.resolved.template["metadata"]["namespace"].text());
+        let params = start_params::build(settings, &resources, extra_gpus, self.resolved, self.nulls, self.out);
 
         let mut spec = worker.unwrap_or_else(|| self.resolved.conventions.get("headGroupSpec").clone());
         spec.at = values.at;
         spec.set("rayStartParams", params);
-        spec.set("template", Node::map(values.at, [("metadata", metadata::of_pod(values)), ("spec", pod)]));
+        spec.set("template", template);
         patches::kuberay(spec, settings.patches("kuberay"), patches::GROUP, self.out)
     }
 
@@ -35,7 +39,7 @@ impl Builder<'_> {
         let container = Node::map(
             values.at,
             [
-                ("env", env::build(&values["env"], self.out)),
+                ("env", env::build(&auth::with_variable(&values["env"], self.resolved), self.out)),
                 ("envFrom", copy("envFrom")),
                 // The missing image has been reported; a stand-in keeps later checks from repeating that.
                 ("image", values["image"].filled().cloned().unwrap_or_else(|| Node::built_in("missing"))),

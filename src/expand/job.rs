@@ -223,7 +223,7 @@ impl Builder<'_> {
             );
         }
         if has_image {
-            submitter::template(self.job, self.cluster.head(), files, self.resolved.conventions, self.out)
+            submitter::template(self.job, self.cluster.head(), files, self.resolved, self.out)
         } else {
             Node::NULL
         }

@@ -1,6 +1,7 @@
 //! A template as KubeRay objects. Nodes are copied from the template with their origins, and
 //! whatever is derived takes the origin of the field that it follows from.
 
+mod auth;
 mod cluster;
 pub mod entrypoint;
 mod env;
@@ -19,6 +20,8 @@ pub use submitter::default_submitter;
 
 use crate::finding::Faults;
 use crate::kuberay::{self, Kind};
+use crate::kubernetes::devices::Claims;
+use crate::schema::{Type, respell_quantities};
 use crate::template::{self, Library, Mode, Nulls, Resolved, rules};
 use crate::yaml::{Node, Origin, to_yaml};
 
@@ -29,6 +32,8 @@ pub struct Context {
     pub profiles: Library,
     /// The ConfigMaps.
     pub config_maps: Library,
+    /// The resource claims, their templates and the device classes.
+    pub claims: Claims,
 }
 
 /// The objects that a template stands for. They are only complete if no mandatory fault was raised.
@@ -37,7 +42,7 @@ pub fn expand(root: &Node, context: &Context, out: &mut Faults) -> Vec<Node> {
     let mut nulls = Nulls::default();
     let Some(resolved) = template::resolve(root, &context.profiles, &mut nulls, out) else { return Vec::new() };
     check_mode(&resolved, out);
-    let cluster = cluster::spec(&resolved, &mut nulls, out);
+    let cluster = cluster::spec(&resolved, &context.claims, &mut nulls, out);
     nulls.report(out);
 
     let name = &root["metadata"]["name"];
@@ -81,6 +86,9 @@ fn service(resolved: &Resolved<'_>, cluster: &Node, out: &mut Faults) -> Node {
 }
 
 fn object(kind: Kind, at: Origin, metadata: Node, spec: Node) -> Node {
+    // This comes last: patches hold quantities too, and a job's name hashes its variables as they were written.
+    let spec = respell_quantities(&spec, Type::Object(kind.schema()).child("spec")).unwrap_or(spec);
+
     let (version, kind) = (Node::new(at, kuberay::API_VERSION), Node::new(at, kind.name()));
     Node::map(at, [("apiVersion", version), ("kind", kind), ("metadata", metadata), ("spec", spec)])
 }

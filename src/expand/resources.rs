@@ -2,9 +2,9 @@
 
 use super::start_params::mapped_name;
 use crate::finding::{Faults, code};
-use crate::kuberay::GPU;
 use crate::kubernetes::Quantity;
-use crate::rules::runtime::{ACCELERATOR, looks_like_accelerator};
+use crate::kubernetes::devices::NVIDIA_GPU;
+use crate::rules::runtime::accelerators::{looks_like_accelerator, report_unseen};
 use crate::template::{Resolved, rules};
 use crate::yaml::{Node, Value};
 
@@ -20,13 +20,13 @@ pub fn requirements(settings: &Node, resolved: &Resolved<'_>, out: &mut Faults) 
                 amount,
                 "set sizes with the group's `cpu`, `memory` and `gpu`, or `{request, limit}` under them",
             ),
-            GPU if settings.has("gpu") => {
+            NVIDIA_GPU if settings.has("gpu") => {
                 out.add(&rules::TYPED_FIELD, amount, "the group's `gpu` sets this too; keep one")
             }
             _ => others.push((name, amount)),
         }
     }
-    others.extend(settings.get("gpu").map(|count| (GPU, count)));
+    others.extend(settings.get("gpu").map(|count| (NVIDIA_GPU, count)));
     check_accelerators(&others, settings, resolved, out);
 
     let mut side = |part: &str| {
@@ -75,8 +75,8 @@ fn check_accelerators(resources: &[(&str, &Node)], settings: &Node, resolved: &R
     {
         let ray_name = mapped_name(&resolved.cluster["resourceMapping"], name);
         let is_stated = settings["rayStartParams"].has("num-gpus") || !settings["rayResources"].is_empty();
-        if ray_name.is_none() && looks_like_accelerator(name) && !is_stated {
-            out.add(&ACCELERATOR, amount, format!("the pod reserves {}, but Ray is not told about it", code(name)));
+        if ray_name.is_none() && !is_stated {
+            report_unseen(name, amount, out);
         }
         has_accelerator |=
             looks_like_accelerator(name) || matches!(ray_name, Some("GPU" | "TPU" | "NPU" | "HPU" | "neuron_cores"));

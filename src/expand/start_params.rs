@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::finding::{Faults, code};
 use crate::kubernetes::Quantity;
+use crate::kubernetes::devices::ExtraGpus;
 use crate::shell;
 use crate::template::{GroupSettings, Nulls, Resolved, rules};
 use crate::yaml::{self, Node, to_json};
@@ -16,6 +17,7 @@ pub fn mapped_name<'a>(mapping: &'a Node, resource: &str) -> Option<&'a str> {
 pub(super) fn build(
     settings: &GroupSettings,
     resources: &Node,
+    extra_gpus: ExtraGpus,
     resolved: &Resolved<'_>,
     nulls: &mut Nulls,
     out: &mut Faults,
@@ -23,6 +25,9 @@ pub(super) fn build(
     let mut params = derived(&settings.values, resources, &resolved.cluster["resourceMapping"], out);
     for (flag, null) in settings.removed_params.entries() {
         nulls.note(null, !params.remove(flag).is_null());
+    }
+    if let Some(by_limit) = params.get("num-gpus") {
+        params.set("num-gpus", with_extra_gpus(by_limit, extra_gpus));
     }
     for (flag, value) in settings.values["rayStartParams"].fields() {
         match flag {
@@ -69,6 +74,18 @@ fn derived(settings: &Node, resources: &Node, mapping: &Node, out: &mut Faults) 
             ("resources", custom),
         ],
     )
+}
+
+/// `num-gpus` for a pod that may claim or share GPUs. Without the param, Ray counts those that it sees.
+fn with_extra_gpus(by_limit: &Node, extra_gpus: ExtraGpus) -> Node {
+    let limited: i64 = by_limit.text().parse().unwrap_or_default();
+    match extra_gpus {
+        ExtraGpus::Exactly(0) => by_limit.clone(),
+        ExtraGpus::Exactly(claimed) => by_limit.derive(limited.saturating_add(claimed).to_string()),
+        // Beside a limit, a share says which part of those GPUs is meant, and a claim is nearly always for a network.
+        ExtraGpus::Uncounted | ExtraGpus::Perhaps if limited > 0 => by_limit.clone(),
+        ExtraGpus::Uncounted | ExtraGpus::Perhaps => Node::NULL,
+    }
 }
 
 fn is_custom_resource(name: &str, amount: &Node, out: &mut Faults) -> bool {

@@ -1,9 +1,9 @@
 //! The pod that submits a job. It can pull and run wherever the head can, and is small.
 
-use super::{files, metadata, patches};
+use super::{auth, files, metadata, patches};
 use crate::finding::Faults;
 use crate::kuberay::{Group, pod::SUBMITTER};
-use crate::template::Conventions;
+use crate::template::{Conventions, Resolved};
 use crate::yaml::Node;
 
 const FILES_VOLUME: &str = "ray-job-files";
@@ -21,13 +21,13 @@ pub fn default_submitter(head: Group<'_>) -> Node {
 }
 
 /// `files` is the ConfigMap source of the job's files, or null.
-pub fn template(job: &Node, head: Group<'_>, files: &Node, conventions: Conventions, out: &mut Faults) -> Node {
+pub fn template(job: &Node, head: Group<'_>, files: &Node, resolved: &Resolved<'_>, out: &mut Faults) -> Node {
     let own = &job["submitter"];
     let at = own.or(job).at;
     let inherit = |from: &Node, fields: &[&'static str]| {
         fields.iter().map(|field| (*field, from[*field].clone())).collect::<Vec<_>>()
     };
-    let ca_volumes = &conventions.get("trustedCA")["volumes"];
+    let ca_volumes = &resolved.conventions.get("trustedCA")["volumes"];
     let ca_entries = |list: &Node| {
         list.items().iter().filter(|entry| ca_volumes.has(entry["name"].text())).cloned().collect::<Vec<_>>()
     };
@@ -41,6 +41,7 @@ pub fn template(job: &Node, head: Group<'_>, files: &Node, conventions: Conventi
         container.push(("workingDir", directory));
     }
     container.extend([
+        ("env", auth::with_listed_variable(&Node::NULL, resolved)),
         ("name", Node::built_in(SUBMITTER)),
         ("resources", Conventions::always("submitterResources").clone()),
         ("volumeMounts", Node::list(at, mounts).unless_empty()),

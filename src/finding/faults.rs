@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::ops::RangeInclusive;
 
-use super::{Rule, closest, code, listing};
+use super::{Rule, Severity, closest, code, listing};
 use crate::kubernetes::names::Syntax;
 use crate::yaml::{Node, Origin, Path, Step, visit};
 
@@ -13,12 +13,21 @@ use crate::yaml::{Node, Origin, Path, Step, visit};
 pub struct Fault {
     /// The rule.
     pub rule: &'static Rule,
+    /// Its weight unless a config changes that. It is the rule's, or less where proof is lacking.
+    pub severity: Severity,
     /// The node.
     pub at: Origin,
     /// The rest of the way, to a field that is missing or lies inside YAML held in a string.
     pub below: Path,
     /// What is wrong. It must not name the group or job, so that an inherited fault stays one.
     pub message: String,
+}
+
+impl Fault {
+    /// A fault at an origin, with its rule's severity.
+    pub fn new(rule: &'static Rule, at: Origin, message: impl Into<String>) -> Fault {
+        Fault { rule, severity: rule.severity, at, below: Path::default(), message: message.into() }
+    }
 }
 
 /// A collector of faults.
@@ -36,7 +45,12 @@ impl Faults {
 
     /// Raises a fault at an origin.
     pub fn add_at(&mut self, rule: &'static Rule, at: Origin, message: impl Into<String>) {
-        self.list.push(Fault { rule, at, below: Path::default(), message: message.into() });
+        self.list.push(Fault::new(rule, at, message));
+    }
+
+    /// Raises a fault as a warning, since something that rayform cannot see may make it right.
+    pub fn warn(&mut self, rule: &'static Rule, node: &Node, message: impl Into<String>) {
+        self.list.push(Fault { severity: Severity::Warning, ..Fault::new(rule, node.at, message) });
     }
 
     /// Raises a fault at a field that may be absent, unless a misspelling of it was reported.
@@ -45,7 +59,7 @@ impl Faults {
             self.add(rule, node, message);
         } else if parent.is_map() && !self.is_misspelt(parent, field) {
             let below = Path(vec![Step::Key(field.into())]);
-            self.list.push(Fault { rule, at: parent.at, below, message: message.into() });
+            self.list.push(Fault { below, ..Fault::new(rule, parent.at, message) });
         }
     }
 
@@ -182,6 +196,13 @@ impl Faults {
             true => format!("the {what} {} is taken by one that is added for you", code(name)),
             false => format!("the {what} {} is used twice", code(name)),
         });
+    }
+
+    /// Runs checks, and gives the faults that they raised.
+    pub fn raised_by(&mut self, checks: impl FnOnce(&mut Faults)) -> &mut [Fault] {
+        let before = self.list.len();
+        checks(self);
+        &mut self.list[before..]
     }
 
     /// Whether a fault leaves the output incomplete.

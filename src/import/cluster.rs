@@ -2,7 +2,9 @@
 
 use super::group;
 use crate::finding::code;
-use crate::kuberay::{CLUSTER_LABEL, Cluster, Group, ImageTag, Kind, PRIORITY_LABEL, QUEUE_LABEL, RayObject, totals};
+use crate::kuberay::{
+    CLUSTER_LABEL, Cluster, Group, ImageTag, Kind, PRIORITY_LABEL, QUEUE_LABEL, RayObject, auth, totals,
+};
 use crate::kubernetes::annotations::ELASTIC;
 use crate::template::Conventions;
 use crate::yaml::Node;
@@ -39,6 +41,7 @@ pub fn draft(object: RayObject<'_>, cluster: Cluster<'_>, metadata: &mut Node) -
             ("autoscaler", autoscaler(cluster, conventions, has_range)),
             ("gcsFaultTolerance", fault_tolerance(cluster.fault_tolerance())),
             ("kueue", kueue(metadata)),
+            ("auth", auth(cluster)),
         ],
     );
     let derived = ImageTag::of(cluster.head().container()["image"].text()).map(|tag| tag.ray.to_string());
@@ -61,6 +64,13 @@ fn odh(cluster: Cluster<'_>) -> Node {
         (true, false) => Node::map(cluster.spec.at, [("stopHook", Node::built_in(false))]),
         (false, _) => Node::built_in(false),
     }
+}
+
+/// `auth: none` is never drafted, since it would also add a variable to the autoscaler and the submitter.
+fn auth(cluster: Cluster<'_>) -> Node {
+    let mode = &cluster.spec["authOptions"]["mode"];
+    let has_own_variable = cluster.groups().any(|group| group.env(auth::MODE_VARIABLE).is_some());
+    if mode.text() == "token" && !has_own_variable { mode.clone() } else { Node::NULL }
 }
 
 fn replicas(group: Group<'_>, is_autoscaled: bool) -> Node {

@@ -1,8 +1,9 @@
 //! The draft of one group's settings.
 
 use crate::expand::mapped_name;
-use crate::kuberay::{GPU, Group};
+use crate::kuberay::Group;
 use crate::kubernetes::Quantity;
+use crate::kubernetes::devices::NVIDIA_GPU;
 use crate::shell;
 use crate::template::Conventions;
 use crate::yaml::{self, Node};
@@ -18,7 +19,7 @@ pub fn draft(group: Group<'_>, conventions: Conventions) -> Node {
         )
     });
     let limits = container["resources"]["limits"].filter(|name, _| !matches!(name, "cpu" | "memory"));
-    let others = limits.fields().filter(|(name, _)| *name != GPU);
+    let others = limits.fields().filter(|(name, _)| *name != NVIDIA_GPU);
     // Of these, only storage can have a request other than its limit.
     let others = others
         .map(|(name, amount)| (name, number_if_whole(amount)))
@@ -42,7 +43,9 @@ pub fn draft(group: Group<'_>, conventions: Conventions) -> Node {
             ("podAnnotations", metadata["annotations"].clone()),
             (
                 "gpu",
-                Quantity::of(&limits[GPU]).map(|count| Node::built_in(count.truncated() as i64)).unwrap_or_default(),
+                Quantity::of(&limits[NVIDIA_GPU])
+                    .map(|count| Node::built_in(count.truncated() as i64))
+                    .unwrap_or_default(),
             ),
             ("resources", Node::map(at, others).unless_empty()),
         ],

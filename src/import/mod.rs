@@ -21,7 +21,7 @@ use crate::schema::{Object, Spelling, normalize};
 use crate::settings::Settings;
 use crate::template::{self, types};
 use crate::yaml::{self, Node, to_yaml, write_ordered};
-use crate::{parallel, rules};
+use crate::{parallel, pipeline, rules};
 
 /// The result of an import.
 pub struct Imported {
@@ -40,6 +40,8 @@ pub fn all(input: &Input, settings: &Settings) -> Imported {
     for item in templates.into_iter().filter(|item| item.resource.kind == template::TEMPLATE).chain(objects) {
         namesakes.entry(item.resource.qualified_name()).or_insert(item);
     }
+    let context = pipeline::context(input, settings);
+    let checking = rules::Context { target: pipeline::target(input, settings), settings, claims: &context.claims };
     let one = |item: &Item| {
         let unchanged = || item.document(&input.sources).into_owned();
         if item.resource.group() != kuberay::GROUP {
@@ -49,7 +51,7 @@ pub fn all(input: &Input, settings: &Settings) -> Imported {
             .get(&item.resource.qualified_name())
             .filter(|first| first.at != item.at && !item.resource.name.is_empty());
         match namesake.map_or_else(
-            || import(item, input, settings),
+            || import(item, input, &context, &checking),
             |first| Err(format!("its template would have the name of the one for {}", first.resource)),
         ) {
             Ok((template, note)) => (template_text(&template), note),
@@ -60,24 +62,29 @@ pub fn all(input: &Input, settings: &Settings) -> Imported {
     Imported { documents, notes: notes.concat() }
 }
 
-fn import(item: &Item, input: &Input, settings: &Settings) -> Result<(Node, String), String> {
+fn import(
+    item: &Item,
+    input: &Input,
+    context: &Context,
+    checking: &rules::Context<'_>,
+) -> Result<(Node, String), String> {
     let parsed = item.parsed(&input.sources).map_err(|error| error.message)?;
     let root = annotations::without(&diff::as_written(&parsed.root), annotations::is_bookkeeping);
     let object = importable(item, &root)?;
     let mut faults = Faults::default();
     input::rules::report(&parsed.problems, &mut faults);
-    let known = errors(&root, faults, settings);
+    let known = errors(&root, faults, checking);
     if let Some(error) = known.iter().find(|error| matches!(error.rule.group(), "input" | "schema")) {
         return Err(notes::describe(error, &root));
     }
 
     let attempt = |fidelity| {
-        let template = template_of(object, fidelity)?;
-        let rendered = render(&template)?;
+        let template = template_of(object, fidelity, context)?;
+        let rendered = render(&template, context)?;
         let is_new = |error: &&Fault| known.iter().all(|old| old.rule.id != error.rule.id);
-        match errors(&rendered, Faults::default(), settings).iter().find(is_new) {
+        match errors(&rendered, Faults::default(), checking).iter().find(is_new) {
             Some(error) => Err(format!("its template would fail: {}", notes::describe(error, &rendered))),
-            None => Ok((template, Change::between(&root, &rendered))),
+            None => Ok((template, Change::between(&root, &rendered, &Default::default()))),
         }
     };
     // A longer template is worth it only if it spares the cluster a restart.
@@ -89,7 +96,7 @@ fn import(item: &Item, input: &Input, settings: &Settings) -> Result<(Node, Stri
 
 fn importable<'a>(item: &Item, root: &'a Node) -> Result<RayObject<'a>, &'static str> {
     match RayObject::of(root).filter(|object| object.kind != Kind::CronJob) {
-        None => Err("templates emit only RayCluster, RayJob and RayService of `ray.io/v1`"),
+        None => Err("templates emit only RayCluster, RayJob and RayService"),
         Some(object) if object.metadata()["name"].is_empty() => {
             Err("a template needs a fixed name, which `generateName` does not give")
         }
@@ -100,18 +107,18 @@ fn importable<'a>(item: &Item, root: &'a Node) -> Result<RayObject<'a>, &'static
     }
 }
 
-fn errors(root: &Node, mut faults: Faults, settings: &Settings) -> Vec<Fault> {
-    rules::check(root, root.weight(), settings, &mut faults);
-    faults.take().into_iter().filter(|fault| fault.rule.severity == Severity::Error).collect()
+fn errors(root: &Node, mut faults: Faults, checking: &rules::Context<'_>) -> Vec<Fault> {
+    rules::check(root, root.weight(), checking, &mut faults);
+    faults.take().into_iter().filter(|fault| fault.severity == Severity::Error).collect()
 }
 
-fn template_of(original: RayObject<'_>, fidelity: Fidelity) -> Result<Node, String> {
+fn template_of(original: RayObject<'_>, fidelity: Fidelity, context: &Context) -> Result<Node, String> {
     let normal = |root: &Node| normalize(root, &original.ty(), Spelling::AsWritten);
     let goal = RayObject { root: &normal(original.root), ..original };
     let mut template = draft(goal)?;
     // A patch can uncover what the next must correct.
     for _ in 0..2 {
-        let rendered = RayObject { root: &normal(&render(&template)?), ..original };
+        let rendered = RayObject { root: &normal(&render(&template, context)?), ..original };
         refine::close_gaps(template.child_mut("spec"), rendered, goal, fidelity);
     }
     if fidelity == Fidelity::Exact && original.kind == Kind::Service {
@@ -144,10 +151,10 @@ fn draft(object: RayObject<'_>) -> Result<Node, String> {
 }
 
 /// The one object that a template stands for. It is read back from text first, so that each node has an origin of its own.
-fn render(template: &Node) -> Result<Node, String> {
+fn render(template: &Node, context: &Context) -> Result<Node, String> {
     let reread = yaml::parse(&to_yaml(template), 0).map_err(|error| error.message)?;
     let mut faults = Faults::default();
-    let mut objects = expand::expand(&reread.root, &Context::default(), &mut faults);
+    let mut objects = expand::expand(&reread.root, context, &mut faults);
     match faults.take().into_iter().find(|fault| fault.rule.is_mandatory()) {
         Some(fault) => Err(format!("a template cannot express it: {}", notes::describe(&fault, &reread.root))),
         None => objects.pop().ok_or_else(|| "a template cannot express it".to_owned()),

@@ -59,6 +59,7 @@ fn reason(field: &FieldChange, original: RayObject<'_>) -> &'static str {
         [.., "resources", "requests", _] if !keys.contains(&"autoscalerOptions") => {
             "a template requests as much as its limit, for all but CPU and memory"
         }
+        ["apiVersion"] => "a template emits the current version, which is the same object to the API server",
         ["metadata", "labels", cluster::SDK_LABEL] => NO_EFFECT,
         _ if keys.contains(&"autoscalerOptions") && field.new.is_none() => NO_EFFECT,
         ["spec", "submitterPodTemplate", ..] => "a template's submitter takes after the head",

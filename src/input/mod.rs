@@ -96,7 +96,7 @@ impl Source {
 /// The fault for a text that cannot be read.
 pub fn unreadable(error: ReadError) -> Fault {
     let rule = if error.kind == ReadErrorKind::PastLimit { &rules::LIMIT } else { &rules::SYNTAX };
-    Fault { rule, at: error.at, below: yaml::Path::default(), message: error.message }
+    Fault::new(rule, error.at, error.message)
 }
 
 /// The items of one run.

@@ -1,6 +1,6 @@
 //! Views of Ray objects that read them as the operator does, CRD defaults included.
 
-use super::{Release, types};
+use super::{RayVersion, Release, types};
 use crate::schema::{Object, Type};
 use crate::yaml::Node;
 
@@ -11,8 +11,6 @@ pub const QUEUE_LABEL: &str = "kueue.x-k8s.io/queue-name";
 
 /// The label with an object's priority in Kueue.
 pub const PRIORITY_LABEL: &str = "kueue.x-k8s.io/priority-class";
-/// The resource that a template's `gpu` counts.
-pub const GPU: &str = "nvidia.com/gpu";
 
 /// One of KubeRay's kinds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +39,7 @@ impl Kind {
         self.schema().name
     }
 
-    /// The kind's type.
+    /// The kind's type in the newest release.
     pub fn schema(self) -> &'static Object {
         match self {
             Kind::Cluster => &types::RAY_CLUSTER,
@@ -51,18 +49,24 @@ impl Kind {
         }
     }
 
+    /// The kind's type in a release.
+    pub fn schema_in(self, release: Release) -> &'static Object {
+        if self == Kind::CronJob && release < Release::V1_8 { &types::FLAT_RAY_CRON_JOB } else { self.schema() }
+    }
+
     /// The first release that has the kind.
     pub fn since(self) -> Release {
         if self == Kind::CronJob { Release::V1_6 } else { Release::OLDEST }
     }
 
-    /// The keys that lead from the object's root to its cluster spec.
-    pub fn cluster_path(self) -> &'static [&'static str] {
+    /// The keys that lead from an object's root to its cluster spec in a release.
+    pub fn cluster_path_in(self, release: Release) -> &'static [&'static str] {
         match self {
             Kind::Cluster => &["spec"],
             Kind::Job => &["spec", "rayClusterSpec"],
             Kind::Service => &["spec", "rayClusterConfig"],
-            Kind::CronJob => &["spec", "jobTemplate", "rayClusterSpec"],
+            Kind::CronJob if release < Release::V1_8 => &["spec", "jobTemplate", "rayClusterSpec"],
+            Kind::CronJob => &["spec", "jobTemplate", "spec", "rayClusterSpec"],
         }
     }
 }
@@ -77,15 +81,34 @@ pub struct RayObject<'a> {
 }
 
 impl<'a> RayObject<'a> {
-    /// The view, if the tree is a `ray.io/v1` object.
+    /// The view, if the tree is an object of KubeRay's. The operator reads `v1alpha1` as `v1`.
     pub fn of(root: &'a Node) -> Option<RayObject<'a>> {
-        let kind = Kind::parse(root["kind"].text()).filter(|_| root["apiVersion"].text() == super::API_VERSION)?;
-        Some(RayObject { kind, root })
+        let kind = Kind::parse(root["kind"].text())?;
+        let is_served = match root["apiVersion"].text() {
+            super::API_VERSION => true,
+            super::OLD_API_VERSION => kind != Kind::CronJob,
+            _ => false,
+        };
+        is_served.then_some(RayObject { kind, root })
+    }
+
+    /// The newest release with the layout that the object is written in. Only a RayCronJob has had two.
+    pub fn layout(self) -> Release {
+        if self.kind == Kind::CronJob && !self.spec()["jobTemplate"].has("spec") {
+            Release::V1_7_3
+        } else {
+            Release::NEWEST
+        }
     }
 
     /// The object's type.
     pub fn ty(self) -> Type {
-        Type::Object(self.kind.schema())
+        Type::Object(self.kind.schema_in(self.layout()))
+    }
+
+    /// The keys that lead from the root to the cluster spec.
+    pub fn cluster_path(self) -> &'static [&'static str] {
+        self.kind.cluster_path_in(self.layout())
     }
 
     /// `metadata`.
@@ -96,6 +119,11 @@ impl<'a> RayObject<'a> {
     /// `spec`.
     pub fn spec(self) -> &'a Node {
         &self.root["spec"]
+    }
+
+    /// The namespace, or an empty text.
+    pub fn namespace(self) -> &'a str {
+        self.metadata()["namespace"].text()
     }
 
     /// The name, or one as long as the API server would make from `generateName`.
@@ -117,17 +145,32 @@ impl<'a> RayObject<'a> {
         &self.metadata()["labels"][key]
     }
 
-    /// An annotation that reaches the object's cluster, or null. A RayCronJob passes none on.
-    pub fn annotation(self, key: &str) -> &'a Node {
+    /// The metadata that reaches the object's cluster and Kueue. For a RayCronJob it is that of its jobs,
+    /// which have none before KubeRay 1.8.
+    pub fn workload_metadata(self) -> &'a Node {
         static NONE: Node = Node::NULL;
-        if self.kind == Kind::CronJob { &NONE } else { &self.metadata()["annotations"][key] }
+        match self.kind {
+            Kind::CronJob if self.layout() < Release::V1_8 => &NONE,
+            Kind::CronJob => &self.spec()["jobTemplate"]["metadata"],
+            _ => self.metadata(),
+        }
+    }
+
+    /// An annotation that reaches the object's cluster, or null.
+    pub fn annotation(self, key: &str) -> &'a Node {
+        &self.workload_metadata()["annotations"][key]
+    }
+
+    /// The label that names the workload's queue, unless it is empty.
+    pub fn queue(self) -> Option<&'a Node> {
+        self.workload_metadata()["labels"][QUEUE_LABEL].filled()
     }
 
     /// The job that the object is or schedules.
     pub fn job(self) -> Option<Job<'a>> {
         let spec = match self.kind {
             Kind::Job => self.spec(),
-            Kind::CronJob => &self.spec()["jobTemplate"],
+            Kind::CronJob => self.spec()["jobTemplate"]["spec"].or(&self.spec()["jobTemplate"]),
             Kind::Cluster | Kind::Service => return None,
         };
         spec.is_map().then_some(Job { spec })
@@ -135,7 +178,7 @@ impl<'a> RayObject<'a> {
 
     /// The cluster spec that the object holds.
     pub fn cluster(self) -> Option<Cluster<'a>> {
-        let spec = self.kind.cluster_path().iter().fold(self.root, |node, key| &node[*key]);
+        let spec = self.cluster_path().iter().fold(self.root, |node, key| &node[*key]);
         spec.is_map().then_some(Cluster { spec })
     }
 
@@ -226,6 +269,13 @@ impl<'a> Cluster<'a> {
     /// Whether Ray's autoscaler runs.
     pub fn is_autoscaled(self) -> bool {
         self.spec["enableInTreeAutoscaling"].is_true()
+    }
+
+    /// Whether the operator demands and sets `restartPolicy: Never` for the autoscaler's sake.
+    pub fn never_restarts(self, release: Release) -> bool {
+        let can_restart = release >= Release::V1_7_3
+            && RayVersion::parse(self.spec["rayVersion"].text()).is_some_and(|ray| ray >= RayVersion(2, 56, 0));
+        self.is_autoscaled() && self.autoscaler()["version"].text() == "v2" && !can_restart
     }
 
     /// `autoscalerOptions`, or null.

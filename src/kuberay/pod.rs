@@ -1,6 +1,6 @@
 //! The pod that the operator builds from a group, as far as its additions can clash with the user's.
 
-use super::{Cluster, Group, Job};
+use super::{Cluster, Group, Job, Release};
 use crate::yaml::{Node, Origin};
 
 /// The container that submits a job.
@@ -8,8 +8,40 @@ pub const SUBMITTER: &str = "ray-job-submitter";
 /// The container that ships logs to the history server.
 pub const COLLECTOR: &str = "ray-history-collector";
 
+/// The CPU and memory that the operator gives one of its own containers.
+pub struct Size {
+    requests: [&'static str; 2],
+    limits: [&'static str; 2],
+}
+
+/// The size of the autoscaler.
+pub const AUTOSCALER_SIZE: Size = Size { requests: ["500m", "512Mi"], limits: ["500m", "512Mi"] };
+/// The size of a submitter.
+pub const SUBMITTER_SIZE: Size = Size { requests: ["500m", "200Mi"], limits: ["1", "1Gi"] };
+const WAIT_FOR_GCS_SIZE: Size = Size { requests: ["200m", "256Mi"], limits: ["200m", "256Mi"] };
+const WAIT_FOR_TLS_SIZE: Size = Size { requests: ["50m", "64Mi"], limits: ["50m", "64Mi"] };
+
+impl Size {
+    /// A container that has nothing but this size.
+    pub fn container(&self) -> Node {
+        self.given_to(Node::NULL)
+    }
+
+    /// A container's options with this size, unless they have resources.
+    fn given_to(&self, mut options: Node) -> Node {
+        let amounts = |amounts: [&str; 2]| {
+            Node::map(Origin::BUILT_IN, ["cpu", "memory"].into_iter().zip(amounts.map(Node::built_in)))
+        };
+        if !options.has("resources") {
+            let resources = [("requests", amounts(self.requests)), ("limits", amounts(self.limits))];
+            options.set("resources", Node::map(Origin::BUILT_IN, resources));
+        }
+        options
+    }
+}
+
 /// A group's pod template with the operator's containers, volumes, ports and variables.
-pub fn build(cluster: Cluster<'_>, group: Group<'_>, job: Option<Job<'_>>) -> Node {
+pub fn build(cluster: Cluster<'_>, group: Group<'_>, job: Option<Job<'_>>, release: Release) -> Node {
     let mut template = group.spec["template"].clone();
     if !group.container().is_map() {
         return template;
@@ -29,7 +61,7 @@ pub fn build(cluster: Cluster<'_>, group: Group<'_>, job: Option<Job<'_>>) -> No
     if group.is_head {
         add_head_parts(pod, cluster, is_sidecar_mode);
     } else {
-        add_container(pod, "initContainers", "wait-gcs-ready", &waiting(group, "200m", "256Mi"));
+        add_container(pod, "initContainers", "wait-gcs-ready", &waiting(group, &WAIT_FOR_GCS_SIZE));
     }
     if cluster.collector().is_map() {
         add_container(pod, "containers", COLLECTOR, cluster.collector());
@@ -40,15 +72,14 @@ pub fn build(cluster: Cluster<'_>, group: Group<'_>, job: Option<Job<'_>>) -> No
     if cluster.spec["tlsOptions"]["enabled"].is_true() {
         add_volume(pod, "ray-tls", true);
         if pod["initContainers"].find("name", "wait-for-tls-ip-san").is_none() {
-            add_container(pod, "initContainers", "wait-for-tls-ip-san", &waiting(group, "50m", "64Mi"));
+            add_container(pod, "initContainers", "wait-for-tls-ip-san", &waiting(group, &WAIT_FOR_TLS_SIZE));
         }
     }
     if pod["hostNetwork"].is_true() && group.container()["ports"].find("name", "metrics").is_none() {
         let port = Node::map(Origin::BUILT_IN, [("containerPort", Node::built_in(8080))]);
         push(ray_container(pod), "ports", port);
     }
-    if (cluster.is_autoscaled() && cluster.autoscaler()["version"].text() == "v2") || (is_sidecar_mode && group.is_head)
-    {
+    if cluster.never_restarts(release) || (is_sidecar_mode && group.is_head) {
         pod.remove("restartPolicy");
     }
     template
@@ -56,15 +87,10 @@ pub fn build(cluster: Cluster<'_>, group: Group<'_>, job: Option<Job<'_>>) -> No
 
 fn add_head_parts(pod: &mut Node, cluster: Cluster<'_>, is_sidecar_mode: bool) {
     if is_sidecar_mode {
-        add_container(pod, "containers", SUBMITTER, &sized(Node::NULL, ["500m", "200Mi"], ["1", "1Gi"]));
+        add_container(pod, "containers", SUBMITTER, &SUBMITTER_SIZE.container());
     }
     if cluster.is_autoscaled() {
-        add_container(
-            pod,
-            "containers",
-            "autoscaler",
-            &sized(cluster.autoscaler().clone(), ["500m", "512Mi"], ["500m", "512Mi"]),
-        );
+        add_container(pod, "containers", "autoscaler", &AUTOSCALER_SIZE.given_to(cluster.autoscaler().clone()));
         add_volume(
             pod,
             "ray-logs",
@@ -92,23 +118,9 @@ fn add_head_parts(pod: &mut Node, cluster: Cluster<'_>, is_sidecar_mode: bool) {
 }
 
 /// The options of an init container, which runs with the Ray container's security context.
-fn waiting(group: Group<'_>, cpu: &str, memory: &str) -> Node {
+fn waiting(group: Group<'_>, size: &Size) -> Node {
     let context = [("securityContext", group.container()["securityContext"].clone())];
-    sized(Node::map(Origin::BUILT_IN, context), [cpu, memory], [cpu, memory])
-}
-
-/// A container's options with the operator's CPU and memory, unless they have resources.
-fn sized(mut options: Node, requests: [&str; 2], limits: [&str; 2]) -> Node {
-    let amounts = |amounts: [&str; 2]| {
-        Node::map(Origin::BUILT_IN, ["cpu", "memory"].into_iter().zip(amounts.map(Node::built_in)))
-    };
-    if !options.has("resources") {
-        options.set(
-            "resources",
-            Node::map(Origin::BUILT_IN, [("requests", amounts(requests)), ("limits", amounts(limits))]),
-        );
-    }
-    options
+    size.given_to(Node::map(Origin::BUILT_IN, context))
 }
 
 fn ray_container(pod: &mut Node) -> &mut Node {

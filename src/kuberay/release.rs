@@ -4,41 +4,83 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// A minor release of KubeRay.
+use super::RayObject;
+
+/// A release of KubeRay 1.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Release(u8);
+pub struct Release {
+    minor: u8,
+    patch: u8,
+}
 
 impl Release {
-    /// KubeRay 1.4.
-    pub const V1_4: Release = Release(4);
-    /// KubeRay 1.5.
-    pub const V1_5: Release = Release(5);
-    /// KubeRay 1.6.
-    pub const V1_6: Release = Release(6);
-    /// KubeRay 1.7.
-    pub const V1_7: Release = Release(7);
+    /// KubeRay 1.4.0.
+    pub const V1_4: Release = Release::new(4, 0);
+    /// KubeRay 1.5.0.
+    pub const V1_5: Release = Release::new(5, 0);
+    /// KubeRay 1.5.1, which added token authentication.
+    pub const V1_5_1: Release = Release::new(5, 1);
+    /// KubeRay 1.6.0.
+    pub const V1_6: Release = Release::new(6, 0);
+    /// KubeRay 1.7.0.
+    pub const V1_7: Release = Release::new(7, 0);
+    /// KubeRay 1.7.3, the newest patch of 1.7.
+    pub const V1_7_3: Release = Release::new(7, 3);
+    /// KubeRay 1.8.0.
+    pub const V1_8: Release = Release::new(8, 0);
     /// The oldest release that rayform knows.
     pub const OLDEST: Release = Release::V1_4;
     /// The newest release that rayform knows.
-    pub const NEWEST: Release = Release::V1_7;
+    pub const NEWEST: Release = Release::V1_8;
 
-    /// Reads `1.6`, `1.6.2` or `v1.6.2`.
+    /// Each release in which something that rayform checks has changed.
+    pub const MILESTONES: [Release; 7] =
+        [Release::V1_4, Release::V1_5, Release::V1_5_1, Release::V1_6, Release::V1_7, Release::V1_7_3, Release::V1_8];
+
+    /// What a version without a patch number stands for.
+    const NEWEST_PATCHES: [Release; 5] =
+        [Release::new(4, 2), Release::new(5, 2), Release::new(6, 2), Release::V1_7_3, Release::V1_8];
+
+    const fn new(minor: u8, patch: u8) -> Release {
+        Release { minor, patch }
+    }
+
+    /// Reads `1.6.1` or `v1.6.1`. `1.6` is that release's newest known patch.
     pub fn parse(text: &str) -> Result<Release, String> {
-        let mut parts = text.strip_prefix('v').unwrap_or(text).split('.').map(|part| part.parse::<u8>().ok());
-        match (parts.next(), parts.next(), parts.next().unwrap_or(Some(0)), parts.next()) {
-            (Some(Some(1)), Some(Some(minor)), Some(_), None)
-                if (Release::OLDEST.0..=Release::NEWEST.0).contains(&minor) =>
-            {
-                Ok(Release(minor))
-            }
-            _ => Err(format!("the known KubeRay releases are {} to {}", Release::OLDEST, Release::NEWEST)),
+        let unknown = || format!("the known KubeRay releases are {} to {}", Release::OLDEST, Release::NEWEST);
+        let parts = text.strip_prefix('v').unwrap_or(text).split('.');
+        let numbers: Vec<u8> = parts.map(str::parse).collect::<Result<_, _>>().map_err(|_| unknown())?;
+
+        let newest_of = |minor: u8| Release::NEWEST_PATCHES.into_iter().find(|known| known.minor == minor);
+        match numbers[..] {
+            [1, minor] => newest_of(minor).ok_or_else(unknown),
+            [1, minor, patch] if newest_of(minor).is_some() => Ok(Release::new(minor, patch)),
+            _ => Err(unknown()),
+        }
+    }
+
+    /// Whether this comes after every patch of the other's minor release.
+    pub fn is_past(self, other: Release) -> bool {
+        self.minor > other.minor
+    }
+
+    /// The release as a config would state it.
+    pub fn as_stated(self) -> String {
+        if Release::NEWEST_PATCHES.contains(&self) {
+            format!("1.{}", self.minor)
+        } else {
+            format!("1.{}.{}", self.minor, self.patch)
         }
     }
 }
 
+/// For the release in which something came or went.
 impl fmt::Display for Release {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "1.{}", self.0)
+        match self.patch {
+            0 => write!(f, "1.{}", self.minor),
+            patch => write!(f, "1.{}.{patch}", self.minor),
+        }
     }
 }
 
@@ -73,6 +115,10 @@ impl Gate {
     pub const HISTORY_SERVER: Gate = Gate::new("RayClusterHistoryServer", Release::V1_7, None);
     /// The `rocksdb` backend.
     pub const EMBEDDED_STORAGE: Gate = Gate::new("GCSFaultToleranceEmbeddedStorage", Release::V1_7, None);
+    /// `activePassiveHeadOptions`.
+    pub const ACTIVE_PASSIVE_HEAD: Gate = Gate::new("GCSFaultToleranceActivePassiveHead", Release::V1_8, None);
+    /// `labelRefs`.
+    pub const NODE_LABELS: Gate = Gate::new("NodeLabelDelivery", Release::V1_8, None);
 
     /// Every gate of every known release.
     pub const ALL: &[Gate] = &[
@@ -88,36 +134,53 @@ impl Gate {
         Gate::EMBEDDED_STORAGE,
         Gate::new("SidecarSubmitterRestart", Release::V1_7, None),
         Gate::new("KubernetesWAS", Release::V1_7, None),
+        Gate::ACTIVE_PASSIVE_HEAD,
+        Gate::NODE_LABELS,
+        Gate::new("RayNodeEventForwarder", Release::V1_8, None),
     ];
 
     /// Whether a release has the gate.
     pub fn exists_in(&self, release: Release) -> bool {
-        (self.since..=self.until).contains(&release)
+        self.since <= release && !release.is_past(self.until)
     }
 }
 
 /// The operator that objects are checked against.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Target {
     /// Its release.
     pub release: Release,
-    /// The gates that are set by hand.
+    /// Whether nothing said which release runs, so that the newest was taken.
+    pub is_assumed: bool,
+    /// The gates that are set by hand. Of two with one name, the later counts.
     pub gates: Vec<(String, bool)>,
 }
 
-impl Default for Target {
-    fn default() -> Target {
-        Target::NEWEST
-    }
-}
-
 impl Target {
-    /// The newest release with its default gates.
-    pub const NEWEST: Target = Target { release: Release::NEWEST, gates: Vec::new() };
+    /// An operator of the given release, or else of the newest.
+    pub fn new(release: Option<Release>, gates: Vec<(String, bool)>) -> Target {
+        Target { release: release.unwrap_or(Release::NEWEST), is_assumed: release.is_none(), gates }
+    }
+
+    /// The target for one object. While the release is only assumed, an object's older layout says more.
+    pub fn for_object(&self, object: RayObject<'_>) -> Target {
+        let release = if self.is_assumed { object.layout() } else { self.release };
+        Target { release, ..self.clone() }
+    }
 
     /// Whether a gate is on.
     pub fn has(&self, gate: &Gate) -> bool {
         let chosen = self.gates.iter().rfind(|(name, _)| name == gate.name).map(|(_, on)| *on);
         chosen.unwrap_or_else(|| gate.on_from.is_some_and(|first| self.release >= first))
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "KubeRay {}", self.release.as_stated())?;
+        if self.is_assumed {
+            f.write_str(" (assumed)")?;
+        }
+        Ok(())
     }
 }

@@ -1,45 +1,11 @@
 //! How many pods a cluster has and what they ask for, summed as KubeRay sums them.
 
-use std::collections::BTreeMap;
+use std::collections::HashSet;
 
-use super::{Cluster, Group};
-use crate::kubernetes::Quantity;
-use crate::yaml::{Node, Text};
-
-/// Amounts by resource name.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Resources(pub BTreeMap<Text, Quantity>);
-
-impl Resources {
-    /// The requests of some containers, or their limits where they have no request.
-    pub fn of_containers<'a>(containers: impl IntoIterator<Item = &'a Node>) -> Resources {
-        let mut total = Resources::default();
-        for container in containers {
-            let (requests, limits) = (&container["resources"]["requests"], &container["resources"]["limits"]);
-            for (name, amount) in requests.fields().chain(limits.fields().filter(|(name, _)| !requests.has(name))) {
-                total.add_one(name, Quantity::of(amount).unwrap_or_default());
-            }
-        }
-        total
-    }
-
-    /// Adds `count` times the other resources.
-    pub fn add(&mut self, other: &Resources, count: i64) {
-        for (name, amount) in &other.0 {
-            self.add_one(name, amount.times(count));
-        }
-    }
-
-    /// The amount of one resource.
-    pub fn get(&self, name: &str) -> Quantity {
-        self.0.get(name).copied().unwrap_or_default()
-    }
-
-    fn add_one(&mut self, name: &str, amount: Quantity) {
-        let total = self.0.entry(name.into()).or_default();
-        *total = total.plus(amount);
-    }
-}
+use super::{Cluster, Group, RayObject};
+use crate::kubernetes::devices::{Claimed, Claims};
+use crate::kubernetes::{Quantity, Resources};
+use crate::yaml::Text;
 
 /// A point on a cluster's range of sizes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,6 +48,17 @@ pub fn pods(group: Group<'_>, scale: Scale) -> Option<i64> {
     Some(replicas(group, scale)?.saturating_mul(group.number("numOfHosts").max(0)))
 }
 
+/// Each group with its claimed and shared devices. A claim that several groups share goes to the first.
+pub fn devices<'a>(object: RayObject<'a>, claims: &Claims) -> Vec<(Group<'a>, Claimed)> {
+    let mut seen = HashSet::new();
+    let with_devices = |group: Group<'a>| {
+        let mut claimed = claims.of_pod(&group.spec["template"], object.namespace());
+        claimed.shared.retain(|(name, _)| seen.insert(name.clone()));
+        (group, claimed)
+    };
+    object.owned_cluster().into_iter().flat_map(Cluster::groups).map(with_devices).collect()
+}
+
 /// Pods and what they ask for.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Usage {
@@ -95,24 +72,23 @@ pub struct Usage {
 
 impl Usage {
     /// The usage of a group at a scale.
-    pub fn of_group(group: Group<'_>, scale: Scale) -> Usage {
-        let per_pod = Resources::of_containers(group.pod()["containers"].items());
+    pub fn of_group(group: Group<'_>, claimed: &Claimed, scale: Scale) -> Usage {
+        let mut per_pod = Resources::of_containers(group.pod()["containers"].items());
+        per_pod.add(&claimed.per_pod, 1);
+
         let mut usage = Usage::default();
-        match pods(group, scale) {
+        let count = pods(group, scale);
+        match count {
             Some(pods) => {
                 usage.pods = pods;
                 usage.resources.add(&per_pod, pods);
             }
             None => usage.unbounded = Some(per_pod),
         }
+        for (_, devices) in &claimed.shared {
+            usage.resources.add(devices, i64::from(count != Some(0)));
+        }
         usage
-    }
-
-    /// The usage of a cluster at a scale, head included.
-    pub fn of_cluster(cluster: Cluster<'_>, scale: Scale) -> Usage {
-        let mut total = Usage::default();
-        cluster.groups().for_each(|group| total.add(&Usage::of_group(group, scale)));
-        total
     }
 
     /// Adds another usage.

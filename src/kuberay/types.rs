@@ -1,4 +1,4 @@
-//! The `ray.io/v1` types of releases 1.4 to 1.7. The conformance suite holds them against the CRDs.
+//! The `ray.io/v1` types of releases 1.4 to 1.8. The conformance suite holds them against the CRDs.
 
 use super::{Release, status};
 use crate::schema::kubernetes as k8s;
@@ -7,6 +7,7 @@ use crate::schema::{Default, Field, Object, STRING_MAP, STRINGS, Type, field};
 const V1_5: Release = Release::V1_5;
 const V1_6: Release = Release::V1_6;
 const V1_7: Release = Release::V1_7;
+const V1_8: Release = Release::V1_8;
 
 const ENV: Type = Type::List(&Type::Object(&k8s::ENV_VAR));
 const MANAGED_BY: Field = field("managedBy", Type::Enum(&["ray.io/kuberay-operator", "kueue.x-k8s.io/multikueue"]));
@@ -45,6 +46,15 @@ pub static RAY_CRON_JOB: Object = Object::new(
     ],
 );
 
+/// A RayCronJob before 1.8, whose `jobTemplate` is the job's spec itself.
+pub static FLAT_RAY_CRON_JOB: Object = Object::new(
+    "RayCronJob",
+    &[
+        k8s::TYPE_AND_METADATA,
+        &[field("spec", Type::Object(&FLAT_CRON_JOB_SPEC)), field("status", Type::Object(&status::CRON_JOB))],
+    ],
+);
+
 /// The spec of a cluster, standing or embedded.
 pub static CLUSTER_SPEC: Object = Object::new(
     "RayClusterSpec",
@@ -58,11 +68,21 @@ pub static CLUSTER_SPEC: Object = Object::new(
         field("headServiceAnnotations", STRING_MAP),
         field("suspend", Type::Bool),
         MANAGED_BY,
-        field("authOptions", Type::Object(&AUTH_OPTIONS)).since(V1_5),
+        field("authOptions", Type::Object(&AUTH_OPTIONS)).since(Release::V1_5_1),
         field("upgradeStrategy", Type::Object(&CLUSTER_UPGRADE)).since(V1_6),
         field("historyServerOptions", Type::Object(&HISTORY_SERVER)).since(V1_7),
         field("networkPolicy", Type::Object(&NETWORK_POLICY)).since(V1_7),
         field("tlsOptions", Type::Object(&TLS_OPTIONS)).since(V1_7),
+        field("idleSuspend", Type::Bool).since(V1_8),
+        field("idleTerminationOptions", Type::Object(&IDLE_TERMINATION)).since(V1_8),
+    ]],
+);
+
+static IDLE_TERMINATION: Object = Object::new(
+    "IdleTerminationOptions",
+    &[&[
+        field("timeoutSeconds", Type::Int32).required(),
+        field("policy", Type::Enum(&["Delete", "Suspend"])).default(Default::Str("Suspend")),
     ]],
 );
 
@@ -101,9 +121,28 @@ const WORKER_ONLY: &[Field] = &[
     field("scaleStrategy", Type::Object(&SCALE_STRATEGY)),
     field("suspend", Type::Bool),
     field("priority", Type::Int32).default(Default::Int(0)).since(V1_7),
+    field("labelRefs", Type::List(&const { Type::Object(&LABEL_REFERENCE) })).since(V1_8),
 ];
 
-static SCALE_STRATEGY: Object = Object::new("ScaleStrategy", &[&[field("workersToDelete", STRINGS)]]);
+static SCALE_STRATEGY: Object = Object::new(
+    "ScaleStrategy",
+    &[&[
+        field("workersToDelete", STRINGS),
+        field("scaleGate", Type::KeyedList(&Type::Object(&SCALE_GATE), &["type"])).since(V1_8),
+    ]],
+);
+
+static SCALE_GATE: Object = Object::new("ScaleGate", &[&[field("type", Type::String).required()]]);
+
+static LABEL_REFERENCE: Object = Object::new(
+    "LabelRef",
+    &[&[field("name", Type::String), field("valueFrom", Type::Object(&LABEL_SOURCE)).required()]],
+);
+
+static LABEL_SOURCE: Object =
+    Object::new("LabelRefSource", &[&[field("nodeRef", Type::Object(&NODE_FIELD)).required()]]);
+
+static NODE_FIELD: Object = Object::new("NodeFieldRef", &[&[field("fieldPath", Type::String).required()]]);
 
 static INGRESS_OPTIONS: Object = Object::new(
     "IngressOptions",
@@ -142,6 +181,18 @@ static FAULT_TOLERANCE: Object = Object::new(
         field("externalStorageNamespace", Type::String),
         field("backend", Type::Enum(&["redis", "rocksdb"])).since(V1_7),
         field("storage", Type::Object(&EMBEDDED_STORAGE)).since(V1_7),
+        field("activePassiveHeadOptions", Type::Object(&ACTIVE_PASSIVE_HEAD)).since(V1_8),
+    ]],
+);
+
+/// The leader election between an active head and its standby.
+pub static ACTIVE_PASSIVE_HEAD: Object = Object::new(
+    "ActivePassiveHeadOptions",
+    &[&[
+        field("enabled", Type::Bool),
+        field("leaseDurationSeconds", Type::AtLeast(1)).default(Default::Int(15)),
+        field("renewDeadlineSeconds", Type::AtLeast(1)).default(Default::Int(10)),
+        field("retryPeriodSeconds", Type::AtLeast(1)).default(Default::Int(2)),
     ]],
 );
 
@@ -184,6 +235,7 @@ static COLLECTOR: Object = Object::new(
         field("imagePullPolicy", Type::String),
         field("resources", Type::Object(&k8s::RESOURCE_REQUIREMENTS)),
         field("env", ENV),
+        field("securityContext", Type::Object(&k8s::SECURITY_CONTEXT)).since(V1_8),
     ]],
 );
 
@@ -289,19 +341,37 @@ static SERVICE_UPGRADE: Object = Object::new(
 static UPGRADE_OPTIONS: Object = Object::new(
     "ClusterUpgradeOptions",
     &[&[
-        field("gatewayClassName", Type::String).required(),
+        field("gatewayClassName", Type::String).required_until(V1_7),
+        field("gatewayRef", Type::Object(&GATEWAY_REFERENCE)).since(V1_8),
         field("intervalSeconds", Type::Int32).required(),
         field("stepSizePercent", Type::Int32).required(),
         field("maxSurgePercent", Type::Int32).default(Default::Int(100)),
     ]],
 );
 
-static CRON_JOB_SPEC: Object = Object::new(
-    "RayCronJobSpec",
+static GATEWAY_REFERENCE: Object = Object::new(
+    "GatewayRef",
     &[&[
-        field("schedule", Type::String).required(),
-        field("jobTemplate", Type::Object(&JOB_SPEC)).required(),
-        field("suspend", Type::Bool),
-        field("timeZone", Type::String).since(V1_7),
+        field("name", Type::String).required(),
+        field("namespace", Type::String),
+        field("sectionName", Type::String),
+        field("port", Type::AtLeast(1)),
     ]],
 );
+
+const SCHEDULE: &[Field] = &[
+    field("schedule", Type::String).required(),
+    field("suspend", Type::Bool),
+    field("timeZone", Type::String).since(V1_7),
+];
+
+static CRON_JOB_SPEC: Object =
+    Object::new("RayCronJobSpec", &[SCHEDULE, &[field("jobTemplate", Type::Object(&JOB_TEMPLATE)).required()]]);
+
+static JOB_TEMPLATE: Object = Object::new(
+    "RayJobTemplateSpec",
+    &[&[field("metadata", Type::Object(&k8s::EMBEDDED_META)), field("spec", Type::Object(&JOB_SPEC)).required()]],
+);
+
+static FLAT_CRON_JOB_SPEC: Object =
+    Object::new("RayCronJobSpec", &[SCHEDULE, &[field("jobTemplate", Type::Object(&JOB_SPEC)).required()]]);

@@ -68,6 +68,21 @@ impl Quantity {
         Some(Quantity { nanos: if text.starts_with('-') { -nanos } else { nanos }, notation })
     }
 
+    /// The string that a controller writes back for a quantity that it was given as `text`.
+    /// Both spellings give the same hash in KubeRay, so one can replace the other.
+    pub fn as_written_back(text: &str) -> Option<String> {
+        let quantity = Quantity::parse(text)?;
+        // Go caps such amounts in ways of its own, and no node has them.
+        let is_huge = quantity.truncated().unsigned_abs() >= 1 << 63;
+        if is_huge || go_keeps_spelling(text) {
+            return Some(text.to_owned());
+        }
+        // `1.953125Ki` comes back as `2000`, and that as `2k`, which would be another hash.
+        let canonical = quantity.to_string();
+        let is_stable = Quantity::parse(&canonical)?.to_string() == canonical;
+        Some(if is_stable { canonical } else { text.to_owned() })
+    }
+
     /// Whether the amount is zero.
     pub fn is_zero(self) -> bool {
         self.nanos == 0
@@ -116,6 +131,32 @@ impl Quantity {
     fn in_notation(self, notation: Notation) -> String {
         Quantity { notation, ..self }.to_string()
     }
+}
+
+/// Mirrors the fast path of `ParseQuantity`, which takes some spellings for canonical that are not,
+/// such as `1.250` and `+3Gi`, and keeps them.
+fn go_keeps_spelling(text: &str) -> bool {
+    let unsigned = text.trim_start_matches(['+', '-']);
+    let suffix = unsigned.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
+    let number = &unsigned[..unsigned.len() - suffix.len()];
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
+    let whole = whole.trim_start_matches('0');
+    if whole.is_empty() {
+        return false;
+    }
+
+    if let Some(step) = BINARY.iter().position(|unit| *unit == suffix && !unit.is_empty()) {
+        let fits = whole.len() + 3 * step <= 14;
+        return fits && fraction.is_empty() && whole.parse::<u64>().is_ok_and(|value| value % 8 != 0);
+    }
+
+    let exponent = match DECIMAL.iter().position(|unit| *unit == suffix) {
+        Some(step) => 3 * step as i64 - 9,
+        None => suffix[1..].parse().unwrap_or_default(),
+    };
+    let digits = [whole, fraction].concat();
+    let scale = exponent - fraction.len() as i64;
+    digits.len() <= 18 && scale >= -9 && scale % 3 == 0 && !digits.ends_with("000")
 }
 
 fn divide_up(amount: i128, divisor: i128) -> i128 {
@@ -189,6 +230,14 @@ mod tests {
         ];
         for (text, canonical) in cases {
             assert_eq!(Quantity::parse(text).unwrap().to_string(), canonical);
+        }
+    }
+
+    #[test]
+    fn a_controller_keeps_what_go_takes_for_canonical() {
+        let cases = [("2000m", "2"), ("1.5Gi", "1536Mi"), ("1.125", "1.125"), ("1.25", "1250m"), ("+3Gi", "+3Gi")];
+        for (text, written) in cases {
+            assert_eq!(Quantity::as_written_back(text).unwrap(), written);
         }
     }
 

@@ -96,8 +96,13 @@ pub(super) fn image_paths(names: &BTreeSet<String>) -> Node {
         .chain(named)
         .flat_map(|path| [template::TEMPLATE, template::PROFILE].map(|kind| field_spec(input::OWN_GROUP, kind, &path)));
     let emitted = Kind::ALL.into_iter().flat_map(|kind| {
-        ["autoscalerOptions/image", COLLECTOR]
-            .map(|field| field_spec(kuberay::GROUP, kind.name(), &format!("{}/{field}", kind.cluster_path().join("/"))))
+        ["autoscalerOptions/image", COLLECTOR].map(|field| {
+            field_spec(
+                kuberay::GROUP,
+                kind.name(),
+                &format!("{}/{field}", kind.cluster_path_in(kuberay::Release::NEWEST).join("/")),
+            )
+        })
     });
     Node::list(Origin::BUILT_IN, own.chain(emitted))
 }

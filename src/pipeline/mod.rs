@@ -1,5 +1,6 @@
 //! The one path that every command takes: resolve, expand, check. It does no I/O.
 
+mod context;
 mod locate;
 mod mask;
 mod ownership;
@@ -8,6 +9,7 @@ mod snippet;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
+pub use context::{context, target};
 pub use mask::Masker;
 pub use ownership::{GENERATED, file_stem, mark_of, seal_of, stems_of};
 pub use snippet::positions;
@@ -17,7 +19,7 @@ use crate::input::{self, Input, Item, Provenance, Source};
 use crate::kubernetes::annotations;
 use crate::rules::claims::{self, Claim};
 use crate::settings::{Config, Settings};
-use crate::template::{self, Library};
+use crate::template;
 use crate::yaml::Node;
 use crate::{catalogue, config, expand, limits, parallel, rules};
 use locate::{Raised, locate};
@@ -57,10 +59,12 @@ pub fn run<T: Send>(
     settings: &Settings,
     finish: impl Fn(&Item, Handled<'_>) -> T + Sync + Send,
 ) -> Outcome<T> {
+    let context = context(input, settings);
     let run = Run {
         input,
         settings,
-        context: context(input, settings),
+        context: &context,
+        checking: rules::Context { target: target(input, settings), settings, claims: &context.claims },
         ownership: Ownership::new(input),
         emitted: AtomicUsize::new(0),
     };
@@ -75,7 +79,7 @@ pub fn run<T: Send>(
         // Which templates were cut short depends on timing, so nothing else is said.
         let message = format!("the output would be larger than {}", limits::describe(limits::OUTPUT_BYTES));
         let first = input.items.iter().position(|item| is_own(item, template::TEMPLATE)).unwrap_or_default();
-        let fault = Fault { rule: &input::rules::LIMIT, at: input.items[first].at, below: Default::default(), message };
+        let fault = Fault::new(&input::rules::LIMIT, input.items[first].at, message);
         raised.extend(weigh(fault, Some(first), &[], settings));
     } else {
         raised.extend(clashes(input, &reports, settings));
@@ -121,27 +125,6 @@ fn is_own(item: &Item, kind: &str) -> bool {
     item.resource.kind == kind && item.resource.api_version == template::API_VERSION
 }
 
-fn context(input: &Input, settings: &Settings) -> expand::Context {
-    let library = |is_wanted: &dyn Fn(&Item) -> bool| {
-        let wanted: Vec<&Item> = input.items.iter().filter(|item| is_wanted(item)).collect();
-        Library::new(parallel::map(&wanted, |item| item.root(&input.sources)), &settings.namespace)
-    };
-    // ConfigMaps can be large, so they are read only for a template that may hash one.
-    let may_hash = |item: &Item| {
-        !item.has_own_text() || !item.outside_anchors.is_empty() || item.text(&input.sources).contains("filesFrom")
-    };
-    let needs_config_maps = input.items.iter().any(|item| is_own(item, template::TEMPLATE) && may_hash(item));
-    expand::Context {
-        profiles: library(&|item| is_own(item, template::PROFILE)),
-        config_maps: library(&|item| {
-            needs_config_maps
-                && !item.marks().is_local_config
-                && item.resource.kind == "ConfigMap"
-                && item.resource.api_version == "v1"
-        }),
-    }
-}
-
 #[derive(Default)]
 struct Report {
     raised: Vec<Raised>,
@@ -153,7 +136,8 @@ struct Report {
 struct Run<'a> {
     input: &'a Input,
     settings: &'a Settings,
-    context: expand::Context,
+    context: &'a expand::Context,
+    checking: rules::Context<'a>,
     ownership: Ownership<'a>,
     emitted: AtomicUsize,
 }
@@ -185,7 +169,7 @@ impl Run<'_> {
             );
         } else if !item.is_for_rayform() {
             if !is_built {
-                rules::check(&root, root.weight(), self.settings, &mut out);
+                rules::check(&root, root.weight(), &self.checking, &mut out);
             }
             report.claims = Claim::all_of(&root, &self.settings.namespace);
         } else if is_own(item, template::TEMPLATE) {
@@ -209,7 +193,7 @@ impl Run<'_> {
         if self.emitted.load(Ordering::Relaxed) > limits::OUTPUT_BYTES {
             return Vec::new();
         }
-        let outputs = expand::expand(root, &self.context, out);
+        let outputs = expand::expand(root, self.context, out);
         let is_incomplete = out.has_mandatory();
         report.raised.extend(
             out.take().into_iter().filter_map(|fault| weigh(fault, Some(index), &report.waivers, self.settings)),
@@ -219,7 +203,7 @@ impl Run<'_> {
             if self.emitted.fetch_add(weight, Ordering::Relaxed) + weight > limits::OUTPUT_BYTES {
                 return Vec::new();
             }
-            rules::check(output, weight, self.settings, out);
+            rules::check(output, weight, &self.checking, out);
             let waivers = [waivers(output, out), report.waivers.clone()].concat();
             // In an incomplete output, a fault on nothing that the user wrote only follows from the gap.
             let faults = out.take().into_iter().filter(|fault| !(is_incomplete && fault.at.is_built_in()));
@@ -267,7 +251,7 @@ fn waivers(root: &Node, out: &mut Faults) -> Vec<String> {
 }
 
 fn weigh(fault: Fault, subject: Option<usize>, waivers: &[String], settings: &Settings) -> Option<Raised> {
-    let severity = settings.severity(fault.rule, waivers.iter().any(|name| fault.rule.is_named_by(name)))?;
+    let severity = settings.severity(&fault, waivers.iter().any(|name| fault.rule.is_named_by(name)))?;
     Some(Raised { fault, severity, subject })
 }
 

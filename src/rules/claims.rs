@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::gitops::{DUPLICATE, NAME_CLASH, STORAGE_NAMESPACE, storage_namespace};
 use crate::finding::{Fault, Resource, Rule, code};
 use crate::kuberay::{Kind, RayObject};
-use crate::yaml::{Node, Origin, Path};
+use crate::yaml::{Node, Origin};
 
 /// A name that only one object may hold.
 #[derive(Clone, Debug)]
@@ -88,7 +88,7 @@ pub fn clashes<'a>(
                     if claim.role == Role::Foreign { ((first, earlier), holder) } else { ((holder, claim), first) };
                 let (rule, message) = explain(claim, &describe(first));
                 is_duplicate = claim.role == Role::Own;
-                faults.push((holder, first, Fault { rule, at: claim.at, below: Path::default(), message }));
+                faults.push((holder, first, Fault::new(rule, claim.at, message)));
             }
         }
     }

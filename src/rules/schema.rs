@@ -1,5 +1,6 @@
 //! What the API server refuses under the target release's CRDs.
 
+use super::old_version;
 use crate::finding::{Faults, code, did_you_mean, rules};
 use crate::kuberay::{self, Job, Kind, RayObject, Release, Target};
 use crate::kubernetes::names::Syntax;
@@ -12,7 +13,7 @@ rules! {
         "An object in `ray.io` has a version or kind that the target release does not have.",
         "Use `ray.io/v1` and one of RayCluster, RayJob, RayService and RayCronJob.";
     OLD_VERSION = Warning "schema/deprecated-version",
-        "An object uses `ray.io/v1alpha1`, which KubeRay has deprecated and rayform does not check.",
+        "An object uses `ray.io/v1alpha1`, which KubeRay has deprecated.",
         "Change `apiVersion` to `ray.io/v1`.";
     UNKNOWN = Error "schema/unknown-field",
         "A field is not in the CRD. Strict validation refuses it; otherwise it is dropped.",
@@ -30,35 +31,39 @@ rules! {
     DELETION_FORM = Error "schema/deletion-strategy",
         "A `deletionStrategy` breaks the CRD's rules on which of its fields go together.",
         "Give either `deletionRules`, each with one status, or both `onSuccess` and `onFailure`.";
+    LEADER_ELECTION = Error "schema/leader-election",
+        "The times of an active and a passive head's election are out of order.",
+        "Keep `leaseDurationSeconds` above `renewDeadlineSeconds`, and that above `retryPeriodSeconds`.";
+    GATEWAY = Error "schema/gateway",
+        "An incremental upgrade does not name exactly one gateway, or names it wrongly.",
+        "Give either `gatewayClassName` or a `gatewayRef` with valid names.";
     TOO_LARGE = Error "schema/object-too-large",
         "An object is larger than the API server stores.",
         "Move large values into a ConfigMap, a volume or the image.";
 }
 
-/// Reports an object of KubeRay's group that is not one of its `v1` kinds.
+/// Reports an object of KubeRay's group that is not one of its kinds.
 pub(super) fn check_unknown(root: &Node, out: &mut Faults) {
     let (version, kind) = (&root["apiVersion"], &root["kind"]);
-    match (version.text(), Kind::parse(kind.text())) {
-        ("ray.io/v1alpha1", Some(Kind::Cluster | Kind::Job | Kind::Service)) => {
-            out.add(&OLD_VERSION, version, "`ray.io/v1alpha1` is deprecated, and this object was not checked");
-        }
-        (kuberay::API_VERSION, _) => {
-            let guess = did_you_mean(kind.text(), Kind::ALL.map(Kind::name));
-            out.missing(&KIND, root, "kind", format!("KubeRay has no kind {}{guess}", code(kind.text())));
-        }
-        (other, _) => out.add(&KIND, version, format!("KubeRay has no version {} of this kind", code(other))),
+    if version.text() == kuberay::API_VERSION {
+        let guess = did_you_mean(kind.text(), Kind::ALL.map(Kind::name));
+        out.missing(&KIND, root, "kind", format!("KubeRay has no kind {}{guess}", code(kind.text())));
+    } else {
+        out.add(&KIND, version, format!("KubeRay has no version {} of this kind", code(version.text())));
     }
 }
 
 pub(super) fn check(object: RayObject<'_>, target: &Target, out: &mut Faults) {
     if target.release < object.kind.since() {
-        let (kind, since) = (object.kind.name(), object.kind.since());
-        out.add(
-            &KIND,
-            &object.root["kind"],
-            format!("{kind} needs KubeRay {since}, but the target is {}", target.release),
-        );
+        let message = format!("{} does not exist yet; it came in {}", object.kind.name(), object.kind.since());
+        out.add(&KIND, &object.root["kind"], message);
+    } else if object.kind == Kind::CronJob {
+        job_template_layout(object, target.release, out);
     }
+    if object.root["apiVersion"].text() == kuberay::OLD_API_VERSION {
+        old_version::check(object, out);
+    }
+
     let checker = Checker {
         unknown: &UNKNOWN,
         missing: Some(&MISSING),
@@ -78,6 +83,57 @@ pub(super) fn check(object: RayObject<'_>, target: &Target, out: &mut Faults) {
     }
     if object.spec()["timeZone"].as_str() == Some("") {
         out.add(&INVALID, &object.spec()["timeZone"], "the time zone is empty");
+    }
+    if target.release >= Release::V1_8 {
+        gateway(&object.spec()["upgradeStrategy"]["clusterUpgradeOptions"], out);
+        if let Some(cluster) = object.cluster() {
+            leader_election(&cluster.fault_tolerance()["activePassiveHeadOptions"], out);
+        }
+    }
+}
+
+fn job_template_layout(object: RayObject<'_>, release: Release, out: &mut Faults) {
+    let template = &object.spec()["jobTemplate"];
+    let is_nested = template.has("spec");
+    if is_nested && release < Release::V1_8 {
+        let message = "a job's fields stand directly under `jobTemplate`";
+        out.add(&OTHER_RELEASE, &template["spec"], message);
+    } else if !is_nested && template.is_map() && release >= Release::V1_8 {
+        out.add(&OTHER_RELEASE, template, "a job's fields stand under `jobTemplate.spec`");
+    }
+}
+
+fn gateway(options: &Node, out: &mut Faults) {
+    if !options.is_map() {
+        return;
+    }
+    let reference = &options["gatewayRef"];
+    if reference.is_null() == options["gatewayClassName"].is_empty() {
+        out.add(&GATEWAY, options, "this needs exactly one of `gatewayClassName` and `gatewayRef`");
+    }
+
+    let names =
+        [("name", Syntax::DnsSubdomain), ("sectionName", Syntax::DnsSubdomain), ("namespace", Syntax::DnsLabel)];
+    for (field, syntax) in names {
+        if let Some(name) = reference[field].as_str() {
+            out.text_syntax(&GATEWAY, &reference[field], name, syntax);
+        }
+    }
+    out.range(&INVALID, &reference["port"], 1..=65535);
+}
+
+fn leader_election(options: &Node, out: &mut Faults) {
+    let seconds = |field: &str| {
+        let default = Type::Object(&kuberay::types::ACTIVE_PASSIVE_HEAD).default_of(field);
+        options[field].or(&default).as_int().unwrap_or_default()
+    };
+    for [longer, shorter] in
+        [["leaseDurationSeconds", "renewDeadlineSeconds"], ["renewDeadlineSeconds", "retryPeriodSeconds"]]
+    {
+        if seconds(longer) <= seconds(shorter) {
+            let message = format!("`{longer}` ({}) must be above `{shorter}` ({})", seconds(longer), seconds(shorter));
+            out.add(&LEADER_ELECTION, options[longer].or(&options[shorter]), message);
+        }
     }
 }
 

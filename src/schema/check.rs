@@ -151,9 +151,9 @@ impl Checker {
 
 fn other_release(field: &Field, release: Release) -> String {
     if release < field.since {
-        format!("`{}` needs KubeRay {}, but the target is {release}", field.name, field.since)
+        format!("`{}` does not exist yet; it came in {}", field.name, field.since)
     } else {
-        format!("`{}` was removed after KubeRay {}, and the target is {release}", field.name, field.until)
+        format!("`{}` no longer exists; it was removed after {}", field.name, field.until)
     }
 }
 

@@ -8,7 +8,7 @@ mod normalize;
 
 pub use check::Checker;
 pub use json::json_schema;
-pub use normalize::{Spelling, normalize};
+pub use normalize::{Spelling, normalize, respell_quantities};
 
 use crate::kuberay::Release;
 use crate::yaml::{Node, Value};
@@ -209,12 +209,12 @@ impl Field {
 
     /// Whether a release has the field.
     pub fn exists_in(&self, release: Release) -> bool {
-        (self.since..=self.until).contains(&release)
+        self.since <= release && !release.is_past(self.until)
     }
 
     /// Whether a release refuses an object without the field.
     pub fn is_required_in(&self, release: Release) -> bool {
-        self.required_until.is_some_and(|last| release <= last) && self.exists_in(release)
+        self.required_until.is_some_and(|last| !release.is_past(last)) && self.exists_in(release)
     }
 }
 

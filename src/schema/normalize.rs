@@ -26,11 +26,46 @@ pub fn normalize(node: &Node, ty: &Type, spelling: Spelling) -> Node {
         }
         (_, Type::Quantity) => match (Quantity::of(node), spelling) {
             (Some(quantity), Spelling::Amount) => node.derive(quantity.shortest()),
-            (Some(quantity), Spelling::Go) => node.derive(quantity.to_string()),
+            (Some(_), Spelling::Go) => written_back(node).unwrap_or_else(|| node.clone()),
             _ => node.clone(),
         },
         _ => node.clone(),
     }
+}
+
+/// The value with each quantity as a controller writes it back, so that Git and the cluster agree.
+/// `None` means that nothing changes, and spares a copy.
+pub fn respell_quantities(node: &Node, ty: &Type) -> Option<Node> {
+    let mut changed: Option<Node> = None;
+    match (&node.value, ty) {
+        (_, Type::Quantity) => return written_back(node).filter(|written| written != node),
+        (Value::List(items), Type::List(item_type) | Type::KeyedList(item_type, _)) => {
+            for (index, item) in items.iter().enumerate() {
+                if let Some(respelt) = respell_quantities(item, item_type) {
+                    changed.get_or_insert_with(|| node.clone()).items_mut()[index] = respelt;
+                }
+            }
+        }
+        (Value::Map(entries), Type::Object(_) | Type::Map(_)) => {
+            // Finding a field's type takes longer than seeing that its value is a word.
+            for (key, child) in entries.iter().filter(|(_, child)| !child.text().starts_with(char::is_alphabetic)) {
+                if let Some(respelt) = respell_quantities(child, ty.child(key)) {
+                    changed.get_or_insert_with(|| node.clone()).set(key, respelt);
+                }
+            }
+        }
+        _ => {}
+    }
+    changed
+}
+
+fn written_back(quantity: &Node) -> Option<Node> {
+    let text = match &quantity.value {
+        Value::Int(number) => Quantity::as_written_back(&number.to_string())?,
+        Value::Str(text) => Quantity::as_written_back(text)?,
+        _ => return None,
+    };
+    Some(quantity.derive(text))
 }
 
 fn is_implied(owner: &Type, key: &str, value: &Node) -> bool {

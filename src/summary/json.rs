@@ -40,6 +40,7 @@ fn cluster(cluster: &ClusterSummary) -> Value {
         "queue": cluster.queue,
         "suspended": cluster.is_suspended,
         "groups": groups.collect::<Vec<_>>(),
+        "uncountedClaims": cluster.uncounted_claims,
         "headService": service,
     });
     with_span(entry, &cluster.span)

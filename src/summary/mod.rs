@@ -3,12 +3,14 @@
 mod json;
 mod tables;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::finding::Resource;
 use crate::kuberay::totals::{self, Scale, Usage};
-use crate::kuberay::{QUEUE_LABEL, RayObject};
+use crate::kuberay::{Group, RayObject};
 use crate::kubernetes::Quantity;
+use crate::kubernetes::devices::{self, Cause, Claimed, Claims};
+use crate::kubernetes::resources::is_bytes;
 use crate::yaml::Node;
 
 /// Usage at the minimum, desired and maximum scale.
@@ -17,9 +19,16 @@ pub struct Span(pub [Usage; 3]);
 
 impl Span {
     /// The usage of the cluster that an object owns; nothing for any other object.
-    pub fn of(root: &Node) -> Span {
-        let cluster = RayObject::of(root).and_then(RayObject::owned_cluster);
-        Span(Scale::ALL.map(|scale| cluster.map(|cluster| Usage::of_cluster(cluster, scale)).unwrap_or_default()))
+    pub fn of(root: &Node, claims: &Claims) -> Span {
+        let mut span = Span::default();
+        for (group, claimed) in RayObject::of(root).into_iter().flat_map(|object| totals::devices(object, claims)) {
+            span.add(&Span::of_group(group, &claimed));
+        }
+        span
+    }
+
+    fn of_group(group: Group<'_>, claimed: &Claimed) -> Span {
+        Span(Scale::ALL.map(|scale| Usage::of_group(group, claimed, scale)))
     }
 
     /// Adds another span.
@@ -50,10 +59,6 @@ impl Span {
     pub fn pods(&self) -> [Option<i64>; 3] {
         self.0.each_ref().map(|usage| usage.unbounded.is_none().then_some(usage.pods))
     }
-}
-
-fn is_bytes(name: &str) -> bool {
-    matches!(name, "memory" | "ephemeral-storage") || name.starts_with("hugepages-")
 }
 
 /// An exact amount: bytes with a unit, counts without.
@@ -101,19 +106,27 @@ pub struct ClusterSummary {
     is_suspended: bool,
     groups: Vec<GroupSummary>,
     span: Span,
+    /// The names of the claims whose devices are missing from the figures.
+    uncounted_claims: BTreeSet<String>,
     addresses: Option<Addresses>,
 }
 
 impl ClusterSummary {
     /// The summary of the cluster that an object owns.
-    pub fn of(root: &Node, domain: &str) -> Option<ClusterSummary> {
+    fn of(root: &Node, claims: &Claims, domain: &str) -> Option<ClusterSummary> {
         let object = RayObject::of(root)?;
         let (cluster, resource) = (object.owned_cluster()?, Resource::of(root));
-        let groups = cluster.groups().map(|group| GroupSummary {
+        let devices = totals::devices(object, claims);
+        let uncounted = devices.iter().flat_map(|(_, claimed)| &claimed.uncounted);
+        // The devices of an unknown class are counted under its name.
+        let missing = uncounted.filter(|claim| !matches!(claim.cause, Cause::UnknownClass(_)));
+        let uncounted_claims = missing.map(|claim| claim.field.text().to_owned()).collect();
+
+        let groups = devices.iter().map(|&(group, ref claimed)| GroupSummary {
             name: group.name().to_owned(),
             hosts: group.number("numOfHosts"),
             replicas: Scale::ALL.map(|scale| totals::replicas(group, scale)),
-            span: Span(Scale::ALL.map(|scale| Usage::of_group(group, scale))),
+            span: Span::of_group(group, claimed),
         });
         let groups: Vec<GroupSummary> = groups.collect();
         let mut span = Span::default();
@@ -131,14 +144,38 @@ impl ClusterSummary {
                 domain_name,
             }
         });
-        let queue = object.label(QUEUE_LABEL).filled().map(|queue| queue.text().to_owned());
+        let queue = object.queue().map(|queue| queue.text().to_owned());
         let is_suspended = object.spec()["suspend"].is_true() || cluster.spec["suspend"].is_true();
-        Some(ClusterSummary { resource, queue, is_suspended, groups, span, addresses })
+        Some(ClusterSummary { resource, queue, is_suspended, groups, span, uncounted_claims, addresses })
     }
 }
 
 fn namespace(resource: &Resource) -> &str {
     if resource.namespace.is_empty() { "default" } else { &resource.namespace }
+}
+
+/// What one object brings to a summary. Only few trees are kept, since they take most of the memory.
+pub enum Part {
+    /// A cluster that could be summed at once.
+    Cluster(Box<ClusterSummary>),
+    /// An object whose pods claim devices, which may be defined by a later one.
+    Claiming(Node),
+    /// A claim, a claim's template or a device class.
+    Claim(Node),
+}
+
+impl Part {
+    /// The part of an object, if it has one.
+    pub fn of(root: Node, domain: &str) -> Option<Part> {
+        if devices::is_in_group(&root) {
+            return Some(Part::Claim(root));
+        }
+        let cluster = RayObject::of(&root)?.owned_cluster()?;
+        if cluster.groups().any(|group| group.pod().has("resourceClaims")) {
+            return Some(Part::Claiming(root));
+        }
+        Some(Part::Cluster(Box::new(ClusterSummary::of(&root, &Claims::default(), domain)?)))
+    }
 }
 
 /// All clusters of a run.
@@ -152,7 +189,19 @@ pub struct Summary {
 
 impl Summary {
     /// Sums the clusters.
-    pub fn new(clusters: Vec<ClusterSummary>) -> Summary {
+    pub fn new(parts: Vec<Part>, domain: &str) -> Summary {
+        let definitions = parts.iter().filter_map(|part| match part {
+            Part::Claim(root) => Some(root.clone()),
+            _ => None,
+        });
+        let claims = Claims::new(definitions, "");
+        let clusters = parts.into_iter().filter_map(|part| match part {
+            Part::Cluster(cluster) => Some(*cluster),
+            Part::Claiming(root) => ClusterSummary::of(&root, &claims, domain),
+            Part::Claim(_) => None,
+        });
+
+        let clusters = clusters.collect();
         let mut summary =
             Summary { clusters, namespaces: BTreeMap::new(), queues: BTreeMap::new(), total: Span::default() };
         for cluster in &summary.clusters {

@@ -28,6 +28,12 @@ impl ClusterSummary {
         table
     }
 
+    /// The lines below the table.
+    fn details(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        let uncounted = self.uncounted_claims.iter().map(|name| ("not counted", name.as_str()));
+        uncounted.chain(self.addresses())
+    }
+
     fn addresses(&self) -> impl Iterator<Item = (&'static str, &str)> {
         let all = self.addresses.iter().flat_map(|of| {
             [
@@ -56,9 +62,9 @@ impl Summary {
     /// The summary for a terminal.
     pub fn text(&self) -> String {
         let section = |cluster: &ClusterSummary| {
-            let addresses: String =
-                cluster.addresses().map(|(label, value)| format!("  {label:<12}  {}\n", printable(value))).collect();
-            format!("{}\n{}{addresses}\n", cluster.title(), cluster.table().text("  "))
+            let details: String =
+                cluster.details().map(|(label, value)| format!("  {label:<12}  {}\n", printable(value))).collect();
+            format!("{}\n{}{details}\n", cluster.title(), cluster.table().text("  "))
         };
         self.page(section, self.totals().text(""))
     }
@@ -66,9 +72,9 @@ impl Summary {
     /// The summary in Markdown.
     pub fn markdown(&self) -> String {
         let section = |cluster: &ClusterSummary| {
-            let addresses: String =
-                cluster.addresses().map(|(label, value)| format!("- {label}: {}\n", markdown_code(value))).collect();
-            format!("### {}\n\n{}\n{addresses}\n", markdown_text(&cluster.title()), cluster.table().markdown())
+            let details: String =
+                cluster.details().map(|(label, value)| format!("- {label}: {}\n", markdown_code(value))).collect();
+            format!("### {}\n\n{}\n{details}\n", markdown_text(&cluster.title()), cluster.table().markdown())
         };
         self.page(section, format!("### Totals\n\n{}", self.totals().markdown()))
     }

@@ -58,4 +58,4 @@ trustedCAMounts:
 # KubeRay's own size for a submitter.
 submitterResources:
   requests: {cpu: 500m, memory: 200Mi}
-  limits: {cpu: 1, memory: 1Gi}
+  limits: {cpu: "1", memory: 1Gi}

@@ -28,7 +28,7 @@ pub struct Resolved<'a> {
     pub mode: Mode,
     /// The conventions that it keeps.
     pub conventions: Conventions,
-    /// `rayVersion`, `autoscaler`, `gcsFaultTolerance`, `kueue` and `resourceMapping`, merged.
+    /// `auth`, `rayVersion`, `autoscaler`, `gcsFaultTolerance`, `kueue` and `resourceMapping`, merged.
     pub cluster: Node,
     /// The patches on the cluster's spec, in order.
     pub patches: Vec<Node>,
@@ -94,7 +94,7 @@ pub fn resolve<'a>(
     let odh = odh(&specs, nulls);
     let conventions = Conventions::of(&odh);
     let mut cluster = Node::empty_map(template["spec"].at);
-    for field in ["rayVersion", "autoscaler", "gcsFaultTolerance", "kueue", "resourceMapping"] {
+    for field in ["auth", "rayVersion", "autoscaler", "gcsFaultTolerance", "kueue", "resourceMapping"] {
         let lowest = match field {
             "autoscaler" => conventions.get(field),
             _ => Conventions::always(field),

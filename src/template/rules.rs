@@ -12,6 +12,9 @@ rules! {
     MODE = Error "template/mode",
         "A template's fields do not fit its `mode`.",
         "`mode: Job` needs a job; `mode: Service` needs `serve` and takes no jobs; only it takes `serve`.";
+    AUTH = Error "template/auth",
+        "A template for Ray 2.61 or later does not say how clients authenticate, or a patch or variable contradicts its `auth`.",
+        "Set `auth: token`, so that KubeRay creates a token, or `auth: none`, so that anyone who reaches the cluster can use it.";
     PROFILE = Error "template/profile",
         "A profile is missing, ambiguous, or extends itself.",
         "Include exactly one profile of that name in the build, in the template's namespace or in none.";

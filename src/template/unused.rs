@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use super::rules::{INHERITED_IMAGE, NO_EFFECT};
 use super::{Mode, Resolved, types};
 use crate::finding::{Faults, code};
-use crate::kuberay::{GPU, Job, PRIORITY_LABEL, QUEUE_LABEL};
+use crate::kuberay::{Job, PRIORITY_LABEL, QUEUE_LABEL};
+use crate::kubernetes::devices::NVIDIA_GPU;
 use crate::yaml::Node;
 
 pub fn check(resolved: &Resolved<'_>, used_presets: &HashSet<&str>, out: &mut Faults) {
@@ -29,7 +30,7 @@ pub fn check(resolved: &Resolved<'_>, used_presets: &HashSet<&str>, out: &mut Fa
     for (name, mapping) in spec["resourceMapping"].fields() {
         let is_used = resolved
             .groups()
-            .any(|group| group.values["resources"].has(name) || (name == GPU && group.values.has("gpu")));
+            .any(|group| group.values["resources"].has(name) || (name == NVIDIA_GPU && group.values.has("gpu")));
         out.forbid(&NO_EFFECT, Some(mapping).filter(|_| !is_used), "no group has this resource");
     }
     if !resolved.autoscaling().is_true() {
@@ -52,7 +53,8 @@ pub fn check(resolved: &Resolved<'_>, used_presets: &HashSet<&str>, out: &mut Fa
 
 /// Jobs on other clusters use only what their submitters inherit from the head.
 fn cluster_settings_without_a_cluster(resolved: &Resolved<'_>, out: &mut Faults) {
-    const INHERITED: [&str; 10] = [
+    const INHERITED: [&str; 11] = [
+        "auth",
         "image",
         "imagePullPolicy",
         "imagePullSecrets",

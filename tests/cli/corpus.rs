@@ -1,21 +1,19 @@
 //! Verdicts of a real API server and KubeRay 1.7.0 on 908 objects.
 
 use rayform::finding::{Faults, Severity};
-use rayform::kuberay::Target;
-use rayform::settings::{Config, Settings};
+use rayform::kuberay::{Release, Target};
+use rayform::rules::Context;
 use serde_json::Value;
 
 fn disagreements(lines: &str, is_refused: fn(&Value) -> bool) -> Vec<String> {
     let judge = |line: &str| {
         let case: Value = serde_json::from_str(line).unwrap();
         let gates = case["gates"].as_object().unwrap().iter().map(|(name, on)| (name.clone(), on == true)).collect();
-        let settings = Settings {
-            repository: Some(Config { target: Target { gates, ..Target::NEWEST }, ..Config::default() }),
-            ..Settings::default()
-        };
+        let target = Target::new(Some(Release::V1_7), gates);
+        let context = Context { target, settings: &Default::default(), claims: &Default::default() };
         let root = rayform::yaml::parse(&case["object"].to_string(), 0).unwrap().root;
         let mut faults = Faults::default();
-        rayform::rules::check(&root, root.weight(), &settings, &mut faults);
+        rayform::rules::check(&root, root.weight(), &context, &mut faults);
         let mut errors = faults.take();
         errors.retain(|fault| {
             fault.rule.severity == Severity::Error && matches!(fault.rule.group(), "schema" | "kuberay" | "workload")

@@ -50,20 +50,20 @@ fn sizes_set_requests_limits_and_num_cpus() {
     let cases = [
         (
             "cpu: 0.5, memory: 8",
-            json!({"requests": {"cpu": "0.5", "memory": "8G"}, "limits": {"cpu": "0.5", "memory": "8G"}}),
+            json!({"requests": {"cpu": "500m", "memory": "8G"}, "limits": {"cpu": "500m", "memory": "8G"}}),
             "1",
         ),
         (
             "cpu: {request: 2900m}, memory: {limit: '1.5'}",
-            json!({"requests": {"cpu": "2900m"}, "limits": {"memory": "1.5G"}}),
+            json!({"requests": {"cpu": "2900m"}, "limits": {"memory": "1500M"}}),
             "2",
         ),
         (
             "cpu: 1, memory: null, resources: {ephemeral-storage: {request: 1Gi}}",
-            json!({"requests": {"cpu": 1, "ephemeral-storage": "1Gi"}, "limits": {"cpu": 1}}),
+            json!({"requests": {"cpu": "1", "ephemeral-storage": "1Gi"}, "limits": {"cpu": "1"}}),
             "1",
         ),
-        ("cpu: {request: 0, limit: 0}, memory: null", json!({"requests": {"cpu": 0}, "limits": {"cpu": 0}}), "0"),
+        ("cpu: {request: 0, limit: 0}, memory: null", json!({"requests": {"cpu": "0"}, "limits": {"cpu": "0"}}), "0"),
     ];
     for (settings, resources, cpus) in cases {
         let head = head(&format!("head: {{{settings}}}"));
@@ -224,7 +224,7 @@ fn each_mistake_is_one_finding_at_the_field_that_was_written() {
         ("rayStartParams: {resources: {a: 1}}", "template/typed-field spec.rayStartParams.resources"),
         ("rayStartParams: {node-name: $HOST}", "template/start-param spec.rayStartParams.node-name"),
         ("rayStartParams: {node-name: $(hostname -i)}", "template/start-param spec.rayStartParams.node-name"),
-        ("rayStartParams: {num_cpus: 1}", "runtime/start-param spec.rayStartParams.num_cpus"),
+        ("rayStartParams: {num_cpus: 1}", "runtime/unknown-start-param spec.rayStartParams.num_cpus"),
         ("container: {image: a}", "template/typed-field spec.container.image"),
         ("pod: {tolerations: []}", "template/typed-field spec.pod.tolerations"),
         (
@@ -320,4 +320,21 @@ fn near_misses_of_the_rules_pass() {
 fn a_queue_label_that_is_replaced_is_a_warning() {
     let text = template("kueue: {queue: a}").replace("{name: t}", "{name: t, labels: {kueue.x-k8s.io/queue-name: b}}");
     assert_eq!(findings(&text), ["template/no-effect? metadata.labels[\"kueue.x-k8s.io/queue-name\"]"]);
+}
+
+#[test]
+fn every_quantity_is_spelt_as_a_controller_writes_it_back() {
+    let sidecar = "{name: s, image: s, resources: {limits: {cpu: 1, memory: 1024Mi}}}";
+    let spec = format!(
+        "head: {{cpu: 2000m, memory: 1.5Gi, gpu: 1}}, pod: {{containers: [{sidecar}]}}, volumes: {{v: {{emptyDir: {{sizeLimit: 0.5Gi}}}}}}"
+    );
+    let objects = render(&template(&spec));
+    let pod = &objects[0]["spec"]["headGroupSpec"]["template"]["spec"];
+
+    assert_eq!(
+        pod["containers"][0]["resources"]["limits"],
+        json!({"cpu": "2", "memory": "1536Mi", "nvidia.com/gpu": "1"})
+    );
+    assert_eq!(pod["containers"][1]["resources"]["limits"], json!({"cpu": "1", "memory": "1Gi"}));
+    assert!(pod["volumes"].as_array().unwrap().contains(&json!({"name": "v", "emptyDir": {"sizeLimit": "512Mi"}})));
 }

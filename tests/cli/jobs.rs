@@ -54,7 +54,7 @@ fn the_submitter_inherits_what_it_needs_to_run_and_nothing_else() {
          volumes: {v: {emptyDir: {}, mountPath: /v}}, pod: {securityContext: {runAsUser: 1}}, head: {gpu: 1}, jobs: {a: {entrypoint: x, submitter: {container: {tty: true}}}}",
     )["spec"]["submitterPodTemplate"]
         .take();
-    let resources = json!({"requests": {"cpu": "500m", "memory": "200Mi"}, "limits": {"cpu": 1, "memory": "1Gi"}});
+    let resources = json!({"requests": {"cpu": "500m", "memory": "200Mi"}, "limits": {"cpu": "1", "memory": "1Gi"}});
     let expected = json!({"spec": {
         "containers": [{"name": "ray-job-submitter", "image": IMAGE, "resources": resources, "tty": true}],
         "imagePullSecrets": [{"name": "r"}], "serviceAccountName": "s", "nodeSelector": {"a": "b"}, "tolerations": [{"operator": "Exists"}],

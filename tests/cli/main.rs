@@ -1,8 +1,10 @@
 //! The program as users run it. These tests need only Rust; `tests/conformance` has those with real hosts.
 
 mod agreement;
+mod auth;
 mod config;
 mod corpus;
+mod devices;
 mod diff;
 mod docs;
 mod examples;
@@ -13,10 +15,13 @@ mod import;
 mod in_place;
 mod jobs;
 mod kubectl_forms;
+mod kueue;
 mod limits;
 mod profiles;
 mod properties;
+mod ray;
 mod released;
+mod releases;
 mod report;
 mod rules;
 mod secrets;

@@ -165,18 +165,18 @@ fn archive_formats_follow_the_ray_version() {
 
 #[test]
 fn an_unknown_start_flag_is_an_error_where_the_version_is_known() {
-    assert_finds(&flags("2.58.0", "own-flag: a"), &["start-param own-flag"]);
+    assert_finds(&flags("2.58.0", "own-flag: a"), &["unknown-start-param own-flag"]);
     assert_finds(&flags(OWN_IMAGE, "own-flag: a"), &["unknown-start-param? own-flag"]);
     assert_finds(&flags("2.70.0", "num-tpus: 1"), &["unknown-start-param? num-tpus"]);
-    assert_finds(&flags(OWN_IMAGE, "num_cpus: 1"), &["start-param num_cpus"]);
+    assert_finds(&flags(OWN_IMAGE, "num_cpus: 1"), &["unknown-start-param num_cpus"]);
 
     let stated = flags(OWN_IMAGE, "own-flag: a").replace("head:", "rayVersion: 2.58.0, head:");
-    assert_finds(&stated, &["start-param own-flag"]);
+    assert_finds(&stated, &["unknown-start-param own-flag"]);
 
-    assert_finds(&flags("2.54.0", "proxy-server-url: a"), &["start-param proxy-server-url"]);
+    assert_finds(&flags("2.54.0", "proxy-server-url: a"), &["unknown-start-param proxy-server-url"]);
     assert_finds(&flags("2.55.0", "proxy-server-url: a"), &[]);
     assert_finds(&flags("2.47.0", "dashboard-grpc-port: 8266"), &[]);
-    assert_finds(&flags("2.48.0", "dashboard-grpc-port: 8266"), &["start-param dashboard-grpc-port"]);
+    assert_finds(&flags("2.48.0", "dashboard-grpc-port: 8266"), &["unknown-start-param dashboard-grpc-port"]);
 }
 
 #[test]

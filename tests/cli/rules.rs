@@ -12,8 +12,12 @@ pub fn object(kind: &str, [own, cluster, group, container]: [&str; 4]) -> String
     };
     let ray = json!({"name": "ray", "image": IMAGE, "resources": {"limits": {"cpu": 1, "memory": "1Gi"}}});
     let pod = |container: Value| json!({"spec": {"containers": [container]}});
-    let worker = merge(json!({"groupName": "w", "template": pod(merge(ray.clone(), container))}), group);
-    let cluster = merge(json!({"headGroupSpec": {"template": pod(ray)}, "workerGroupSpecs": [worker]}), cluster);
+    let worker =
+        merge(json!({"groupName": "w", "rayStartParams": {}, "template": pod(merge(ray.clone(), container))}), group);
+    let cluster = merge(
+        json!({"headGroupSpec": {"rayStartParams": {}, "template": pod(ray)}, "workerGroupSpecs": [worker]}),
+        cluster,
+    );
     let spec = match kind {
         "RayJob" => json!({"entrypoint": "x", "shutdownAfterJobFinishes": true, "rayClusterSpec": cluster}),
         "RayService" => json!({"serveConfigV2": "applications: [{import_path: 'a:b'}]", "rayClusterConfig": cluster}),
@@ -83,7 +87,7 @@ fn what_every_component_accepts_and_ray_cannot_run_is_refused() {
             (group("rayStartParams: {num-cpus: '0.5'}"), "runtime/start-param"),
             (group("rayStartParams: {object-store-memory: 2Gi}"), "runtime/start-param"),
             (group("rayStartParams: {object-store-memory: '2000000000'}"), "runtime/object-store"),
-            (group("rayStartParams: {from-the-future: a}"), "runtime/start-param"),
+            (group("rayStartParams: {from-the-future: a}"), "runtime/unknown-start-param"),
             (
                 object(
                     "RayCluster",
@@ -92,7 +96,7 @@ fn what_every_component_accepts_and_ray_cannot_run_is_refused() {
                 "runtime/start-command-variable?",
             ),
             (container("resources: {limits: {memory: 512m}}"), "runtime/memory-unit"),
-            (container("resources: {limits: {nvidia.com/gpu.shared: 1}}"), "runtime/unseen-accelerator?"),
+            (container("resources: {limits: {gpu.intel.com/i915: 1}}"), "runtime/unseen-accelerator?"),
             (
                 group(&format!(
                     "template: {{spec: {{containers: [{{name: log, image: fluent-bit}}, {{name: b, image: '{IMAGE}'}}]}}}}"
@@ -100,7 +104,7 @@ fn what_every_component_accepts_and_ray_cannot_run_is_refused() {
                 "runtime/sidecar-first",
             ),
             (group("replicas: 5, maxReplicas: 2"), "runtime/replicas?"),
-            (cluster("gcsFaultToleranceOptions: {}"), "runtime/redis-address"),
+            (cluster("gcsFaultToleranceOptions: {}"), "kuberay/fault-tolerance-backend"),
             (object("RayCluster", ["", AUTOSCALED, "", "resources: {}"]), "runtime/autoscaler"),
             (object("RayCluster", ["", AUTOSCALED, "groupName: headgroup", ""]), "runtime/autoscaler"),
             (cluster(&format!("{AUTOSCALED}, workerGroupSpecs: null")), "runtime/autoscaler"),
@@ -209,6 +213,7 @@ fn rules_follow_the_target_release() {
         &[
             (cluster("upgradeStrategy: {type: Recreate}"), "schema/field-not-in-release"),
             (group("minReplicas: 2, maxReplicas: 1"), "runtime/replica-bounds"),
+            (cluster("gcsFaultToleranceOptions: {redisAddress: ''}"), "runtime/redis-address"),
             (group("rayStartParams: {labels: a=b}"), ""),
             (job("deletionPolicy: DeleteCluster"), "kuberay/feature-gate"),
             (job("submissionMode: SidecarMode"), "runtime/submission-mode"),
@@ -221,7 +226,7 @@ fn rules_follow_the_target_release() {
         "kuberayVersion: '1.6', featureGates: {RayCronJob: true}",
     );
     let result = &crate::support::results_with(&cluster("tlsOptions: {}"), "kuberayVersion: 1.5.2")[0];
-    assert!(result["message"].as_str().unwrap().starts_with("`tlsOptions` needs KubeRay 1.7, but the target is 1.5"));
+    assert!(result["message"].as_str().unwrap().starts_with("with KubeRay 1.5, `tlsOptions` does not exist yet"));
 }
 
 #[test]

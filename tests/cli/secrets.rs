@@ -251,7 +251,7 @@ fn ordinary_typos_are_still_named() {
         ("tolerrations: []", "unknown field `tolerrations`; did you mean `tolerations`?"),
         ("colour: red", "unknown field `colour`"),
         ("jobs: {a: {entrypoint: x, retries: 3}}", "spec.jobs.a.retries"),
-        ("jobs: {a: {entrypoint: x, runtimeEnv: {pipp: [a]}}}", "`pipp`; did you mean `pip`?"),
+        ("jobs: {a: {entrypoint: x, runtimeEnv: {pipp: [a]}}}", "runtimeEnv.pipp"),
         ("env: {HF_TOKEN: {secretKeyref: {name: a, key: b}}}", "spec.env.HF_TOKEN.secretKeyref"),
         ("env: {HF_TOKEN: {secretKeyRef: {name: Hf_Token, key: b}}}", "`Hf_Token` must be"),
         ("env: {NCCL_P2P_DISABLE: 1}", "NCCL_P2P_DISABLE: ***}"),

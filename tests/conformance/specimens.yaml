@@ -96,7 +96,7 @@ podMetadata:
 - {name: pod, namespace: other}
 service:
 - {metadata: {labels: {a: b}, annotations: {a: b}}, spec: {ports: [{name: extra-port, port: 9100, targetPort: 9100, protocol: TCP, appProtocol: http}]}}
-- spec: {type: NodePort, externalTrafficPolicy: Local, ports: [{name: node, port: 9100, nodePort: 30100}, {name: other, port: 9101, nodePort: 30101, targetPort: extra}]}
+- spec: {type: NodePort, externalTrafficPolicy: Local, ports: [{name: node, port: 9100, nodePort: 30100}, {name: other, port: 9101, nodePort: 30200, targetPort: extra}]}
 - spec: {type: LoadBalancer, loadBalancerSourceRanges: [10.0.0.0/8], loadBalancerClass: example.com/lb, allocateLoadBalancerNodePorts: false}
 - spec: {type: LoadBalancer, externalTrafficPolicy: Local, healthCheckNodePort: 30200}
 - spec: {type: ClusterIP, clusterIP: None, publishNotReadyAddresses: true, ipFamilies: [IPv4], ipFamilyPolicy: SingleStack, selector: {a: b}}
@@ -127,7 +127,11 @@ cluster:
 - historyServerOptions: {collectorOptions: {image: example.com/collector:1, imagePullPolicy: Always, resources: {limits: {cpu: 1}}, env: [{name: STORAGE_BACKEND, value: s3}, {name: S3_REGION, value: a}]}}
 - networkPolicy: {mode: DenyAllIngress, head: {ingressRules: [{from: [{podSelector: {matchLabels: {a: b}}, namespaceSelector: {}}], ports: [{port: 8000, endPort: 8010, protocol: TCP}]}]}}
 - networkPolicy: {mode: DenyAll, worker: {egressRules: [{to: [{ipBlock: {cidr: 10.0.0.0/8, except: [10.1.0.0/16]}}]}]}, workerGroups: [{groupName: small, ingressRules: [{ports: [{port: http}]}]}]}
+- gcsFaultToleranceOptions: {redisAddress: "redis:6379", activePassiveHeadOptions: {enabled: true, leaseDurationSeconds: 100, renewDeadlineSeconds: 10}}
+- {enableInTreeAutoscaling: true, autoscalerOptions: {version: v2}, headGroupSpec: {template: {spec: {restartPolicy: Always}}}}
+- workerGroupSpecs: [{groupName: small, labels: {zone: a}, scaleStrategy: {scaleGate: [{type: a}]}, labelRefs: [{valueFrom: {nodeRef: {fieldPath: "metadata.labels['example.com/rack']"}}}, {name: row, valueFrom: {nodeRef: {fieldPath: "metadata.labels['a']"}}}]}]
 RayCluster:
+- spec: {rayVersion: 2.60.0, enableInTreeAutoscaling: true, autoscalerOptions: {version: v2}, idleSuspend: false, idleTerminationOptions: {timeoutSeconds: 60, policy: Delete}}
 - spec: {suspend: true, managedBy: ray.io/kuberay-operator, upgradeStrategy: {type: Recreate}}
 - spec: {authOptions: {mode: token, enableK8sTokenAuth: true}}
 - spec: {headGroupSpec: {headService: {metadata: {name: custom}}}}
@@ -149,6 +153,7 @@ job:
 RayJob:
 - metadata: {name: a-job-whose-name-is-as-long-as-it-may-be-at-n47}
 RayService:
+- spec: {rayClusterConfig: {enableInTreeAutoscaling: true}, upgradeStrategy: {type: NewClusterWithIncrementalUpgrade, clusterUpgradeOptions: {gatewayRef: {name: shared, namespace: edge, sectionName: http, port: 80}, intervalSeconds: 10, stepSizePercent: 10}}}
 - spec: {upgradeStrategy: {type: NewCluster}, excludeHeadPodFromServeSvc: true, rayClusterDeletionDelaySeconds: 5, suspend: true}
 - spec: {rayClusterConfig: {enableInTreeAutoscaling: true}, upgradeStrategy: {type: NewClusterWithIncrementalUpgrade, clusterUpgradeOptions: {gatewayClassName: istio, intervalSeconds: 10, stepSizePercent: 10, maxSurgePercent: 50}}}
 - spec: {serveService: {metadata: {name: custom}, spec: {ports: [{name: serve, port: 80, targetPort: 8000}]}}}

@@ -6,29 +6,39 @@ from random import Random
 import pytest
 
 from rig import rayform
-from rig.specimens import ALL_GATES, CLUSTER_KEYS, Mutator, Schema
+from rig.specimens import CLUSTER_KEYS, Mutator, Schema, all_gates
 
 GATES_ON_BY_DEFAULT = (
     "RayJobDeletionPolicy",
     "RayMultiHostIndexing",
     "RayServiceIncrementalUpgrade",
 )
-SETTINGS = {
-    "all gates": (ALL_GATES, 1600),
-    "default gates": ({}, 200),
-    "no gates": (dict.fromkeys(GATES_ON_BY_DEFAULT, False), 200),
+COUNTS = {
+    ("1.8.0", "all gates"): 1600,
+    ("1.8.0", "default gates"): 200,
+    ("1.8.0", "no gates"): 200,
+    ("1.7.3", "all gates"): 400,
+    ("1.7.0", "all gates"): 1600,
+    ("1.7.0", "default gates"): 200,
+    ("1.7.0", "no gates"): 200,
 }
 
 
-@pytest.mark.parametrize("setting", SETTINGS)
-def test_verdicts_agree(oracle, setting):
-    gates, count = SETTINGS[setting]
-    mutator = Mutator(Schema("--kuberay", "1.7"), Random(setting))
-    objects, places = zip(*(mutator.specimen() for _ in range(count)), strict=True)
+@pytest.mark.parametrize(("release", "setting"), COUNTS)
+def test_verdicts_agree(judges_of, release, setting):
+    oracle, count = judges_of(release).oracle, COUNTS[release, setting]
+    gates = {
+        "all gates": all_gates(release),
+        "default gates": {},
+        "no gates": dict.fromkeys(GATES_ON_BY_DEFAULT, False),
+    }[setting]
+    mutator = Mutator(Schema("--kuberay", release), Random(f"{release} {setting}"))
+    objects, places = zip(*(mutator.specimen(release) for _ in range(count)), strict=True)
     assert {obj["kind"] for obj in objects} == set(CLUSTER_KEYS)
 
     disagreements, working, late = [], 0, 0
-    for obj, place, found in zip(objects, places, rayform.check_each(objects, gates), strict=True):
+    findings = rayform.check_each(objects, gates, release)
+    for obj, place, found in zip(objects, places, findings, strict=True):
         verdict = oracle.verdict(obj, gates)
         refusals = [finding.message for finding in found if finding.is_refusal]
         if verdict.works == bool(refusals):

@@ -194,7 +194,7 @@ def test_a_good_share_passes(passing):
 
 def test_those_that_pass_use_every_field(types, passing):
     # A preset's `kuberay` patch takes the fields of both of KubeRay's group types.
-    foreign = {"GroupSpec", *Schema("--kuberay", "1.7").definitions}
+    foreign = {"GroupSpec", *Schema("--kuberay", "1.8").definitions}
     wanted, used = set(), set()
     for kind in ("RayClusterTemplate", "RayProfile"):
         spec = types.definitions[kind]["properties"]["spec"]

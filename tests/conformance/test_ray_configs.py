@@ -237,7 +237,7 @@ def test_start_params_get_rays_verdict(ray, flags):
     wrong = [
         param
         for param, is_refused, found in zip(params, refused, findings, strict=True)
-        if is_refused != any(finding.rule == "runtime/start-param" for finding in found)
+        if is_refused != any("start-param" in f.rule and f.severity == "error" for f in found)
         # The command reads the JSON of these only when it runs.
         and param[0] not in ("resources", "system-config")
     ]

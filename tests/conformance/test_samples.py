@@ -2,8 +2,8 @@
 
 import pytest
 
-from rig import rayform
-from rig.specimens import ALL_GATES
+from rig import kuberay, rayform
+from rig.specimens import all_gates, for_release
 
 # Its service account is a placeholder for `envsubst`.
 BROKEN = {"vllm/ray-service.vllm-tpu-v6e-singlehost.yaml": {"workload/pod-spec"}}
@@ -11,10 +11,16 @@ BROKEN = {"vllm/ray-service.vllm-tpu-v6e-singlehost.yaml": {"workload/pod-spec"}
 WARNINGS = {"gitops/autoscaled-replicas", "gitops/generated-name", "gitops/self-deletion"}
 
 
+@pytest.fixture(scope="module", params=kuberay.RELEASES)
+def release(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def findings(samples):
+def findings(samples, release):
     assert len(samples) == 89
-    return rayform.check_each([sample["object"] for sample in samples], ALL_GATES)
+    objects = [for_release(sample["object"], release) for sample in samples]
+    return rayform.check_each(objects, all_gates(release), release)
 
 
 def test_only_the_broken_samples_have_errors(samples, findings):
@@ -26,8 +32,13 @@ def test_only_the_broken_samples_have_errors(samples, findings):
     assert errors == BROKEN
 
 
-def test_the_real_components_refuse_the_same_samples(samples, oracle):
-    refused = {s["file"] for s in samples if not oracle.verdict(s["object"], ALL_GATES).works}
+def test_the_real_components_refuse_the_same_samples(samples, judges_of, release):
+    oracle = judges_of(release).oracle
+    refused = {
+        sample["file"]
+        for sample in samples
+        if not oracle.verdict(for_release(sample["object"], release), all_gates(release)).works
+    }
     assert refused == set(BROKEN)
 
 

@@ -4,12 +4,17 @@ import ast
 
 import pytest
 
-from rig import rayform
+from rig import kuberay
+from rig.apiserver import read_objects
 from rig.specimens import Schema
 
-RELEASES = {"1.4": "1.4.2", "1.5": "1.5.2", "1.6": "1.6.2", "1.7": "1.7.0"}
-# Our tables have no 64-bit integer with a minimum. Only an embedded Service's status has one.
-KNOWN = "status.conditions.[].observedGeneration: minimum is None, not 0"
+OLDER_RELEASES = ("1.4.2", "1.5.2", "1.6.2")
+KNOWN = (
+    # Our tables have no 64-bit integer with a minimum. Only an embedded Service's status has one.
+    "status.conditions.[].observedGeneration: minimum is None, not 0",
+    # The rule `kuberay/duplicate-group` reports this, for every release.
+    "workerGroupSpecs: keys is None, not ['groupName']",
+)
 
 
 def choices(schema):
@@ -64,12 +69,13 @@ def differences(types, ours, theirs, path):
         yield from differences(types, our_fields[name], their_fields[name], (*path, name))
 
 
-@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("release", OLDER_RELEASES + kuberay.RELEASES)
 def test_our_types_are_the_crds(upstream, release):
+    is_older = release in OLDER_RELEASES
+    directory = upstream / "kuberay-crds" / release if is_older else kuberay.crds(release)
     types = Schema("--kuberay", release)
     kinds, fields = set(), []
-    for file in (upstream / "kuberay-crds" / RELEASES[release]).iterdir():
-        [crd] = rayform.load(file.read_text(encoding="utf-8"))
+    for crd in read_objects(directory):
         kind = crd["spec"]["names"]["kind"]
         [version] = (version for version in crd["spec"]["versions"] if version["name"] == "v1")
         theirs = version["schema"]["openAPIV3Schema"]
@@ -78,3 +84,10 @@ def test_our_types_are_the_crds(upstream, release):
     assert kinds == set(types.kinds)
     assert len(fields) > 5000
     assert not sorted(line for field in fields for line in field if not line.endswith(KNOWN))
+
+
+def test_the_generator_gives_the_published_crds(upstream):
+    generated = read_objects(kuberay.crds("1.7.0"))
+    published = read_objects(upstream / "kuberay-crds" / "1.7.0")
+    assert len(generated) == 4
+    assert [crd["spec"] for crd in generated] == [crd["spec"] for crd in published]

@@ -50,10 +50,10 @@ spec:
             name: client
           resources:
             limits:
-              cpu: 2
+              cpu: "2"
               memory: 8Gi
             requests:
-              cpu: 2
+              cpu: "2"
               memory: 8Gi
           volumeMounts:
           - mountPath: /etc/pki/tls/certs/odh-trusted-ca-bundle.crt
@@ -111,10 +111,10 @@ spec:
           name: machine-learning
           resources:
             limits:
-              cpu: 4
+              cpu: "4"
               memory: 16Gi
             requests:
-              cpu: 4
+              cpu: "4"
               memory: 16Gi
           volumeMounts:
           - mountPath: /etc/pki/tls/certs/odh-trusted-ca-bundle.crt

@@ -51,10 +51,10 @@ spec:
             name: client
           resources:
             limits:
-              cpu: 4
+              cpu: "4"
               memory: 16Gi
             requests:
-              cpu: 4
+              cpu: "4"
               memory: 16Gi
           volumeMounts:
           - mountPath: /data
@@ -119,13 +119,13 @@ spec:
           name: machine-learning
           resources:
             limits:
-              cpu: 48
+              cpu: "48"
               memory: 320Gi
-              nvidia.com/gpu: 4
+              nvidia.com/gpu: "4"
             requests:
-              cpu: 48
+              cpu: "48"
               memory: 320Gi
-              nvidia.com/gpu: 4
+              nvidia.com/gpu: "4"
           volumeMounts:
           - mountPath: /data
             name: data
@@ -192,10 +192,10 @@ spec:
           name: machine-learning
           resources:
             limits:
-              cpu: 8
+              cpu: "8"
               memory: 32Gi
             requests:
-              cpu: 8
+              cpu: "8"
               memory: 32Gi
           volumeMounts:
           - mountPath: /data
@@ -257,13 +257,13 @@ spec:
           name: machine-learning
           resources:
             limits:
-              cpu: 8
+              cpu: "8"
               memory: 32Gi
-              nvidia.com/gpu: 1
+              nvidia.com/gpu: "1"
             requests:
-              cpu: 8
+              cpu: "8"
               memory: 32Gi
-              nvidia.com/gpu: 1
+              nvidia.com/gpu: "1"
           volumeMounts:
           - mountPath: /data
             name: data

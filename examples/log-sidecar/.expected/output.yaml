@@ -40,10 +40,10 @@ spec:
             name: client
           resources:
             limits:
-              cpu: 2
+              cpu: "2"
               memory: 8G
             requests:
-              cpu: 1
+              cpu: "1"
               memory: 5G
           volumeMounts:
           - mountPath: /tmp/ray
@@ -122,10 +122,10 @@ spec:
           name: machine-learning
           resources:
             limits:
-              cpu: 4
+              cpu: "4"
               memory: 16Gi
             requests:
-              cpu: 4
+              cpu: "4"
               memory: 16Gi
           volumeMounts:
           - mountPath: /tmp/ray

@@ -45,10 +45,10 @@ spec:
             name: client
           resources:
             limits:
-              cpu: 4
+              cpu: "4"
               memory: 16Gi
             requests:
-              cpu: 4
+              cpu: "4"
               memory: 16Gi
           volumeMounts:
           - mountPath: /etc/pki/tls/certs/odh-trusted-ca-bundle.crt
@@ -111,10 +111,10 @@ spec:
           name: machine-learning
           resources:
             limits:
-              cpu: 8
+              cpu: "8"
               memory: 32Gi
             requests:
-              cpu: 8
+              cpu: "8"
               memory: 32Gi
           volumeMounts:
           - mountPath: /etc/pki/tls/certs/odh-trusted-ca-bundle.crt
@@ -162,7 +162,7 @@ spec:
         name: ray-job-submitter
         resources:
           limits:
-            cpu: 1
+            cpu: "1"
             memory: 1Gi
           requests:
             cpu: 500m

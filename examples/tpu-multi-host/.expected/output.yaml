@@ -15,10 +15,10 @@ spec:
           name: ray-head
           resources:
             limits:
-              cpu: 8
+              cpu: "8"
               memory: 32Gi
             requests:
-              cpu: 8
+              cpu: "8"
               memory: 32Gi
   rayVersion: 2.58.0
   workerGroupSpecs:
@@ -38,12 +38,12 @@ spec:
           name: machine-learning
           resources:
             limits:
-              cpu: 24
-              google.com/tpu: 4
+              cpu: "24"
+              google.com/tpu: "4"
               memory: 200Gi
             requests:
-              cpu: 24
-              google.com/tpu: 4
+              cpu: "24"
+              google.com/tpu: "4"
               memory: 200Gi
         nodeSelector:
           cloud.google.com/gke-tpu-accelerator: tpu-v6e-slice

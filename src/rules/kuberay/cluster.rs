@@ -6,7 +6,7 @@ use crate::kuberay::{Cluster, Gate, Group, Kind, RayObject, Release, Target};
 rules! {
     NO_CONTAINER = Error "kuberay/no-container", "A group has no container.", "Add the Ray container under `template.spec.containers`.";
     DUPLICATE_GROUP = Error "kuberay/duplicate-group",
-        "Two worker groups have one name. The webhook refuses that; without it, pods are created and deleted without end.",
+        "Two worker groups have one name. KubeRay 1.8 and the webhook refuse that; otherwise pods are created and deleted without end.",
         "Give each worker group its own name.";
     REPLICA_BOUNDS = Error "kuberay/replica-bounds",
         "A group's minimum or maximum is negative, or the minimum is above the maximum.",
@@ -44,12 +44,15 @@ pub fn check(object: RayObject<'_>, cluster: Cluster<'_>, target: &Target, out: 
             "an autoscaled group cannot be suspended",
         );
     }
+    // From 1.8 on the CRD refuses a repeat, even in a spec that the operator would not use.
+    if object.owned_cluster().is_some() || target.release >= Release::V1_8 {
+        let names =
+            cluster.workers().filter_map(|group| Some((group.spec["groupName"].as_str()?, &group.spec["groupName"])));
+        out.unique(&DUPLICATE_GROUP, names, |name, _| format!("two worker groups are named {}", code(name)));
+    }
     if object.owned_cluster().is_none() {
         return;
     }
-    let names =
-        cluster.workers().filter_map(|group| Some((group.spec["groupName"].as_str()?, &group.spec["groupName"])));
-    out.unique(&DUPLICATE_GROUP, names, |name, _| format!("two worker groups are named {}", code(name)));
     let is_child = object.kind != Kind::Cluster
         || matches!(object.label("ray.io/originated-from-crd").text(), "RayJob" | "RayService");
     let strategy = cluster.spec["upgradeStrategy"].get("type").filter(|_| is_child && target.release >= Release::V1_6);

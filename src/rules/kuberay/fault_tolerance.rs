@@ -1,7 +1,7 @@
 //! GCS fault tolerance.
 
 use crate::finding::{Faults, rules};
-use crate::kuberay::{Cluster, Gate, RayObject, Target};
+use crate::kuberay::{Cluster, Gate, RayObject, Release, Target};
 
 rules! {
     CONFLICT = Error "kuberay/fault-tolerance-conflict",
@@ -11,7 +11,7 @@ rules! {
         "The head has `RAY_REDIS_ADDRESS`, but fault tolerance is off.",
         "Move the address to `gcsFaultToleranceOptions` (in a template, `gcsFaultTolerance`).";
     BACKEND = Error "kuberay/fault-tolerance-backend",
-        "A field belongs to the other storage backend, or clashes with what the `rocksdb` backend adds.",
+        "A field is missing or belongs to the other storage backend, or clashes with what the `rocksdb` backend adds.",
         "Use the Redis fields with Redis, and `storage` with `rocksdb`.";
 }
 
@@ -36,9 +36,19 @@ pub fn check(object: RayObject<'_>, cluster: Cluster<'_>, target: &Target, out: 
         "beside the fault tolerance options",
         out,
     );
+    let standby = &options["activePassiveHeadOptions"]["enabled"];
+    if standby.is_true() {
+        super::gated(Some(standby), &Gate::ACTIVE_PASSIVE_HEAD, target, out);
+    }
     if options["backend"].text() == "rocksdb" {
         rocksdb(cluster, target, out);
+        if standby.is_true() {
+            out.add(&BACKEND, standby, "a passive head needs the `redis` backend");
+        }
     } else {
+        if target.release >= Release::V1_8 {
+            out.require(&BACKEND, options, "redisAddress");
+        }
         out.forbid(&BACKEND, options.get("storage"), "`storage` is for the `rocksdb` backend");
     }
 }

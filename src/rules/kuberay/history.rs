@@ -1,7 +1,7 @@
 //! The history server's collector.
 
 use crate::finding::{Faults, listing, rules};
-use crate::kuberay::{Cluster, Gate, Target, pod};
+use crate::kuberay::{Cluster, Gate, Release, Target, pod};
 use crate::yaml::Node;
 
 rules! {
@@ -27,7 +27,10 @@ pub fn check(cluster: Cluster<'_>, target: &Target, out: &mut Faults) {
     let Some(collector) = options.get("collectorOptions") else {
         return out.require(&COLLECTOR, options, "collectorOptions");
     };
-    out.require(&COLLECTOR, collector, "image");
+    // From 1.8 on, the operator has an image of its own.
+    if target.release < Release::V1_8 {
+        out.require(&COLLECTOR, collector, "image");
+    }
     super::reserved_env(&COLLECTOR, collector, &RESERVED, "on the collector", out);
     backend(collector, out);
     for group in cluster.groups() {

@@ -6,6 +6,7 @@ mod deletion;
 mod fault_tolerance;
 mod history;
 mod job;
+mod node_labels;
 mod security;
 mod service;
 
@@ -29,6 +30,7 @@ rules! {
 pub(super) static CATALOGUE: &[&[&Rule]] = &[
     RULES,
     cluster::RULES,
+    node_labels::RULES,
     autoscaler::RULES,
     fault_tolerance::RULES,
     security::RULES,
@@ -42,10 +44,11 @@ pub(super) fn check(object: RayObject<'_>, target: &Target, out: &mut Faults) {
     name(object, target, out);
     if let Some(cluster) = object.cluster() {
         cluster::check(object, cluster, target, out);
-        autoscaler::check(cluster, target, out);
+        autoscaler::check(object, cluster, target, out);
         fault_tolerance::check(object, cluster, target, out);
         security::check(object, cluster, target, out);
         history::check(cluster, target, out);
+        node_labels::check(object, cluster, target, out);
     }
     if let Some(job) = object.job() {
         job::check(object, job, target, out);

@@ -48,7 +48,10 @@ pub fn check(object: RayObject<'_>, target: &Target, out: &mut Faults) {
     out.range(&UPGRADE, &options["maxSurgePercent"], 0..=100);
     out.range(&UPGRADE, &options["stepSizePercent"], 0..=surge.unwrap_or(100));
     out.at_least(&UPGRADE, &options["intervalSeconds"], 1);
-    out.require(&UPGRADE, options, "gatewayClassName");
+    // From 1.8 on, the CRD demands this or a `gatewayRef`.
+    if target.release < Release::V1_8 {
+        out.require(&UPGRADE, options, "gatewayClassName");
+    }
 }
 
 fn is_positive_duration(text: &str) -> bool {

@@ -3,6 +3,7 @@
 use super::start_params;
 use crate::finding::{Faults, rules};
 use crate::kuberay::{Cluster, Group};
+use crate::kubernetes::devices::ExtraGpus;
 
 rules! {
     AUTOSCALER = Error "runtime/autoscaler",
@@ -17,6 +18,18 @@ rules! {
     RESTARTS = Warning "runtime/autoscaler-restart-policy",
         "Autoscaled workers restart in place when Ray stops an idle one, so they are not reclaimed.",
         "Set `restartPolicy: Never` on the workers.";
+}
+
+/// Ray finds claimed and shared GPUs once a pod runs, but the autoscaler must know them beforehand.
+pub fn check_extra_gpus(group: Group<'_>, extra_gpus: ExtraGpus, out: &mut Faults) {
+    let limits = &group.container()["resources"]["limits"];
+    let is_stated = group.params().has("num-gpus")
+        || group.spec["resources"].has("GPU")
+        || limits.fields().any(|(name, _)| name.ends_with("gpu"));
+    let can_grow = group.number("minReplicas") < group.number("maxReplicas");
+    if extra_gpus.are_certain() && !is_stated && !group.is_head && can_grow {
+        out.add(&BLIND, group.spec, "the autoscaler does not count GPUs that a pod claims or shares");
+    }
 }
 
 pub fn check(cluster: Cluster<'_>, out: &mut Faults) {

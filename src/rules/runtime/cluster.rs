@@ -2,7 +2,6 @@
 
 use crate::finding::{Faults, code, rules};
 use crate::kuberay::{Cluster, Group, Kind, RayObject, Release, Target};
-use crate::kubernetes::Quantity;
 use crate::rules::kuberay::replica_bounds;
 use crate::yaml::Node;
 
@@ -10,9 +9,6 @@ rules! {
     SIDECAR_FIRST = Error "runtime/sidecar-first",
         "The Ray container is not the first. KubeRay starts Ray in the first container, whatever it is.",
         "Move the Ray container to the top of `containers`.";
-    ACCELERATOR = Warning "runtime/unseen-accelerator",
-        "A pod reserves an accelerator that Ray is not told about.",
-        "Set `num-gpus` or `resources` in the start params. In a template, add the resource to `resourceMapping`.";
     REPLICAS = Warning "runtime/replicas",
         "A group's `replicas` lies outside its bounds, or its `numOfHosts` gives it no pods.",
         "Keep `replicas` between the bounds, and `numOfHosts` at 1 or more.";
@@ -33,7 +29,6 @@ rules! {
 pub fn check(object: RayObject<'_>, cluster: Cluster<'_>, target: &Target, out: &mut Faults) {
     for group in cluster.groups() {
         sidecar_first(group, out);
-        accelerators(group, out);
     }
     for group in cluster.workers() {
         if target.release < Release::V1_6 {
@@ -54,7 +49,8 @@ pub fn check(object: RayObject<'_>, cluster: Cluster<'_>, target: &Target, out: 
         }
     }
     let (options, annotation) = (cluster.fault_tolerance(), object.annotation("ray.io/ft-enabled"));
-    if options.is_map() && options["backend"].text() != "rocksdb" {
+    // Later releases refuse this themselves.
+    if options.is_map() && options["backend"].text() != "rocksdb" && target.release < Release::V1_8 {
         out.require(&REDIS, options, "redisAddress");
     } else if options.is_null() && annotation.text().eq_ignore_ascii_case("true") {
         let has_address = head.env("RAY_REDIS_ADDRESS").is_some() || head.container().has("envFrom");
@@ -84,41 +80,6 @@ fn sidecar_first(group: Group<'_>, out: &mut Faults) {
             first,
             format!("Ray would start in {} instead of {}", code(first["name"].text()), code(ray["name"].text())),
         );
-    }
-}
-
-/// Whether a Kubernetes resource's name suggests a GPU or a similar device.
-pub fn looks_like_accelerator(name: &str) -> bool {
-    const WORDS: [&str; 6] = ["gpu", "mig-", "neuron", "gaudi", "ascend", "i915"];
-    // These also stand inside words such as `input`.
-    const STARTS: [&str; 4] = ["tpu", "npu", "xpu", "mlu"];
-    const SHARES: [&str; 3] = ["mem", "core-", "cores"];
-    name.contains('/') && {
-        let name = name.to_lowercase();
-        let starts_a_word = |start: &&str| name.split(['/', '.', '-', '_']).any(|word| word.starts_with(start));
-        (WORDS.iter().any(|word| name.contains(word)) || STARTS.iter().any(starts_a_word))
-            && !SHARES.iter().any(|word| name.contains(word))
-    }
-}
-
-fn accelerators(group: Group<'_>, out: &mut Faults) {
-    let gpus = group.params()["num-gpus"].as_str();
-    if gpus.is_some_and(|count| count != "0")
-        || group.params()["resources"].text().contains(':')
-        || !group.spec["resources"].is_empty()
-    {
-        return;
-    }
-    for (name, amount) in group.container()["resources"]["limits"].fields() {
-        let is_plain_mig = name
-            .strip_prefix("nvidia.com/mig-")
-            .is_some_and(|profile| profile.ends_with("gb") && profile.matches('.').count() == 1);
-        let is_detected = matches!(name, "google.com/tpu" | "aws.amazon.com/neuroncore")
-            || (gpus.is_none() && (name.ends_with("gpu") || is_plain_mig));
-        if !is_detected && looks_like_accelerator(name) && Quantity::of(amount).is_some_and(|amount| !amount.is_zero())
-        {
-            out.add(&ACCELERATOR, amount, format!("the pod reserves {}, but Ray is not told about it", code(name)));
-        }
     }
 }
 

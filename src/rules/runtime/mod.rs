@@ -1,5 +1,7 @@
 //! What the API server and the operator accept, but Ray, its autoscaler or the submitter's shell cannot run.
 
+pub mod accelerators;
+pub mod auth;
 mod autoscaler;
 mod cluster;
 mod job;
@@ -13,9 +15,9 @@ mod versions;
 
 use crate::finding::{Faults, Rule};
 use crate::kuberay::{Kind, RayObject, Target};
+use crate::kubernetes::devices::Claims;
 use crate::ray::Minor;
 
-pub use cluster::{ACCELERATOR, looks_like_accelerator};
 pub use job::expansions;
 
 pub(super) static CATALOGUE: &[&[&Rule]] = &[
@@ -23,6 +25,8 @@ pub(super) static CATALOGUE: &[&[&Rule]] = &[
     start_params::RULES,
     memory::RULES,
     cluster::RULES,
+    accelerators::RULES,
+    auth::RULES,
     autoscaler::RULES,
     job::RULES,
     runtime_env::RULES,
@@ -30,14 +34,20 @@ pub(super) static CATALOGUE: &[&[&Rule]] = &[
     review::RULES,
 ];
 
-pub(super) fn check(object: RayObject<'_>, target: &Target, out: &mut Faults) {
+pub(super) fn check(object: RayObject<'_>, target: &Target, claims: &Claims, out: &mut Faults) {
     let version = object.owned_cluster().and_then(Minor::of_cluster);
 
     if let Some(cluster) = object.owned_cluster() {
         versions::check(cluster, out);
         cluster::check(object, cluster, target, out);
         autoscaler::check(cluster, out);
+        auth::check(cluster, target, out);
         for group in cluster.groups() {
+            let extra_gpus = claims.extra_gpus(&group.spec["template"], object.namespace());
+            accelerators::check(group, extra_gpus, target.release, out);
+            if cluster.is_autoscaled() {
+                autoscaler::check_extra_gpus(group, extra_gpus, out);
+            }
             start_params::check(object, group, version, out);
             memory::check(group, out);
         }

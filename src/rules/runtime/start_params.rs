@@ -15,11 +15,11 @@ rules! {
         "A start param has characters that the shell splits on, runs or strips.",
         "Put single quotes inside the YAML string, as in `resources: \"'{\\\"TPU\\\": 4}'\"`. A template quotes for you.";
     VALUE = Error "runtime/start-param",
-        "`ray start` refuses a start param's name or value.",
-        "Spell the flag as `ray start --help` of your Ray version does, without leading dashes. Counts, bytes and ports are whole numbers without a unit.";
-    UNKNOWN = Warning "runtime/unknown-start-param",
-        "A start param is no flag that rayform knows, but the Ray version is unknown or the param may not reach `ray start`.",
-        "Check the flag against your Ray version, and waive this rule if it has it.";
+        "`ray start` refuses a start param's value, or takes the param only on the head.",
+        "Write the value as `ray start --help` says. Counts, bytes and ports are whole numbers without a unit.";
+    UNKNOWN = Error "runtime/unknown-start-param",
+        "A start param is no flag of `ray start`, which then stops. It is a warning if the Ray version is unknown, or the param may not reach Ray.",
+        "Spell the flag as `ray start --help` of your Ray version does, without leading dashes. Waive this rule if your own build has the flag.";
     FROM_VARIABLE = Warning "runtime/start-command-variable",
         "The start command is run from `KUBERAY_GEN_RAY_START_CMD` without `eval`, so quoted params keep their quotes and split.",
         "Run it as `eval \"$KUBERAY_GEN_RAY_START_CMD\"`.";
@@ -96,9 +96,13 @@ fn unknown_flag(name: &str, value: &Node, version: Option<Minor>, reaches_ray: b
         && name.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-'));
     let is_proven = reaches_ray && (version.is_some() || !could_be_flag);
 
-    let rule = if is_proven { &VALUE } else { &UNKNOWN };
     let mark = if version.is_none() { " (assumed)" } else { "" };
-    out.add(rule, value, format!("`ray start` of Ray {assumed}{mark} has no flag {}{advice}", code(name)));
+    let message = format!("`ray start` of Ray {assumed}{mark} has no flag {}{advice}", code(name));
+    if is_proven {
+        out.add(&UNKNOWN, value, message);
+    } else {
+        out.warn(&UNKNOWN, value, message);
+    }
 }
 
 /// The word that Ray receives, if that is known before the pod starts.

@@ -32,6 +32,9 @@ rules! {
     CHILD_NAME = Error "workload/cron-job-name",
         "The RayJobs that a RayCronJob creates would have invalid names.",
         "Start the name with a letter, use no dots, and keep it to 36 characters.";
+    CHILD_METADATA = Error "workload/cron-job-metadata",
+        "The RayJobs that a RayCronJob creates would have an invalid label or annotation.",
+        "Use only the characters and length that the message names.";
 }
 
 pub(super) static CATALOGUE: &[&[&Rule]] = &[
@@ -60,7 +63,7 @@ pub(super) fn check(object: RayObject<'_>, target: &Target, out: &mut Faults) {
         };
     if let Some(cluster) = object.owned_cluster() {
         for group in cluster.groups() {
-            pod::check(&kuberay::pod::build(cluster, group, job), out);
+            pod::check(&kuberay::pod::build(cluster, group, job, target.release), out);
         }
         cluster.workers().for_each(|group| group_name(group, cluster_name_length, target, out));
         if cluster.spec["authOptions"]["mode"].text() == "token" {
@@ -76,6 +79,11 @@ pub(super) fn check(object: RayObject<'_>, target: &Target, out: &mut Faults) {
     }
     if let Some(job) = job {
         submitter(job, object.kind, out);
+    }
+    if object.kind == Kind::CronJob {
+        // The operator copies these to each RayJob.
+        out.labels(&CHILD_METADATA, &object.workload_metadata()["labels"]);
+        annotations(&CHILD_METADATA, &object.workload_metadata()["annotations"], out);
     }
     if object.kind == Kind::CronJob && !name.is_empty() && (!Syntax::ServiceName.allows(&name) || name.len() > 38) {
         out.add(&CHILD_NAME, object.name_field(), format!("{} cannot start the name of a RayJob", code(&name)));

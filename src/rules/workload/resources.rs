@@ -2,8 +2,9 @@
 
 use super::exactly_one;
 use crate::finding::{Faults, code, did_you_mean, rules};
-use crate::kubernetes::Quantity;
 use crate::kubernetes::names::Syntax;
+use crate::kubernetes::resources::{STANDARD, is_extended, is_huge_pages, is_resource_name};
+use crate::kubernetes::{Quantity, Resources};
 use crate::yaml::Node;
 
 rules! {
@@ -17,8 +18,6 @@ rules! {
         "A resource claim is incomplete, or a container uses one that the pod does not declare.",
         "Declare the claim in the pod's `resourceClaims`, with one source.";
 }
-
-const STANDARD: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];
 
 pub fn check(resources: &Node, pod: &Node, out: &mut Faults) {
     let (requests, limits) = (&resources["requests"], &resources["limits"]);
@@ -61,11 +60,12 @@ pub fn check_pod(pod: &Node, out: &mut Faults) {
     let Some(resources) = pod.get("resources") else { return };
     check(resources, pod, out);
     out.forbid(&RESOURCES, resources["claims"].filled(), "a pod's own resources take no claims");
+    let peak = Resources::peak_of(pod);
     for (name, amount) in resources["limits"].fields().chain(resources["requests"].fields()) {
         if !matches!(name, "cpu" | "memory") && !is_huge_pages(name) {
             out.add(&RESOURCES, amount, "a pod's own resources are `cpu`, `memory` and huge pages");
-        } else if Quantity::of(amount).is_some_and(|amount| amount < peak_request(pod, name)) {
-            out.add(&ABOVE_LIMIT, amount, format!("the pod's containers together request {}", peak_request(pod, name)));
+        } else if Quantity::of(amount).is_some_and(|amount| amount < peak.get(name)) {
+            out.add(&ABOVE_LIMIT, amount, format!("the pod's containers together request {}", peak.get(name)));
         }
     }
     for (name, limit) in
@@ -77,26 +77,8 @@ pub fn check_pod(pod: &Node, out: &mut Faults) {
     }
 }
 
-/// The most that a pod's containers request at any time. Sidecars run on from their start.
-fn peak_request(pod: &Node, name: &str) -> Quantity {
-    let request = |container: &Node| {
-        let resources = &container["resources"];
-        Quantity::of(resources["requests"][name].or(&resources["limits"][name])).unwrap_or_default()
-    };
-    let (mut running, mut peak) = (Quantity::default(), Quantity::default());
-    for container in pod["initContainers"].items() {
-        peak = peak.max(running.plus(request(container)));
-        if container["restartPolicy"].text() == "Always" {
-            running = running.plus(request(container));
-        }
-    }
-    peak.max(pod["containers"].items().iter().map(request).fold(running, Quantity::plus))
-}
-
 fn name_and_amount(name: &str, field: &Node, out: &mut Faults) {
-    let is_known =
-        STANDARD.contains(&name) || is_huge_pages(name) || (name.contains('/') && !name.starts_with("requests."));
-    if !is_known || !Syntax::LabelKey.allows(name) {
+    if !is_resource_name(name) || !Syntax::LabelKey.allows(name) {
         let guess = match name.to_lowercase().as_str() {
             "gpu" | "gpus" => "; did you mean `nvidia.com/gpu`?".to_owned(),
             _ => did_you_mean(name, STANDARD),
@@ -114,12 +96,4 @@ fn name_and_amount(name: &str, field: &Node, out: &mut Faults) {
             out.add(&RESOURCES, field, format!("{amount} is not a whole number of {}", code(name)));
         }
     }
-}
-
-fn is_extended(name: &str) -> bool {
-    name.contains('/') && !name.contains("kubernetes.io/")
-}
-
-fn is_huge_pages(name: &str) -> bool {
-    name.starts_with("hugepages-")
 }

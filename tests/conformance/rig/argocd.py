@@ -1,16 +1,18 @@
 """Argo CD's plugin server, health evaluator, diff and sync, through argocd-driver."""
 
+import functools
 import json
 import os
 import subprocess
+import tempfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from . import REPOSITORY, Object, tool
+from . import REPOSITORY, Object, kustomize, tool
 from .apiserver import ApiServer
-from .layout import resource
+from .layout import one, resource
 from .rayform import load
 
 SHIPPED = REPOSITORY / "functions" / "argocd"
@@ -39,6 +41,16 @@ def installation() -> list[Object]:
         resource("ConfigMap", "argocd-cm"),
         resource("Deployment", "argocd-repo-server", "apps/v1", spec=spec),
     ]
+
+
+@functools.cache
+def settings() -> Mapping[str, str]:
+    """The data of argocd-cm, with the shipped Component for the Ray kinds."""
+    with tempfile.TemporaryDirectory() as name:
+        directory = Path(name)
+        components = kustomize.component(directory, SHIPPED / "health")
+        kustomize.layer(directory, installation(), components=components)
+        return one(kustomize.build(directory), "ConfigMap")["data"]
 
 
 @dataclass(frozen=True)

@@ -68,9 +68,12 @@ class Head:
     directory: Path
     _env: Mapping[str, str]
     _defaults: Mapping[str, str]
+    _token: str | None
 
-    def get(self, path: str) -> Any:
-        with _direct.open(f"http://{self.dashboard}{path}", timeout=60) as response:
+    def get(self, path: str, with_token: bool = True) -> Any:
+        headers = {"Authorization": f"Bearer {self._token}"} if self._token and with_token else {}
+        request = urllib.request.Request(f"http://{self.dashboard}{path}", headers=headers)
+        with _direct.open(request, timeout=60) as response:
             return json.load(response)
 
     def deploy(self, config: Object) -> None:
@@ -91,7 +94,8 @@ class Head:
         """Runs a built submitter Job's script, with the given ConfigMaps as its volumes."""
         pod = job["spec"]["template"]["spec"]
         container = pod["containers"][0]
-        env = dict(self._defaults) | kubelet.environment(container, {})
+        secrets = {"RAY_AUTH_TOKEN": self._token} if self._token else {}
+        env = dict(self._defaults) | kubelet.environment(container, secrets)
         job_id = f"job-{uuid.uuid4().hex}"
         root = self.directory / job_id
         root.mkdir()
@@ -215,7 +219,8 @@ class Ray:
                 "AUTOSCALER_METRIC_PORT": str(autoscaler_metrics),
             }
             with serve([*shell, script], home / "ray.log", pod_env | env | addresses) as server:
-                head = Head(server, f"{LOOPBACK}:{flags['dashboard-port']}", home, env, defaults)
+                dashboard = f"{LOOPBACK}:{flags['dashboard-port']}"
+                head = Head(server, dashboard, home, env, defaults, pod_env.get("RAY_AUTH_TOKEN"))
                 server.wait_until(lambda: bool(head.nodes()))
                 agent = f"http://{LOOPBACK}:{flags['dashboard-agent-listen-port']}"
                 server.wait_until(lambda: _answers(f"{agent}/api/local_raylet_healthz"))

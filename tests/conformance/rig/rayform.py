@@ -11,6 +11,7 @@ from pathlib import Path
 import yaml
 
 from . import Object, path_from_env
+from .kuberay import NEWEST
 
 Source = Object | list[Object] | str | Path
 """Objects or YAML text, which go to stdin, or a path."""
@@ -89,19 +90,23 @@ def check(source: Source, *args: str | Path) -> list[Finding]:
     ]
 
 
-def check_each(objects: Sequence[Object], gates: Mapping[str, bool]) -> list[list[Finding]]:
+def check_each(
+    objects: Sequence[Object], gates: Mapping[str, bool], release: str = NEWEST
+) -> list[list[Finding]]:
     """The findings of each object, which is put in a namespace of its own."""
     cases = [
         [obj | {"metadata": obj["metadata"] | {"namespace": f"n{index}"}}]
         for index, obj in enumerate(objects)
     ]
-    return check_apart(cases, gates)
+    return check_apart(cases, gates, release)
 
 
-def check_apart(cases: Sequence[list[Object]], gates: Mapping[str, bool]) -> list[list[Finding]]:
+def check_apart(
+    cases: Sequence[list[Object]], gates: Mapping[str, bool], release: str = NEWEST
+) -> list[list[Finding]]:
     """The findings of each case, whose objects share a namespace that no other case has."""
     found: dict[str, list[Finding]] = {case[0]["metadata"]["namespace"]: [] for case in cases}
-    with configured(featureGates=dict(gates)) as config:
+    with configured(kuberayVersion=release, featureGates=dict(gates)) as config:
         for start in range(0, len(cases), BATCH):
             findings = check([obj for case in cases[start : start + BATCH] for obj in case], config)
             assert len(findings) < MOST_FINDINGS, "some findings were not shown"

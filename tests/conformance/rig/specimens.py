@@ -28,7 +28,8 @@ GATES_OFF_BY_DEFAULT = (
     "RayClusterHistoryServer",
     "GCSFaultToleranceEmbeddedStorage",
 )
-ALL_GATES = dict.fromkeys(GATES_OFF_BY_DEFAULT, True)
+GATES_SINCE_1_8 = ("GCSFaultToleranceActivePassiveHead", "NodeLabelDelivery")
+ALL_GATES = dict.fromkeys(GATES_OFF_BY_DEFAULT + GATES_SINCE_1_8, True)
 # A template has fields of its own for these, so a patch may not hold them.
 TYPED = {"image", "imagePullPolicy", "env", "envFrom", "resources"}
 TYPED |= {"serviceAccountName", "nodeSelector", "tolerations", "imagePullSecrets", "volumes"}
@@ -48,6 +49,17 @@ RESERVED = {
 # No verdict is possible on these: a dry run does not check the range of node ports, the server
 # drops the next three, and rayform does not check the conditions in an embedded Service's status.
 UNJUDGED = {"nodePort", "clusterTrustBundle", "podCertificate", "schedulingGroup", "conditions"}
+
+
+def all_gates(release: str) -> dict[str, bool]:
+    return dict.fromkeys(GATES_OFF_BY_DEFAULT, True) if release.startswith("1.7") else ALL_GATES
+
+
+def for_release(obj: Object, release: str) -> Object:
+    """An object written for KubeRay 1.7, in the layout of a release."""
+    if obj["kind"] != "RayCronJob" or release.startswith("1.7"):
+        return obj
+    return obj | {"spec": obj["spec"] | {"jobTemplate": {"spec": obj["spec"]["jobTemplate"]}}}
 
 
 def walk(node: Any, keys: Keys = ()) -> Iterator[tuple[Keys, Any]]:
@@ -182,6 +194,15 @@ def enrich(obj: Object, random: Random, focus: str) -> Object:
     return graft(obj, random.choices(fragments, weights)[0])
 
 
+def _in_old_version(obj: Object) -> Object:
+    """The object as `v1alpha1`, which requires start params."""
+    old = copy.deepcopy(obj) | {"apiVersion": "ray.io/v1alpha1"}
+    for keys, group in list(walk(old)):
+        if keys[-1] == "headGroupSpec" or keys[-2:-1] == ("workerGroupSpecs",):
+            group.setdefault("rayStartParams", {})
+    return old
+
+
 def _judged(schema: Object) -> list[str]:
     return [name for name in schema["properties"] if name not in UNJUDGED]
 
@@ -196,12 +217,18 @@ class Mutator:
             if isinstance(value, str):
                 self.words[field_name(keys)].append(value)
 
-    def specimen(self) -> tuple[Object, str]:
+    def specimen(self, release: str) -> tuple[Object, str]:
         """A mutated object, and what was done to it."""
         base = minimal(self.random.choices(list(CLUSTER_KEYS), [5, 2, 2, 1])[0])
         obj, focus = base, self.random.choice(["head", "worker", "submitter"])
         for _ in range(self.random.randint(1, 3)):
             obj = enrich(obj, self.random, focus)
+        base, obj = for_release(base, release), for_release(obj, release)
+        if "spec" in obj["spec"].get("jobTemplate", {}) and self.random.random() < 0.4:
+            metadata = self.random.choice(FRAGMENTS["metadata"])
+            obj = graft(obj, {"spec": {"jobTemplate": {"metadata": metadata}}})
+        if obj["kind"] != "RayCronJob" and self.random.random() < 0.06:
+            obj = _in_old_version(obj)
         # Without these the object would not reach its namespace or the rules.
         fixed = {("apiVersion",), ("kind",), ("metadata",)}
         if self.random.random() < 0.9:

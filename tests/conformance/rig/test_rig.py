@@ -57,7 +57,7 @@ TWO_GROUPS = [*CLUSTER["spec"]["workerGroupSpecs"], group(groupName="more", repl
         (CLUSTER, None, []),
         (edit(CLUSTER, "typo", 1), "apiserver", []),
         (edit(CLUSTER, f"{WORKER}.minReplicas", 9), "operator", []),
-        (edit(CLUSTER, "workerGroupSpecs", [group(groupName="a")] * 2), "webhook", []),
+        (edit(CLUSTER, "workerGroupSpecs", [group(groupName="a")] * 2), "apiserver", []),
         (edit(CLUSTER, f"{WORKER}.groupName", "a_b"), None, ["worker-pod"]),
         (edit(CLUSTER, "headGroupSpec.serviceType", "None"), None, ["head-service"]),
         (edit(JOB, "submitterConfig", {"backoffLimit": -1}), None, ["submitter-job"]),
@@ -67,6 +67,11 @@ TWO_GROUPS = [*CLUSTER["spec"]["workerGroupSpecs"], group(groupName="more", repl
 def test_verdict_names_who_refuses(oracle, obj, by, late):
     verdict = oracle.verdict(obj)
     assert (verdict.by, [refusal["by"] for refusal in verdict.late]) == (by, late)
+
+
+def test_the_webhook_has_a_say(judges_of):
+    repeated = edit(CLUSTER, "workerGroupSpecs", [group(groupName="a")] * 2)
+    assert judges_of("1.7.0").oracle.verdict(repeated).by == "webhook"
 
 
 def test_gates_last_for_one_question(oracle):

@@ -1,20 +1,26 @@
-//! What Kueue refuses or cannot admit. The rules apply to objects with a queue label.
+//! What Kueue refuses or cannot admit, as far as one object shows it.
 
-use crate::finding::{Faults, code, rules};
+mod metadata;
+mod topology;
+
+use crate::finding::{Faults, Rule, code, rules};
 use crate::kuberay::{Cluster, Kind, QUEUE_LABEL, RayObject};
 use crate::kubernetes::annotations::ELASTIC;
 use crate::kubernetes::names::Syntax;
 
 rules! {
-    LABEL = Error "kueue/label",
-        "A queue's name is no DNS subdomain, or the maximum execution time is not a positive integer.",
-        "Correct the label's value.";
     GROUPS = Error "kueue/groups",
         "Kueue cannot make pod sets of the worker groups: there are more than 17, or a name is reserved, repeated or no DNS label.",
         "Use distinct lower-case names other than `head` and `submitter`. A job's submitter counts as a group.";
     AUTOSCALING = Error "kueue/autoscaling",
-        "A queued cluster autoscales without being elastic, or is elastic under MultiKueue.",
+        "A queued cluster autoscales without being elastic.",
         "Set `kueue.elastic: true` (the annotation `kueue.x-k8s.io/elastic-job`), or give every group a fixed size.";
+    MULTIKUEUE = Warning "kueue/multikueue-autoscaling",
+        "An elastic RayCluster autoscales under MultiKueue. Kueue 0.19.0 admits that, and later releases refuse it.",
+        "Give every group a fixed size, or remove `managedBy`.";
+    START_PARAMS = Error "kueue/start-params",
+        "A queued group has no `rayStartParams`. Kueue's webhook writes `null` there, and the API server refuses that.",
+        "Add `rayStartParams: {}` to the group.";
     JOB = Error "kueue/job",
         "A queued job selects a cluster, or does not shut its cluster down.",
         "Queue only jobs with a cluster of their own and `shutdownAfterJobFinishes: true`.";
@@ -25,22 +31,27 @@ rules! {
         "Kueue counts a group's `replicas`, but KubeRay starts its higher minimum.",
         "Set `replicas` to at least `minReplicas`.";
     CRON_JOB = Warning "kueue/cron-job",
-        "A RayCronJob has a queue label, but the jobs that it creates inherit no labels.",
-        "Remove the label, and use a LocalQueue named `default` in the namespace.";
+        "A RayCronJob has a queue label, which the jobs that it creates do not inherit.",
+        "Move the label to `jobTemplate.metadata.labels`. Before KubeRay 1.8, use a LocalQueue named `default` instead.";
 }
+
+pub(super) static CATALOGUE: &[&[&Rule]] = &[metadata::RULES, RULES, topology::RULES];
 
 const MOST_GROUPS: usize = 17;
 
 pub(super) fn check(object: RayObject<'_>, out: &mut Faults) {
-    let Some(queue) = object.label(QUEUE_LABEL).filled() else { return };
-    if object.kind == Kind::CronJob {
-        return out.add(&CRON_JOB, queue, "the scheduled jobs will not be in this queue");
+    // Kueue's webhook checks its own labels and annotations on every object, queued or not.
+    metadata::check(object, out);
+    if let Some(cluster) = object.cluster() {
+        topology::check(object, cluster, out);
     }
-    out.syntax(&LABEL, queue, Syntax::DnsSubdomain);
-    let time = object.label("kueue.x-k8s.io/max-exec-time-seconds");
-    if time.as_str().is_some_and(|seconds| !seconds.parse::<i32>().is_ok_and(|seconds| seconds > 0)) {
-        out.add(&LABEL, time, "the maximum execution time must be a positive number of seconds");
-    }
+
+    let Some(queue) = object.queue() else {
+        if object.kind == Kind::CronJob {
+            out.forbid(&CRON_JOB, object.label(QUEUE_LABEL).filled(), "the scheduled jobs will not be in this queue");
+        }
+        return;
+    };
     match object.job() {
         Some(job) if job.selects_cluster() => out.add(&JOB, queue, "a job that selects a cluster cannot be queued"),
         Some(job) if !job.shuts_down() => {
@@ -54,14 +65,24 @@ pub(super) fn check(object: RayObject<'_>, out: &mut Faults) {
         _ => {}
     }
     let Some(cluster) = object.owned_cluster() else { return };
-    let suspend = if object.kind == Kind::Service { cluster.spec } else { object.spec() }.get("suspend");
+    let suspend = object.job().map_or(cluster.spec, |job| job.spec).get("suspend");
     out.forbid(&SUSPEND, suspend, "Kueue sets and clears `suspend` itself");
     if cluster.is_autoscaled() {
         let field = &cluster.spec["enableInTreeAutoscaling"];
         if object.annotation(ELASTIC).text() != "true" {
             out.add(&AUTOSCALING, field, "Kueue admits an autoscaled cluster only as an elastic job");
         } else if object.kind == Kind::Cluster && cluster.spec["managedBy"].text() == "kueue.x-k8s.io/multikueue" {
-            out.add(&AUTOSCALING, field, "a cluster under MultiKueue cannot autoscale");
+            out.add(&MULTIKUEUE, field, "from 0.19.1 on, Kueue refuses autoscaling under MultiKueue");
+        }
+    }
+    for group in cluster.groups() {
+        if !group.spec.has("rayStartParams") {
+            out.missing(
+                &START_PARAMS,
+                group.spec,
+                "rayStartParams",
+                "a queued group needs `rayStartParams`, even empty ones",
+            );
         }
     }
     groups(cluster, object.job().is_some_and(|job| job.mode() == "K8sJobMode"), out);

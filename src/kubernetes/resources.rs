@@ -1,0 +1,110 @@
+//! What containers and pods ask for, and the classes of resource names.
+
+use std::collections::BTreeMap;
+
+use super::Quantity;
+use crate::yaml::{Node, Text};
+
+/// The resources that every node has.
+pub const STANDARD: [&str; 3] = ["cpu", "memory", "ephemeral-storage"];
+
+/// Whether the name is that of huge pages of some size.
+pub fn is_huge_pages(name: &str) -> bool {
+    name.starts_with("hugepages-")
+}
+
+/// Whether the name has a domain, as those of devices do.
+pub fn is_device(name: &str) -> bool {
+    name.contains('/')
+}
+
+/// Whether a device plugin offers the resource, so that it comes in whole units and is never overcommitted.
+pub fn is_extended(name: &str) -> bool {
+    is_device(name) && !name.contains("kubernetes.io/")
+}
+
+/// Whether the name has the form of a resource that a container can ask for.
+pub fn is_resource_name(name: &str) -> bool {
+    STANDARD.contains(&name) || is_huge_pages(name) || (is_device(name) && !name.starts_with("requests."))
+}
+
+/// Whether the resource is measured in bytes.
+pub fn is_bytes(name: &str) -> bool {
+    matches!(name, "memory" | "ephemeral-storage") || is_huge_pages(name)
+}
+
+/// Amounts by resource name.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Resources(pub BTreeMap<Text, Quantity>);
+
+impl Resources {
+    /// The requests of some containers, or their limits where they have no request.
+    pub fn of_containers<'a>(containers: impl IntoIterator<Item = &'a Node>) -> Resources {
+        let mut total = Resources::default();
+        for container in containers {
+            let requests = &container["resources"]["requests"];
+            let only_limited = container["resources"]["limits"].fields().filter(|(name, _)| !requests.has(name));
+            for (name, amount) in requests.fields().chain(only_limited) {
+                total.add_one(name, Quantity::of(amount).unwrap_or_default());
+            }
+        }
+        total
+    }
+
+    /// The most that a pod's containers ask for at any time. Mirrors `AggregateContainerRequests`.
+    pub fn peak_of(pod: &Node) -> Resources {
+        // Init containers run one at a time, beside the sidecars that have started before them.
+        let mut sidecars = Resources::default();
+        let mut peak = Resources::default();
+        for container in pod["initContainers"].items() {
+            let mut running = Resources::of_containers([container]);
+            running.add(&sidecars, 1);
+            peak.raise_to(&running);
+            if container["restartPolicy"].text() == "Always" {
+                sidecars = running;
+            }
+        }
+
+        let mut running = Resources::of_containers(pod["containers"].items());
+        running.add(&sidecars, 1);
+        peak.raise_to(&running);
+        peak
+    }
+
+    /// What the scheduler reserves for a pod. Mirrors `PodRequests`.
+    pub fn of_pod(pod: &Node) -> Resources {
+        let mut total = Resources::peak_of(pod);
+        // A pod can have resources of its own, which the API server demands to cover its containers'.
+        total.raise_to(&Resources::of_containers([pod]));
+        for (name, amount) in pod["overhead"].fields() {
+            total.add_one(name, Quantity::of(amount).unwrap_or_default());
+        }
+        total
+    }
+
+    /// The amount of one resource.
+    pub fn get(&self, name: &str) -> Quantity {
+        self.0.get(name).copied().unwrap_or_default()
+    }
+
+    /// Adds `count` times the other resources.
+    pub fn add(&mut self, other: &Resources, count: i64) {
+        for (name, amount) in &other.0 {
+            self.add_one(name, amount.times(count));
+        }
+    }
+
+    /// Adds to one resource.
+    pub fn add_one(&mut self, name: &str, amount: Quantity) {
+        let total = self.0.entry(name.into()).or_default();
+        *total = total.plus(amount);
+    }
+
+    /// Keeps the larger amount of each resource.
+    pub fn raise_to(&mut self, other: &Resources) {
+        for (name, amount) in &other.0 {
+            let own = self.0.entry(name.clone()).or_default();
+            *own = (*own).max(*amount);
+        }
+    }
+}

@@ -1,0 +1,240 @@
+"""Objects stay in sync under Argo CD's own diff, once the real operator and Kueue have had them."""
+
+import contextlib
+import copy
+import time
+
+import pytest
+
+from rig import REPOSITORY, argocd, kuberay, kueue, live, rayform
+from rig.client import has_condition
+from rig.layout import resource, template, values
+from rig.process import wait_for
+
+EXAMPLES = REPOSITORY / "examples"
+OUTPUTS = sorted(EXAMPLES.glob("**/.expected/output.yaml"))
+
+FLAVOR_LABELS = {"flavor": "spot"}
+# The shipped Application names this key.
+FLAVOR_TOLERATION = {"key": "example.com/spot", "operator": "Exists"}
+
+MODES = {
+    "cluster": {"jobs": {"warm": {"entrypoint": "python warm.py"}}},
+    "job": {"mode": "Job", "jobs": {"default": {"entrypoint": "python main.py"}}},
+    "service": {
+        "mode": "Service",
+        "serve": {"config": {"applications": [{"name": "app", "import_path": "app:app"}]}},
+    },
+}
+SIZES = {"cpu": "2000m", "memory": "1.5Gi", "gpu": 1}
+FEATURES = {
+    "plain": {},
+    "fault-tolerant": {"gcsFaultTolerance": {"redisAddress": "redis:6379"}},
+    "queued": {"kueue": {"queue": "team"}},
+    "elastic": {
+        "kueue": {"queue": "team", "elastic": True},
+        "workers": {"gpu": SIZES | {"replicas": {"min": 1, "max": 4}}},
+    },
+}
+
+
+def shape(mode, feature, **more):
+    own = {"workers": {"gpu": SIZES}, "tolerations": [{"key": "dedicated", "operator": "Exists"}]}
+    return template(**own | MODES[mode] | FEATURES[feature] | more)
+
+
+def ray_objects(objects):
+    return [obj for obj in objects if obj["apiVersion"] == "ray.io/v1"]
+
+
+class Deployment:
+    """Objects in a namespace of their own, with the nodes, queues and accounts that they need."""
+
+    def __init__(self, plane, settings):
+        self.plane, self.settings = plane, settings
+        self.cleanup = contextlib.ExitStack()
+
+    def __enter__(self):
+        self.namespace = self.cleanup.enter_context(self.plane.namespace())
+        app = argocd.application(namespace=self.namespace.name)
+        # Applications of one name would prune each other's objects.
+        app["metadata"]["name"] = self.namespace.name
+        self.argo = argocd.Controller(self.plane.apiserver, app, self.settings)
+        return self
+
+    def __exit__(self, *_):
+        self.cleanup.close()
+
+    def placed(self, objects):
+        return [self.namespace.holding(obj) for obj in copy.deepcopy(objects)]
+
+    def start(self, objects):
+        self.provide_for(objects)
+        self.argo.sync(self.placed(objects))
+        for obj in ray_objects(objects):
+            wait_for(lambda obj=obj: self.is_running(obj), f"{obj['kind']} to run")
+
+    def in_sync(self, objects):
+        return self.argo.in_sync(self.placed(objects))
+
+    def provide_for(self, objects):
+        names = {name for limits in values(objects, "limits") for name in limits}
+        room = dict.fromkeys(names | {"cpu", "memory"}, "1P")
+        selectors = [{}, *values(objects, "nodeSelector")]
+        name = self.namespace.name
+        outside = [live.node(room, selector | FLAVOR_LABELS) for selector in selectors]
+        outside += [
+            kueue.flavor(name, FLAVOR_LABELS, [FLAVOR_TOLERATION]),
+            kueue.cluster_queue(name, name, room),
+            *map(kueue.priority_class, set(values(objects, "kueue.x-k8s.io/priority-class"))),
+        ]
+        self.cleanup.enter_context(self.plane.having(outside))
+
+        for queue in set(values(objects, "kueue.x-k8s.io/queue-name")):
+            self.namespace.create(kueue.local_queue(queue, name))
+        own = {obj["metadata"]["name"] for obj in objects if obj["kind"] == "ServiceAccount"}
+        for account in set(values(objects, "serviceAccountName")) - own:
+            self.namespace.create(resource("ServiceAccount", account))
+        for claim in set(values(objects, "claimName")):
+            self.cleanup.enter_context(self.plane.volume(self.namespace, claim))
+
+    def is_running(self, obj):
+        found = self.namespace.read(obj)
+        status = found.get("status", {})
+        if obj["kind"] == "RayCluster":
+            return has_condition(found, "RayClusterProvisioned")
+        if obj["kind"] == "RayJob":
+            return status.get("jobDeploymentStatus") == "Running"
+        return bool(status.get("activeServiceStatus", {}).get("applicationStatuses"))
+
+    def identities(self):
+        """What a restart, a rerun or a new turn in the queue would change."""
+        kinds = ("Pod", "RayCluster", "Job", "Workload")
+        return {obj["metadata"]["uid"] for kind in kinds for obj in self.namespace.list(kind)}
+
+
+@pytest.mark.parametrize("release", ["1.7.3", kuberay.NEWEST])
+@pytest.mark.parametrize("feature", FEATURES)
+@pytest.mark.parametrize("mode", MODES)
+def test_each_shape_is_in_sync_without_any_settings(plane_of, release, mode, feature):
+    git = rayform.render(shape(mode, feature))
+    with Deployment(plane_of(release), settings={}) as deployment:
+        deployment.start(git)
+        assert deployment.in_sync(git)
+
+        if "kueue" in FEATURES[feature]:
+            [worker] = (
+                pod
+                for pod in deployment.namespace.list("Pod")
+                if pod["metadata"]["labels"].get("ray.io/node-type") == "worker"
+            )
+            assert worker["spec"]["nodeSelector"] == FLAVOR_LABELS
+
+
+@pytest.mark.parametrize(
+    "file", OUTPUTS, ids=lambda file: str(file.parents[1].relative_to(EXAMPLES))
+)
+def test_each_example_is_in_sync_without_any_settings(plane, file):
+    git = rayform.load(file.read_text(encoding="utf-8"))
+    with Deployment(plane, settings={}) as deployment:
+        deployment.start(git)
+        assert deployment.in_sync(git)
+
+
+def as_people_write_it(objects):
+    """With quantities in other spellings, and with empty values that Go leaves out."""
+    written = copy.deepcopy(objects)
+    for obj in ray_objects(written):
+        for pod in values(obj, "spec"):
+            for container in pod.get("containers", []):
+                pod["hostNetwork"] = False
+                container["resources"] = {"limits": {"cpu": 1, "memory": "1.5Gi"}}
+                container["env"] = [{"name": "EMPTY", "value": ""}]
+                container["args"] = []
+        for options in values(obj, "autoscalerOptions"):
+            options |= {"resources": {"limits": {"cpu": "0.5"}}, "env": [], "envFrom": []}
+        for head in values(obj, "headGroupSpec"):
+            head["template"]["metadata"] = {"labels": {}}
+        for groups in values(obj, "workerGroupSpecs"):
+            groups[0]["template"]["metadata"] = {"annotations": {}}
+            groups[0]["scaleStrategy"] = {"workersToDelete": []}
+        if obj["kind"] == "RayJob":
+            obj["spec"] |= {"suspend": False, "runtimeEnvYAML": "", "metadata": {}}
+    return written
+
+
+@pytest.mark.parametrize("feature", ["fault-tolerant", "elastic"])
+@pytest.mark.parametrize("mode", MODES)
+def test_the_component_keeps_hand_written_objects_in_sync(plane, mode, feature):
+    git = as_people_write_it(rayform.render(shape(mode, feature)))
+    with Deployment(plane, argocd.settings()) as deployment:
+        deployment.start(git)
+        assert deployment.in_sync(git)
+
+        edited = copy.deepcopy(git)
+        next(values(edited, "limits"))["cpu"] = 3
+        assert not deployment.in_sync(edited)
+
+        deployment.argo = argocd.Controller(plane.apiserver, deployment.argo.app)
+        assert not deployment.in_sync(git), "the Component made no difference"
+
+
+def test_the_component_keeps_a_templates_empty_values_in_sync(plane):
+    empty = {"workers": {}, "env": {"EMPTY": ""}}
+    volumes = {"data": {"mountPath": "/data", "readOnly": False, "emptyDir": {}}}
+    git = rayform.render(shape("cluster", "fault-tolerant", volumes=volumes, **empty))
+    with Deployment(plane, argocd.settings()) as deployment:
+        deployment.start(git)
+        assert deployment.in_sync(git)
+
+
+def respelt(objects, change):
+    """The objects with each request and limit changed."""
+    result = copy.deepcopy(objects)
+    for amounts in [*values(result, "limits"), *values(result, "requests")]:
+        amounts.update({name: change(amount) for name, amount in amounts.items()})
+    return result
+
+
+def as_released(amount):
+    """The spellings that the last release gave the sizes of these shapes."""
+    return {"1": 1, "2": "2000m", "1536Mi": "1.5Gi"}.get(amount, amount)
+
+
+@pytest.mark.parametrize(
+    ("mode", "feature", "more"),
+    [
+        ("cluster", "plain", {"kuberay": {"upgradeStrategy": {"type": "Recreate"}}}),
+        ("service", "plain", {}),
+        ("job", "plain", {}),
+        ("cluster", "queued", {}),
+        ("job", "queued", {}),
+    ],
+)
+def test_the_new_spelling_restarts_and_requeues_nothing(plane, mode, feature, more):
+    """Only the spelling is patched in, since any whole apply also drops what Kueue wrote."""
+    git = rayform.render(shape(mode, feature, **more))
+    owner = ray_objects(git)[0]
+    with Deployment(plane, settings={}) as deployment:
+        deployment.start(respelt(git, as_released))
+
+        def edit_and_settle(change):
+            current = deployment.namespace.read(owner)
+            [edited] = respelt([current], change)
+            plane.apiserver.api.patch(current, {"spec": edited["spec"]})
+            # Nothing shows that a controller has decided to do nothing. They act within a second.
+            time.sleep(3)
+
+        before = deployment.identities()
+        edit_and_settle(as_released)
+        assert deployment.identities() == before
+        edit_and_settle(
+            lambda amount: {1: "1", "2000m": "2", "1.5Gi": "1536Mi"}.get(amount, amount)
+        )
+        assert deployment.identities() == before
+        assert deployment.in_sync(git)
+
+        # A real edit shows that this test would have seen a restart. KubeRay never reruns a job.
+        if (mode, feature) != ("job", "plain"):
+            edit_and_settle(lambda amount: "3" if amount == "2" else amount)
+            wait_for(lambda: deployment.identities() != before, "the edit to take effect")
