@@ -9,7 +9,7 @@ use super::common::{self, Verdict};
 use super::render;
 use crate::files::{self, Disk};
 use crate::finding::{Severity, code, did_you_mean};
-use crate::load::Loader;
+use crate::load::{Loader, Reading};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -27,15 +27,11 @@ struct Parameter {
 
 pub fn generate() -> Result<Verdict> {
     let variable = |name: &str| std::env::var(name).unwrap_or_default();
-    let repository = repository(&variable("ARGOCD_APP_SOURCE_PATH"))?;
-    let mut loader = Loader { settings: common::platform_settings()?, disk: Disk::within(&repository)? };
+    let repository = Repository::around_working_directory(&variable("ARGOCD_APP_SOURCE_PATH"))?;
+    let disk = Disk::within(&repository.sent)?;
+    let mut loader = Loader { settings: common::platform_settings()?, disk, reading: Reading::ArgoCd };
     loader.settings.namespace = variable("ARGOCD_APP_NAMESPACE");
 
-    // As in Argo CD's other tools, a leading slash means the repository's root.
-    let place = |path: &str| {
-        path.strip_prefix('/')
-            .map_or_else(|| Path::new(".").join(path), |inner| repository.join(inner.trim_start_matches('/')))
-    };
     let mut paths = vec![PathBuf::from(".")];
     for parameter in parameters(&variable("ARGOCD_APP_PARAMETERS"))? {
         let values: Vec<String> = parameter
@@ -46,8 +42,14 @@ pub fn generate() -> Result<Verdict> {
             .collect();
         match (parameter.name.as_str(), &values[..], parameter.map) {
             ("paths" | "config" | "failOn", [], None) => {}
-            ("paths", _, None) => paths.extend(values.iter().map(|path| place(path))),
-            ("config", [file], None) => loader.settings.repository = Some(common::config(&place(file), &loader.disk)?),
+            ("paths", _, None) => {
+                for path in &values {
+                    paths.push(repository.place(path)?);
+                }
+            }
+            ("config", [file], None) => {
+                loader.settings.repository = Some(common::config(&repository.place(file)?, &loader.disk)?);
+            }
             ("failOn", [level], None) => {
                 loader.settings.fail_on =
                     Some(Severity::parse(level).context("the parameter `failOn` is `error` or `warning`")?)
@@ -62,7 +64,7 @@ pub fn generate() -> Result<Verdict> {
     }
     // A pattern is refused before it can list what lies outside.
     for path in &paths {
-        let is_inside = files::normalize(&std::path::absolute(path)?).starts_with(&repository);
+        let is_inside = files::normalize(&std::path::absolute(path)?).starts_with(&repository.sent);
         ensure!(is_inside, "{} lies outside the repository", files::name(path));
     }
     render::render(&loader, &paths)
@@ -74,18 +76,59 @@ fn parameters(json: &str) -> Result<Vec<Parameter>> {
     Ok(parsed.unwrap_or_default())
 }
 
-/// The root of the repository's copy: the working directory without the application's path.
-fn repository(source_path: &str) -> Result<PathBuf> {
-    let here = Disk::default().real_path(Path::new("."))?;
-    let source = files::normalize(&Path::new("/").join(source_path));
-    let inner: PathBuf = source.components().filter(|component| matches!(component, Component::Normal(_))).collect();
-    if here.ends_with(&inner) {
-        return Ok(here.ancestors().nth(inner.components().count()).unwrap_or(&here).to_owned());
+/// The part of the repository that Argo CD has sent. With the `manifest-generate-paths` option, that is
+/// only the deepest directory that holds the application and those paths (`getApplicationRootPath`).
+struct Repository {
+    /// Where the part lies on disk.
+    sent: PathBuf,
+    /// Where it lies in the repository. Empty if it is the whole.
+    prefix: PathBuf,
+}
+
+impl Repository {
+    /// The working directory ends with as much of the application's path as lies inside the part.
+    fn around_working_directory(source_path: &str) -> Result<Repository> {
+        let here = Disk::default().real_path(Path::new("."))?;
+        let source = from_root(source_path);
+        let real = Repository::at(&here, &source);
+
+        // If the application's path is a link, Argo CD leaves the path that it used in PWD.
+        let Some(logical) = std::env::var_os("PWD").map(PathBuf::from) else { return Ok(real) };
+        if !logical.canonicalize().is_ok_and(|path| path == here) {
+            return Ok(real);
+        }
+        let linked = Repository::at(&logical, &source);
+        match linked.sent.canonicalize() {
+            Ok(sent) if real.sent.starts_with(&sent) => Ok(Repository { sent, prefix: linked.prefix }),
+            _ => Ok(real),
+        }
     }
-    // The application's path is a link. Argo CD leaves the path that it used in PWD.
-    let logical = std::env::var_os("PWD")
-        .map(PathBuf::from)
-        .filter(|path| path.ends_with(&inner) && path.canonicalize().is_ok_and(|real| real == here));
-    let root = logical.and_then(|path| path.ancestors().nth(inner.components().count())?.canonicalize().ok());
-    Ok(root.unwrap_or(here))
+
+    fn at(application: &Path, source: &Path) -> Repository {
+        let mut repository = Repository { sent: application.to_owned(), prefix: source.to_owned() };
+        while repository.prefix.file_name().is_some_and(|name| repository.sent.file_name() == Some(name)) {
+            repository.sent.pop();
+            repository.prefix.pop();
+        }
+        repository
+    }
+
+    /// The path that a parameter names. As in Argo CD's other tools, a leading slash means the repository's root.
+    fn place(&self, path: &str) -> Result<PathBuf> {
+        let Some(rooted) = path.strip_prefix('/') else { return Ok(Path::new(".").join(path)) };
+        let inner = Path::new(rooted.trim_start_matches('/')).strip_prefix(&self.prefix).ok().with_context(|| {
+            format!(
+                "{} lies outside {}, which is all that Argo CD has sent; add it to `argocd.argoproj.io/manifest-generate-paths`",
+                code(path),
+                code(&format!("/{}", self.prefix.display()))
+            )
+        })?;
+        Ok(self.sent.join(inner))
+    }
+}
+
+/// A path in the repository, without `.`, `..` or a leading slash.
+fn from_root(path: &str) -> PathBuf {
+    let normal = files::normalize(&Path::new("/").join(path));
+    normal.components().filter(|component| matches!(component, Component::Normal(_))).collect()
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 
 use crate::files::Disk;
 use crate::finding::{Findings, Severity};
-use crate::load::{self, Loader};
+use crate::load::{self, Loader, Reading};
 use crate::report::{self, Format};
 use crate::settings::{Config, Settings};
 
@@ -54,7 +54,11 @@ impl Options {
     pub fn loader(&self) -> Result<Loader> {
         let disk = Disk::default();
         let repository = self.config.as_deref().map(|path| config(path, &disk)).transpose()?;
-        Ok(Loader { settings: Settings { repository, fail_on: self.fail_on, ..platform_settings()? }, disk })
+        Ok(Loader {
+            settings: Settings { repository, fail_on: self.fail_on, ..platform_settings()? },
+            disk,
+            reading: Reading::Plain,
+        })
     }
 }
 

@@ -5,9 +5,12 @@ use anyhow::Result;
 use super::common::{self, Verdict};
 use crate::files::Disk;
 use crate::krm;
+use crate::kustomize::traps::Traps;
 
 pub fn run() -> Result<Verdict> {
-    let response = krm::run(Disk::default().stdin()?, common::platform_settings()?);
+    let response = krm::run_inspected(Disk::default().stdin()?, common::platform_settings()?, |input| {
+        Some(Box::new(Traps::in_working_directory(input)?))
+    });
     if !response.host_shows_results {
         common::show_findings(&response.findings);
     }

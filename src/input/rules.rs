@@ -35,13 +35,34 @@ rules! {
         "Use ids from `rayform rules`. Policy, and errors of `input` and `template`, cannot be waived.";
     KUSTOMIZE = Error "input/kustomize",
         "A kustomization cannot be built.",
-        "Follow kustomize's message. Templates are expanded last, so patch the template and not what it emits.";
+        "Correct what the message names. `kustomize build` prints kustomize's whole message, which may quote secrets.";
     FOREIGN_CODE = Error "input/foreign-function",
         "A kustomization names another function or plugin, or a remote base that could. rayform runs no program that a repository names.",
-        "Copy the remote base into the repository, or run `kustomize build` yourself and pipe it to `rayform render -`.";
+        "Copy the remote base into the repository. Or wire rayform and its Component, and run `kustomize build --enable-alpha-plugins` yourself.";
+    UNEXPANDED = Error "input/unexpanded",
+        "A kustomization wires rayform, but a template or profile never passes through it, so kustomize prints it as it is.",
+        "List the RayformConfig under `transformers:` in the last overlay.";
+    SKIPPABLE = Warning "input/skippable-function",
+        "rayform is an exec function. Without `--enable-exec`, kustomize skips it and succeeds, and a GitOps tool would prune the clusters.",
+        "Add the `rayform-has-run` guard from docs/kustomize.md after the config, or use the installed plugin.";
     MISSED_PATCH = Error "input/missed-patch",
-        "A kustomize patch is aimed at an object that does not exist yet when the patch runs.",
-        "Patch the RayClusterTemplate instead; its `kuberay`, `pod` and `container` fields reach everything.";
+        "A kustomize patch is aimed at an object that does not exist yet, or any more, when the patch runs.",
+        "Run rayform in the last overlay, and patch the RayClusterTemplate; its `kuberay`, `pod` and `container` fields reach everything.";
+    UNUSED_PATCH = Warning "input/unused-patch",
+        "A kustomize patch is aimed at a template or profile that its kustomization does not have.",
+        "Correct the target, or remove the patch.";
+    MISSED_IMAGE = Error "input/missed-image",
+        "An `images` entry matches an image in a Ray object, but kustomize does not reach the field that the image comes from.",
+        "Let `images` reach the field, or patch it. docs/kustomize.md lists the fields that the Component covers.";
+    SWALLOWED_NULL = Error "input/swallowed-null",
+        "kustomize uses up a null before rayform sees it, so the inherited value that it should remove stays.",
+        "Set the null with a JSON patch, or write `null` in the template. To keep the inherited value, use `op: remove`.";
+    STALE_REFERENCE = Error "input/stale-reference",
+        "kustomize gives an object a prefix, suffix or hash, but a Ray object still refers to it by its old name.",
+        "Let kustomize rename the reference too: docs/kustomize.md shows how to set up rayform and its Component.";
+    RENAMED_OBJECT = Warning "input/renamed-object",
+        "A Ray object refers to a name that kustomize seems to have changed. It works only if an object of the old name exists elsewhere.",
+        "Let kustomize rename the reference too: docs/kustomize.md shows how to set up rayform and its Component.";
 }
 
 /// Reports the problems that reading an object met.

@@ -1,6 +1,8 @@
 //! kustomize's own bookkeeping, and its older plugin protocol.
 
-use crate::finding::Findings;
+use std::collections::HashSet;
+
+use crate::finding::{Finding, Findings};
 use crate::input::{Input, Item};
 use crate::kubernetes::annotations::{
     self, AFFIXES, LOCAL_CONFIG, PREVIOUS_KINDS, PREVIOUS_NAMES, PREVIOUS_NAMESPACES,
@@ -32,11 +34,11 @@ pub fn with_history(mut output: Node, template: &Node) -> Node {
 
 /// Transforms a stream of documents, as an installed plugin gets it. Sources after the first only
 /// lend their profiles. `inspect` sees each template with its outputs, and may annotate those.
-pub fn transform<T: Send>(
+pub fn transform(
     input: &Input,
     settings: &Settings,
-    inspect: impl Fn(&Node, &mut [Node]) -> Vec<T> + Sync + Send,
-) -> (String, Vec<T>, Findings) {
+    inspect: impl Fn(&Node, &mut [Node]) -> Vec<Finding> + Sync + Send,
+) -> (String, Findings) {
     let document = |root: &Node| format!("---\n{}", to_yaml(root));
     let outcome = pipeline::run(input, settings, |item: &Item, handled| match handled {
         Handled::Superseded => (String::new(), Vec::new()),
@@ -53,6 +55,19 @@ pub fn transform<T: Send>(
             (outputs.iter().map(document).collect(), seen)
         }
     });
-    let (texts, seen): (Vec<String>, Vec<Vec<T>>) = outcome.results.into_iter().unzip();
-    (texts.concat(), seen.into_iter().flatten().collect(), outcome.findings)
+
+    let (texts, inspected): (Vec<String>, Vec<Vec<Finding>>) = outcome.results.into_iter().unzip();
+    let mut findings = outcome.findings;
+    findings.merge(distinct(inspected.into_iter().flatten()));
+    (texts.concat(), findings)
+}
+
+/// The findings without repeats, as when several groups or templates inherit one field.
+pub fn distinct(findings: impl IntoIterator<Item = Finding>) -> Findings {
+    let mut seen = HashSet::new();
+    let is_new = |finding: &Finding| {
+        let line = finding.position.as_ref().map(|position| position.line);
+        seen.insert((finding.message.clone(), finding.subject(), finding.file.clone(), line))
+    };
+    findings.into_iter().filter(is_new).collect::<Vec<_>>().into()
 }

@@ -6,7 +6,7 @@ mod splice;
 
 use std::io::{self, Write};
 
-use crate::finding::{Fault, Faults, Findings};
+use crate::finding::{Fault, Faults, Finding, Findings};
 use crate::input::{Input, Item, Provenance, Source, rules};
 use crate::pipeline::{self, Handled};
 use crate::report;
@@ -33,8 +33,23 @@ pub struct Response {
     is_echo: bool,
 }
 
+/// Judges each template by what its host has done to it.
+pub trait Inspector: Sync {
+    /// What is wrong with a template and its outputs.
+    fn inspect(&self, template: &Node, outputs: &[Node]) -> Vec<Finding>;
+}
+
 /// Runs the function. `settings` may hold a platform's config; the list brings the repository's.
-pub fn run(bytes: Vec<u8>, mut settings: Settings) -> Response {
+pub fn run(bytes: Vec<u8>, settings: Settings) -> Response {
+    run_inspected(bytes, settings, |_| None)
+}
+
+/// Runs the function, with an inspector for the list's items.
+pub fn run_inspected(
+    bytes: Vec<u8>,
+    mut settings: Settings,
+    inspector_for: impl FnOnce(&Input) -> Option<Box<dyn Inspector>>,
+) -> Response {
     let mut source = Source::new("", Provenance::Host, bytes);
     let (list, items) = match read(&mut source) {
         Ok(read) => read,
@@ -53,8 +68,18 @@ pub fn run(bytes: Vec<u8>, mut settings: Settings) -> Response {
         Ok(config) => {
             settings.repository = config;
             let files = in_place::Files::new(&input.items);
-            let outcome = pipeline::run(&input, &settings, |item, handled| piece(item, handled, &input, &files, style));
-            (outcome.results, outcome.findings)
+            let inspector = inspector_for(&input);
+            let mut outcome = pipeline::run(&input, &settings, |item, handled| {
+                let inspected = match (&inspector, &handled) {
+                    (Some(inspector), Handled::Expanded { root, outputs, .. }) => inspector.inspect(root, outputs),
+                    _ => Vec::new(),
+                };
+                (piece(item, handled, &input, &files, style), inspected)
+            });
+
+            let (pieces, inspected): (Vec<Piece>, Vec<Vec<Finding>>) = outcome.results.into_iter().unzip();
+            outcome.findings.merge(kustomize::distinct(inspected.into_iter().flatten()));
+            (pieces, outcome.findings)
         }
         Err(findings) => (Vec::new(), findings),
     };

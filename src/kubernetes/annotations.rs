@@ -24,6 +24,10 @@ pub const PREVIOUS_KINDS: &str = "internal.config.kubernetes.io/previousKinds";
 pub const PREVIOUS_NAMESPACES: &str = "internal.config.kubernetes.io/previousNamespaces";
 /// The prefixes and suffixes that kustomize gave an item.
 pub const AFFIXES: [&str; 2] = ["internal.config.kubernetes.io/prefixes", "internal.config.kubernetes.io/suffixes"];
+/// Is `enabled` on a generated object whose name will get a hash at the end of the build.
+pub const NEEDS_HASH: &str = "internal.config.kubernetes.io/needsHashSuffix";
+/// The transformers that an item went through, with `buildMetadata: [transformerAnnotations]`.
+pub const TRANSFORMATIONS: &str = "alpha.config.kubernetes.io/transformations";
 /// Names the template of an object that was rendered in place.
 pub const TEMPLATE: &str = "rayform.dev/template";
 /// Lists the rules that are waived for an object.

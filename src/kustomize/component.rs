@@ -2,42 +2,127 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::steps::FieldSpec;
+use crate::finding::Resource;
 use crate::kuberay::{self, Kind};
 use crate::schema::Type;
 use crate::yaml::{self, Node, Origin, to_yaml, visit};
 use crate::{input, template};
 
-/// The kind that a string field names, by the type that has the field.
-fn referent(owner: &str, field: &str, parent_field: &str) -> Option<&'static str> {
-    Some(match (owner, field) {
-        ("ConfigMapKeySelector" | "ConfigMapEnvSource" | "ConfigMapVolumeSource" | "ConfigMapProjection", "name") => {
-            "ConfigMap"
-        }
-        ("SecretKeySelector" | "SecretEnvSource" | "SecretProjection", "name") | (_, "secretName") => "Secret",
-        ("LocalObjectReference", "name")
-            if matches!(parent_field, "imagePullSecrets" | "nodePublishSecretRef" | "secretRef") =>
-        {
-            "Secret"
-        }
-        ("PodSpec", "serviceAccountName") => "ServiceAccount",
-        ("PodSpec", "priorityClassName") => "PriorityClass",
-        (_, "claimName") => "PersistentVolumeClaim",
-        _ => return None,
-    })
+/// A kind that Ray objects refer to by name.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) enum Referent {
+    ConfigMap,
+    PersistentVolumeClaim,
+    PriorityClass,
+    RayCluster,
+    Secret,
+    ServiceAccount,
 }
 
-fn collect_references(ty: &Type, path: &str, found: &mut Vec<(&'static str, String)>) {
+impl Referent {
+    const ALL: [Referent; 6] = [
+        Referent::ConfigMap,
+        Referent::PersistentVolumeClaim,
+        Referent::PriorityClass,
+        Referent::RayCluster,
+        Referent::Secret,
+        Referent::ServiceAccount,
+    ];
+
+    pub fn of(resource: &Resource) -> Option<Referent> {
+        Referent::ALL
+            .into_iter()
+            .find(|referent| referent.kind() == resource.kind && referent.group() == resource.group())
+    }
+
+    /// The kind that a string field names, by the type that has the field.
+    fn of_field(owner: &str, field: &str, parent_field: &str) -> Option<Referent> {
+        Some(match (owner, field) {
+            (
+                "ConfigMapKeySelector" | "ConfigMapEnvSource" | "ConfigMapVolumeSource" | "ConfigMapProjection",
+                "name",
+            ) => Referent::ConfigMap,
+            ("SecretKeySelector" | "SecretEnvSource" | "SecretProjection", "name") | (_, "secretName") => {
+                Referent::Secret
+            }
+            ("LocalObjectReference", "name")
+                if matches!(parent_field, "imagePullSecrets" | "nodePublishSecretRef" | "secretRef") =>
+            {
+                Referent::Secret
+            }
+            ("PodSpec", "serviceAccountName") => Referent::ServiceAccount,
+            ("PodSpec", "priorityClassName") => Referent::PriorityClass,
+            (_, "claimName") => Referent::PersistentVolumeClaim,
+            _ => return None,
+        })
+    }
+
+    pub fn kind(self) -> &'static str {
+        match self {
+            Referent::ConfigMap => "ConfigMap",
+            Referent::PersistentVolumeClaim => "PersistentVolumeClaim",
+            Referent::PriorityClass => "PriorityClass",
+            Referent::RayCluster => "RayCluster",
+            Referent::Secret => "Secret",
+            Referent::ServiceAccount => "ServiceAccount",
+        }
+    }
+
+    fn group(self) -> &'static str {
+        match self {
+            Referent::RayCluster => kuberay::GROUP,
+            Referent::PriorityClass => "scheduling.k8s.io",
+            _ => "",
+        }
+    }
+}
+
+/// A name in a Ray object that stands for another object.
+pub(super) struct Reference<'a> {
+    pub referent: Referent,
+    pub name: &'a Node,
+}
+
+/// The references in a Ray object. Any other object has none.
+pub(super) fn references(root: &Node) -> Vec<Reference<'_>> {
+    fn collect<'a>(node: &'a Node, ty: &Type, parent_field: &str, found: &mut Vec<Reference<'a>>) {
+        for item in node.items() {
+            collect(item, ty.item(), parent_field, found);
+        }
+        let Type::Object(object) = ty else { return };
+
+        for (field, child) in node.fields() {
+            if field == "clusterSelector" {
+                found.push(Reference { referent: Referent::RayCluster, name: &child[kuberay::CLUSTER_LABEL] });
+            } else if let Some(referent) = Referent::of_field(object.name, field, parent_field) {
+                found.push(Reference { referent, name: child });
+            } else if child.is_map() || child.is_list() {
+                collect(child, ty.child(field), field, found);
+            }
+        }
+    }
+
+    let mut found = Vec::new();
+    if let Some(kind) = Kind::parse(root["kind"].text()) {
+        collect(&root["spec"], Type::Object(kind.schema()).child("spec"), "spec", &mut found);
+    }
+    found.retain(|reference| !reference.name.text().is_empty());
+    found
+}
+
+fn collect_references(ty: &Type, path: &str, found: &mut Vec<(Referent, String)>) {
     match ty {
         Type::List(item) | Type::KeyedList(item, _) => collect_references(item, path, found),
         Type::Object(object) => {
             for field in object.fields().filter(|field| field.name != "ephemeralContainers") {
                 let child = format!("{path}/{}", field.name);
-                found.extend(
-                    referent(object.name, field.name, path.rsplit('/').next().unwrap_or_default())
-                        .map(|kind| (kind, child.clone())),
-                );
+                let parent_field = path.rsplit('/').next().unwrap_or_default();
+                if let Some(referent) = Referent::of_field(object.name, field.name, parent_field) {
+                    found.push((referent, child.clone()));
+                }
                 if field.name == "clusterSelector" {
-                    found.push(("RayCluster", format!(r"{child}/ray.io\/cluster")));
+                    found.push((Referent::RayCluster, format!(r"{child}/ray.io\/cluster")));
                 }
                 collect_references(&field.ty, &child, found);
             }
@@ -54,24 +139,20 @@ fn field_spec(group: &str, kind: &str, path: &str) -> Node {
 }
 
 fn name_references() -> Node {
-    let mut by_referent: BTreeMap<&str, Vec<Node>> = BTreeMap::new();
+    let mut by_referent: BTreeMap<Referent, Vec<Node>> = BTreeMap::new();
     for kind in Kind::ALL {
         let mut found = Vec::from_iter(
-            (kind == Kind::Cluster).then(|| ("RayCluster", r"metadata/labels/ray.io\/cluster".to_owned())),
+            (kind == Kind::Cluster).then(|| (Referent::RayCluster, r"metadata/labels/ray.io\/cluster".to_owned())),
         );
         collect_references(Type::Object(kind.schema()).child("spec"), "spec", &mut found);
         for (referent, path) in found {
             by_referent.entry(referent).or_default().push(field_spec(kuberay::GROUP, kind.name(), &path));
         }
     }
-    let entry = |(kind, specs): (&str, Vec<Node>)| {
+    let entry = |(referent, specs): (Referent, Vec<Node>)| {
         // kustomize merges an entry with its own for a kind only if they name it alike.
-        let (group, version) = match kind {
-            "RayCluster" => (kuberay::GROUP, ""),
-            "PriorityClass" => ("scheduling.k8s.io", "v1"),
-            _ => ("", "v1"),
-        };
-        let identity = [("group", group), ("version", version), ("kind", kind)]
+        let version = if referent == Referent::RayCluster { "" } else { "v1" };
+        let identity = [("group", referent.group()), ("version", version), ("kind", referent.kind())]
             .map(|(key, value)| (key, Node::built_in(value).unless_empty()));
         Node::map(Origin::BUILT_IN, identity.into_iter().chain([("fieldSpecs", Node::list(Origin::BUILT_IN, specs))]))
     };
@@ -105,6 +186,11 @@ pub(super) fn image_paths(names: &BTreeSet<String>) -> Node {
         })
     });
     Node::list(Origin::BUILT_IN, own.chain(emitted))
+}
+
+/// Whether the shipped Component lets `images` reach a field.
+pub(super) fn has_image_field(kind: &str, keys: &[String]) -> bool {
+    FieldSpec::all_in(&image_paths(&BTreeSet::new())).any(|spec| spec.covers(kind, keys))
 }
 
 /// Every word of a template or patch that could name a group, preset or job with an image. Too many do no harm.

@@ -4,15 +4,20 @@ use crate::yaml::{Node, Path};
 
 /// The fields that name a file, which kustomize would also fetch from a URL.
 const FILES: &str = "configurations crds env envs files patchesStrategicMerge path paths targetFilePath";
-const OTHERS: &str = "annotationSelector bases buildMetadata components configMapGenerator digest fields fieldSpecs \
-    generators group images imageTag imageTags kind labels labelSelector name namespace newName newTag openapi patch \
-    patches patchesJson6902 replacements resources secretGenerator select sortOptions tagSuffix target targets \
-    transformers validators version";
+const OTHERS: &str = "annotationSelector bases buildMetadata components configMapGenerator digest fieldPaths fields \
+    fieldSpecs generators group images imageTag imageTags jsonOp kind labels labelSelector name namePrefix namespace \
+    nameSuffix newName newTag openapi patch patches patchesJson6902 prefix reject replacements resources \
+    secretGenerator select sortOptions suffix tagSuffix target targets transformers validators version";
+
+/// The names of the fields that the scan looks at.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    FILES.split(' ').chain(OTHERS.split(' '))
+}
 
 fn known(key: &str) -> Option<&'static str> {
     // Go also takes the Kelvin sign for a `k`, and the long s for an `s`.
     let folded = key.to_uppercase().to_lowercase();
-    FILES.split(' ').chain(OTHERS.split(' ')).find(|name| name.eq_ignore_ascii_case(&folded))
+    names().find(|name| name.eq_ignore_ascii_case(&folded))
 }
 
 /// kustomize reads field names in any case, so another spelling would get past the scan.

@@ -1,66 +1,119 @@
 //! A kustomization and everything that it refers to, as the files of a private copy.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use super::aims::{self, Aim, IMAGE_TRANSFORMER};
-use super::{component, fields};
+use super::fields;
+use super::steps::{Step, StepReader};
+use super::wiring::Wiring;
 use crate::files::{self, Disk};
-use crate::finding::{Faults, Finding, Findings, Rule, code};
+use crate::finding::{Faults, Finding, Findings, Rule, Severity, code};
 use crate::input::rules::{FOREIGN_CODE, KUSTOMIZE};
 use crate::input::{self, Provenance, Source};
-use crate::settings::Config;
-use crate::yaml::{self, Node, to_yaml, visit};
-use crate::{pipeline, template};
+use crate::yaml::{self, Node, visit};
+use crate::{config, pipeline};
 
 /// What a scan found. Paths are real and absolute.
 #[derive(Default)]
 pub struct Graph {
     /// The directory that was scanned.
     pub root: PathBuf,
-    /// Each kustomization as it stands in the copy, by directory.
-    pub layers: BTreeMap<PathBuf, Node>,
+    /// The kustomizations, by directory.
+    pub layers: BTreeMap<PathBuf, Layer>,
     /// Every other file of the copy.
     pub files: BTreeMap<PathBuf, Vec<u8>>,
     /// The checked plugin configs, by the file of the copy that is to hold them.
     pub(super) plugins: BTreeMap<PathBuf, Vec<Node>>,
     /// The files that hold resources.
     pub(super) resources: BTreeSet<PathBuf>,
-    /// The configs with which the kustomizations wire rayform, and their files.
-    pub(super) configs: Vec<(Config, String)>,
-    pub(super) aims: Vec<Aim>,
-    /// Why the kustomization cannot be built.
+    /// The configs with which the kustomizations run rayform.
+    pub(super) wirings: Vec<Wiring>,
+    /// What the kustomizations do. Each layer has a range of these.
+    pub(super) steps: Vec<Step>,
+    /// The text of inline patches and the like, in which group names may stand.
+    pub(super) inline_texts: Vec<String>,
+    /// Why the kustomization cannot be built, and warnings about its wiring.
     pub(super) findings: Findings,
+    /// Whether it names a file that kustomize reads only without its load restrictions.
+    has_unread_files: bool,
+}
+
+/// One kustomization.
+#[derive(Default)]
+pub struct Layer {
+    pub(super) file: PathBuf,
+    /// The kustomization as it stands in the copy, or null if it cannot be read.
+    pub(super) root: Node,
+    /// Its resource files and bases.
+    pub(super) resources: Vec<PathBuf>,
+    pub(super) components: Vec<PathBuf>,
+    pub(super) steps: Range<usize>,
+}
+
+impl Layer {
+    pub(super) fn is_component(&self) -> bool {
+        self.root["kind"].text() == "Component"
+    }
 }
 
 impl Graph {
-    /// Reads a kustomization and all below it.
+    /// Reads a kustomization and all below it, and wraps it unless it wires rayform.
     pub fn scan(root: &Path, disk: &Disk) -> Graph {
+        let mut graph = Graph::scan_as_written(root, disk);
+        if !graph.is_wired() {
+            super::wrap::wrap(&mut graph);
+        }
+        graph
+    }
+
+    pub(super) fn scan_as_written(root: &Path, disk: &Disk) -> Graph {
         let graph = Graph { root: root.to_owned(), ..Graph::default() };
-        let mut scanner = Scanner { disk, graph, texts: Vec::new() };
+        let mut scanner = Scanner { disk, graph, detours: Vec::new() };
         scanner.layer(root);
-        scanner.let_images_reach_templates();
+        scanner.refuse_unfaithful_copy();
         scanner.graph
+    }
+
+    /// Whether any of its kustomizations lists rayform.
+    pub(super) fn is_wired(&self) -> bool {
+        !self.wirings.is_empty()
+    }
+
+    /// Whether the scan has seen everything that kustomize would use.
+    pub(super) fn is_fully_known(&self) -> bool {
+        !self.has_unread_files && !self.findings.reach(Severity::Error)
     }
 
     /// Whether any file names KubeRay's or rayform's API group.
     pub fn mentions_ray(&self) -> bool {
-        !self.configs.is_empty()
-            || self.aims.iter().any(Aim::names_ray_kind)
+        let patches_ray = |step: &Step| matches!(step, Step::Patch(patch) if patch.targets.iter().any(|target| target.asks_for_ray_kind()));
+        self.is_wired()
+            || self.steps.iter().any(patches_ray)
             || self.files.values().any(|bytes| Source::new("", Provenance::Host, bytes).mentions_ray())
     }
 
     /// Whether the root is a Component, which cannot be built alone.
     pub fn is_component(&self) -> bool {
-        self.layers.get(&self.root).is_some_and(|layer| layer["kind"].text() == "Component")
+        self.layers.get(&self.root).is_some_and(Layer::is_component)
     }
+
+    /// The root's kustomization file, as findings name it.
+    pub(super) fn root_file(&self) -> String {
+        files::relative_name(&super::file_in(&self.root).unwrap_or_else(|| self.root.clone()))
+    }
+}
+
+/// A directory that the copy names by another path than the user did.
+struct Detour {
+    entry: String,
+    file: PathBuf,
 }
 
 pub(super) struct Scanner<'a> {
     pub disk: &'a Disk,
     pub graph: Graph,
-    /// The text of inline patches and the like, in which group names may stand.
-    pub texts: Vec<String>,
+    detours: Vec<Detour>,
 }
 
 impl Scanner<'_> {
@@ -72,16 +125,22 @@ impl Scanner<'_> {
         self.disk.read(path).map_err(|error| self.refuse(&KUSTOMIZE, named_in, format!("{error:#}"))).ok()
     }
 
-    /// The kustomization of a directory, and its file.
-    pub fn kustomization(&mut self, directory: &Path) -> Option<(PathBuf, Node)> {
-        let Some(file) = super::file_in(directory) else {
+    /// The kustomization of a directory, its file and its text.
+    pub fn kustomization(&mut self, directory: &Path) -> Option<(PathBuf, Source, Node)> {
+        let mut found = super::files_in(directory);
+        let Some(file) = found.next() else {
             self.refuse(&KUSTOMIZE, directory, "this directory has no kustomization.yaml".to_owned());
             return None;
         };
+        if let Some(other) = found.next() {
+            self.refuse(&KUSTOMIZE, &other, "this directory has more than one kustomization file".to_owned());
+            return None;
+        }
+
         let source = Source::new(files::relative_name(&file), Provenance::File, &self.read(&file, &file)?);
         let mut out = Faults::default();
         let faults = match yaml::parse(&source.text, 0) {
-            Ok(parsed) if parsed.problems.is_empty() => return Some((file, fields::respelled(&parsed.root))),
+            Ok(parsed) if parsed.problems.is_empty() => return Some((file, source, fields::respelled(&parsed.root))),
             Ok(parsed) => {
                 input::rules::report(&parsed.problems, &mut out);
                 out.take()
@@ -115,130 +174,160 @@ impl Scanner<'_> {
     }
 
     fn layer(&mut self, directory: &Path) {
-        self.graph.layers.insert(directory.to_owned(), Node::NULL);
-        let Some((file, mut root)) = self.kustomization(directory) else { return };
-        for field in ["resources", "bases", "components"] {
-            let entries: Vec<Node> = root[field].items().iter().map(|entry| self.member(entry, &file)).collect();
-            if !entries.is_empty() {
-                root.set(field, Node::list(root.at, entries));
+        self.graph.layers.insert(directory.to_owned(), Layer::default());
+        let Some((file, source, mut root)) = self.kustomization(directory) else { return };
+
+        let mut resources = self.members(&mut root, "resources", &file);
+        resources.extend(self.members(&mut root, "bases", &file));
+        let components = self.members(&mut root, "components", &file);
+
+        let own_fields = root.filter(|key, _| {
+            !matches!(key, "resources" | "bases" | "components" | "transformers" | "generators" | "validators")
+        });
+        self.copy_named_files(&own_fields, &file);
+
+        let first_step = self.graph.steps.len();
+        self.step_reader(&source, directory).kustomization(&root);
+        self.check_plugins(&mut root, &file);
+        let steps = first_step..self.graph.steps.len();
+
+        self.graph.layers.insert(directory.to_owned(), Layer { file, root, resources, components, steps });
+    }
+
+    pub fn step_reader<'a>(&'a mut self, source: &'a Source, directory: &'a Path) -> StepReader<'a> {
+        StepReader { source, directory, files: &self.graph.files, steps: &mut self.graph.steps }
+    }
+
+    /// Follows the entries of a list such as `resources`, and leaves them as they must stand in the copy.
+    fn members(&mut self, root: &mut Node, field: &str, file: &Path) -> Vec<PathBuf> {
+        let mut members = Vec::new();
+        if !root[field].is_list() {
+            return members;
+        }
+
+        for entry in root.child_mut(field).items_mut() {
+            let Some(real) = entry.as_str().and_then(|entry| self.resolve(entry, file)) else { continue };
+            if real.is_dir() {
+                if !self.graph.layers.contains_key(&real) {
+                    self.layer(&real);
+                }
+                *entry = self.directory_entry(entry, &real, file);
+                members.push(real);
+            } else if let Some(copied) = self.copy_if_file(entry.text(), file) {
+                self.graph.resources.insert(copied.clone());
+                members.push(copied);
             }
         }
-        let marker = self.take_in(
-            &root.filter(|key, _| {
-                !matches!(key, "resources" | "bases" | "components" | "transformers" | "generators" | "validators")
-            }),
-            &file,
-        );
-        self.rewire(&mut root, marker, &file);
-        self.graph.layers.insert(directory.to_owned(), root);
+        members
     }
 
-    /// Follows one entry of `resources`, and gives it as it must stand in the copy.
-    fn member(&mut self, entry: &Node, file: &Path) -> Node {
-        let (Some(real), Some(directory)) = (entry.as_str().and_then(|entry| self.resolve(entry, file)), file.parent())
-        else {
-            return entry.clone();
+    /// A directory as the copy must name it, since links and absolute paths would lead out of the copy.
+    pub fn directory_entry(&mut self, entry: &Node, real: &Path, file: &Path) -> Node {
+        if Path::new(entry.text()).is_absolute() || files::normalize(&file.with_file_name(entry.text())) != real {
+            self.detours.push(Detour { entry: entry.text().to_owned(), file: file.to_owned() });
+        }
+        entry.derive(relative_entry(real, file))
+    }
+
+    /// Refuses the few things in which a build of the copy would differ from one of the original.
+    fn refuse_unfaithful_copy(&mut self) {
+        let shows_paths = self.graph.layers[&self.graph.root].root["buildMetadata"]
+            .items()
+            .iter()
+            .any(|option| option.text().ends_with("Annotations"));
+        let detours = if self.graph.is_wired() { std::mem::take(&mut self.detours) } else { Vec::new() };
+        for Detour { entry, file } in detours {
+            if Path::new(&entry).is_absolute() {
+                self.refuse(
+                    &KUSTOMIZE,
+                    &file,
+                    format!("{} is absolute; kustomize takes only relative directories", code(&entry)),
+                );
+            } else if shows_paths {
+                self.refuse(
+                    &KUSTOMIZE,
+                    &file,
+                    format!("{} is a link; with `buildMetadata`, name its target", code(&entry)),
+                );
+            }
+        }
+
+        // The copy has a plugin's file only in its checked form. kustomize prints no RayformConfig, so that may differ.
+        let is_also_data = |(path, plugins): &(&PathBuf, &Vec<Node>)| {
+            let is_dropped = self.graph.resources.contains(*path)
+                && plugins.iter().all(|plugin| plugin["kind"].text() == config::KIND);
+            !is_dropped && self.graph.files.get(*path).is_some_and(|bytes| !bytes.is_empty())
         };
-        if !real.is_dir() {
-            let copied = self.copy_if_file(entry.text(), file);
-            self.graph.resources.extend(copied);
-            return entry.clone();
+        let shared: Vec<PathBuf> =
+            self.graph.plugins.iter().filter(is_also_data).map(|(path, _)| path.clone()).collect();
+        for path in shared {
+            let message = "this file is both a plugin's config and an input of the build; give each a file of its own";
+            self.refuse(&KUSTOMIZE, &path, message.to_owned());
         }
-        if !self.graph.layers.contains_key(&real) {
-            self.layer(&real);
-        }
-        // Links and absolute paths would lead out of the copy.
-        entry.derive(
-            Path::new(".").join(pathdiff::diff_paths(&real, directory).unwrap_or_default()).to_string_lossy().as_ref(),
-        )
     }
 
-    /// Copies the files that a kustomization or builtin config names, and gives a transformer that
-    /// notes its aims on the objects that it goes by.
-    pub fn take_in(&mut self, document: &Node, file: &Path) -> Option<Node> {
-        let (first, name) = (self.graph.aims.len(), files::relative_name(file));
-        self.graph.aims.extend(Aim::all_in(document, &name));
+    /// Copies the files that a kustomization or builtin config names.
+    pub fn copy_named_files(&mut self, document: &Node, file: &Path) {
         visit(document, &mut |path, node| {
             let Some(text) = node.as_str() else { return };
-            let section = path.keys().next().unwrap_or_default();
-            self.note_aims(text, section, &name);
-            self.texts.push(text.to_owned());
+            self.graph.inline_texts.push(text.to_owned());
+            if text.contains('\n') || text.len() > 4096 {
+                return;
+            }
+
             // Files are named in many fields, so every string that names one counts.
-            let entries = [text].into_iter().chain(text.split_once('=').map(|(_, after_key)| after_key));
-            for entry in entries.filter(|_| !text.contains('\n') && text.len() <= 4096) {
+            let after_key = text.split_once('=').map(|(_, after_key)| after_key);
+            for entry in std::iter::once(text).chain(after_key) {
                 if is_url(entry) && fields::names_a_file(path) {
                     self.refuse_remote(entry, file);
-                } else if let Some(copied) = self.copy_if_file(entry, file) {
-                    let contents = String::from_utf8_lossy(&self.graph.files[&copied]).into_owned();
-                    self.note_aims(&contents, section, &name);
+                } else {
+                    self.copy_if_file(entry, file);
                 }
             }
         });
-        (self.graph.aims.len() > first).then(|| aims::marker(first..self.graph.aims.len()))
     }
 
-    /// Notes the aims that stand in a text of their own, inline or in a file.
-    fn note_aims(&mut self, text: &str, section: &str, file: &str) {
-        if section == "replacements" {
-            let root = yaml::parse(text, 0).map(|parsed| fields::respelled(&parsed.root)).unwrap_or_default();
-            self.graph.aims.extend(Aim::all_in(&root, file));
-        } else if section.starts_with("pat") && text.contains(template::API_VERSION) && text.contains(template::PROFILE)
-        {
-            // A profile outlasts the expansion, so kustomize would not refuse a late patch of it.
-            self.graph.aims.push(Aim::at_kind(template::PROFILE, file));
+    /// Refuses a link that leads out of the kustomization's directory, as kustomize would. The copy has no links.
+    pub fn stays_inside(&mut self, path: &Path, entry: &str, file: &Path) -> bool {
+        let directory = file.parent().unwrap_or(file);
+        let stays = !path.starts_with(directory) || path.canonicalize().is_ok_and(|real| real.starts_with(directory));
+        if !stays {
+            let message = format!("{} is a link that leads out of the kustomization's directory", code(entry));
+            self.refuse(&KUSTOMIZE, file, message);
         }
+        stays
     }
 
     fn copy_if_file(&mut self, entry: &str, file: &Path) -> Option<PathBuf> {
         let directory = file.parent()?;
         let path = files::normalize(&directory.join(entry));
-        if Path::new(entry).is_absolute() || !path.is_file() || super::is_kustomization(&path) {
+        if !path.is_file() || super::is_kustomization(&path) {
             return None;
         }
+        if Path::new(entry).is_absolute() {
+            self.graph.has_unread_files = true;
+            return None;
+        }
+        if !self.stays_inside(&path, entry, file) {
+            return None;
+        }
+
         if !path.starts_with(directory) {
             // kustomize refuses the file in its own words, without reading it.
+            self.graph.has_unread_files = true;
             self.graph.files.entry(path.clone()).or_default();
-        } else if !path.canonicalize().is_ok_and(|real| real.starts_with(directory)) {
-            self.refuse(
-                &KUSTOMIZE,
-                file,
-                format!("{} is a link that leads out of the kustomization's directory", code(entry)),
-            );
-            return None;
         } else if self.graph.files.get(&path).is_none_or(Vec::is_empty) {
             let bytes = self.read(&path, file)?;
             self.graph.files.insert(path.clone(), bytes);
         }
         Some(path)
     }
-
-    /// kustomize has no wildcard for map keys, so each group's image needs a path of its own.
-    fn let_images_reach_templates(&mut self) {
-        const FILE: &str = ".rayform-images.yaml";
-        if !self.graph.aims.iter().any(|aim| aim.is_image) {
-            return;
-        }
-        let contents = self.graph.files.values().map(|bytes| Source::new("", Provenance::Host, bytes).text);
-        let names: BTreeSet<String> =
-            contents.chain(self.texts.drain(..)).flat_map(|text| component::group_names(&text)).collect();
-        let paths = component::image_paths(&names);
-        let config = to_yaml(&Node::map(yaml::Origin::BUILT_IN, [("images", paths.clone())]));
-        let Graph { layers, files, plugins, .. } = &mut self.graph;
-        for (directory, layer) in layers.iter_mut().filter(|(_, layer)| layer.has("images") || layer.has("imageTags")) {
-            files.insert(directory.join(FILE), config.clone().into_bytes());
-            layer.child_mut("configurations").items_mut().push(Node::built_in(FILE));
-        }
-        for plugin in plugins.values_mut().flatten().filter(|plugin| plugin["kind"].text() == IMAGE_TRANSFORMER) {
-            // A path that stands twice would get a `tagSuffix` twice.
-            let own = plugin["fieldSpecs"].clone();
-            let missing = paths.items().iter().filter(|path| !own.items().iter().any(|spec| covers(spec, path)));
-            plugin.child_mut("fieldSpecs").items_mut().extend(missing.cloned());
-        }
-    }
 }
 
-fn covers(field_spec: &Node, other: &Node) -> bool {
-    field_spec["path"] == other["path"] && field_spec["kind"].filled().is_none_or(|kind| *kind == other["kind"])
+/// A path as an entry of the kustomization in `file`. The leading `./` keeps kustomize from taking it for a URL.
+pub(super) fn relative_entry(path: &Path, file: &Path) -> String {
+    let relative = pathdiff::diff_paths(path, file.parent().unwrap_or(file)).unwrap_or_default();
+    Path::new(".").join(relative).to_string_lossy().into_owned()
 }
 
 fn is_url(entry: &str) -> bool {

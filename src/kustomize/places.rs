@@ -1,27 +1,33 @@
-//! From what kustomize and the plugin say about the copy, back to the user's files.
+//! From what the plugin says about kustomize's objects, back to the user's files.
 
 use std::collections::HashMap;
 use std::path::Path;
 
 use super::Graph;
-use super::build::COPY;
+use super::trace::Trace;
 use crate::files;
-use crate::finding::{Finding, Findings, printable};
+use crate::finding::{Finding, Findings};
 use crate::input::{Input, Item, Provenance, Source};
-use crate::pipeline;
 use crate::yaml::{Node, Origin};
+use crate::{kuberay, pipeline};
 
 /// Joins the findings of the plugin's runs, each at the line of the resource or patch that has its field.
-pub fn in_users_files(graph: &Graph, mut runs: Vec<Findings>) -> Findings {
-    // The last run checks what earlier ones emitted again, and can only name the output's fields.
-    let mut findings = runs.pop().unwrap_or_default();
-    for earlier in runs {
-        findings.shown.retain(|later| {
-            !earlier.shown.iter().any(|finding| finding.rule == later.rule && finding.message == later.message)
-        });
-        findings.merge(earlier);
+pub fn in_users_files(graph: &Graph, trace: &Trace, runs: Vec<Findings>) -> Findings {
+    let mut findings = Findings::default();
+    for mut run in runs {
+        // A later run checks what earlier ones emitted again, and can only name the output's fields.
+        let is_repeat = |later: &Finding, earlier: &Finding| {
+            let is_on_output = later.resource.as_ref().is_some_and(|resource| resource.group() == kuberay::GROUP);
+            let is_same_place = later.file == earlier.file && later.subject() == earlier.subject();
+            later.rule == earlier.rule
+                && later.message == earlier.message
+                && later.severity <= earlier.severity
+                && (is_on_output || is_same_place)
+        };
+        run.shown.retain(|later| !findings.shown.iter().any(|earlier| is_repeat(later, earlier)));
+        findings.merge(run);
     }
-    if findings.shown.is_empty() {
+    if findings.shown.iter().all(|finding| finding.position.is_some()) {
         return findings;
     }
     let mut paths: Vec<&Path> = graph.files.keys().map(|path| path.as_path()).collect();
@@ -37,25 +43,25 @@ pub fn in_users_files(graph: &Graph, mut runs: Vec<Findings>) -> Findings {
 
     let mut places = Vec::new();
     for (index, finding) in findings.shown.iter_mut().enumerate().filter(|(_, finding)| finding.position.is_none()) {
-        let origin = finding
-            .file
-            .as_deref()
-            .and_then(|file| file.split_once(&format!("../{COPY}/")))
-            .map(|(_, real)| Path::new("/").join(real));
-        finding.file = origin.as_deref().map(files::relative_name).or(finding.file.take());
+        let Some(resource) = &finding.resource else { continue };
+        let origin = trace.file_of(resource, finding.earlier_names.first());
+        finding.file = Some(origin.map_or_else(|| graph.root_file(), files::relative_name));
+
         let is_candidate = |item: &&Item| {
             let path = paths[item.at.source()];
-            origin.as_deref() == Some(path) || !graph.resources.contains(path)
+            origin == Some(path) || !graph.resources.contains(path)
         };
-        let Some(resource) = &finding.resource else { continue };
-        let namesakes = finding
-            .earlier_names
-            .iter()
-            .chain([&resource.name])
-            .filter_map(|name| by_name.get(&(&resource.kind, name)))
-            .flatten();
+        let mut names = trace.earlier_names(&resource.kind, &resource.name);
+        names.extend(finding.earlier_names.iter().map(|name| name.as_str()));
+        let mut namesakes: Vec<&Item> = names
+            .into_iter()
+            .filter_map(|name| by_name.get(&(resource.kind.as_str(), name)))
+            .flatten()
+            .copied()
+            .collect();
+        namesakes.sort_by_key(|item| item.at);
         places.extend(
-            best_place(finding, namesakes.copied().filter(is_candidate), &input.sources)
+            best_place(finding, namesakes.into_iter().filter(is_candidate), &input.sources)
                 .map(|(at, root)| (at, root, index)),
         );
     }
@@ -93,48 +99,4 @@ fn best_place<'a>(
         )
     });
     scored.max_by_key(|(score, ..)| *score).map(|(_, at, root)| (at, root))
-}
-
-/// What kustomize writes just before a value from a file.
-const BEFORE_VALUES: [&str; 11] = [
-    "{\"",
-    "map[",
-    "`",
-    "file sources: ",
-    "literal source",
-    "patch: \"",
-    "from [",
-    "unknown anchor ",
-    "for value ",
-    "utf8 bytes",
-    "valid key name",
-];
-
-/// kustomize's last message, with real paths and without the documents that it likes to quote, which may hold secrets.
-pub fn explain_failure(stderr: &[u8], directory: &Path) -> String {
-    let text = String::from_utf8_lossy(stderr)
-        .replace(&directory.join(COPY).to_string_lossy().into_owned(), "")
-        .replace(&format!("../{COPY}/"), "/");
-    // A plugin's config is quoted over several lines, with the reason after it.
-    let error = text
-        .lines()
-        .rfind(|line| line.starts_with("Error:") || line.starts_with("`: "))
-        .or(text.lines().next())
-        .unwrap_or("it gave no reason");
-    // Each layer wraps the error of the one inside it.
-    let inner = ["recursed accumulation of path", "couldn't make target for path"]
-        .iter()
-        .fold(error, |rest, wrapper| rest.rsplit(wrapper).next().unwrap_or(rest))
-        .trim_start_matches("Error:")
-        .trim_start_matches("`:")
-        .trim();
-    if inner.contains("wrong node kind") {
-        return "a merge patch cannot turn a number or string into a map, or back; use a JSON patch with `op: replace`"
-            .to_owned();
-    }
-    let quotes_a_value = BEFORE_VALUES.iter().filter_map(|sign| Some(inner.find(sign)? + sign.len())).min();
-    match quotes_a_value {
-        Some(start) => format!("{}...; run `kustomize build` for the rest", printable(&inner[..start])),
-        None => printable(inner),
-    }
 }

@@ -1,110 +1,218 @@
-//! The plugins that a kustomization lists: builtin ones stay, rayform's config is taken, others are refused.
+//! The plugins that a kustomization lists: builtin ones stay, rayform becomes this binary, others are refused.
+//!
+//! The copy holds each config under its own path and name, which `buildMetadata` prints, but only as
+//! it was checked here.
 
 use std::path::Path;
 
 use super::fields;
-use super::graph::Scanner;
-use crate::files;
+use super::graph::{self, Layer, Scanner};
+use super::steps::{Place, Step};
 use crate::finding::{Finding, code};
-use crate::input::rules::FOREIGN_CODE;
-use crate::input::{Input, OWN_GROUP, Provenance, Source};
-use crate::kubernetes::annotations::FUNCTION;
-use crate::yaml::embedded_yaml;
-use crate::yaml::{Node, Origin};
-use crate::{config, pipeline, template};
+use crate::input::rules::{FOREIGN_CODE, KUSTOMIZE, SKIPPABLE};
+use crate::input::{Input, Item, OWN_GROUP, Provenance, Source};
+use crate::kubernetes::annotations::{self, FUNCTION};
+use crate::settings::Config;
+use crate::yaml::{self, Node, Origin, embedded_yaml, to_yaml};
+use crate::{config, files, pipeline, template};
 
 /// Directories of plugin configs may list each other this deep.
 const DEEPEST: usize = 8;
+/// On a config in the copy, its index among the graph's wirings.
+pub const INDEX: &str = "rayform.dev/wiring";
+/// The name of the builtin patch that fails a build in which kustomize has skipped rayform.
+const GUARD: &str = "rayform-has-run";
 
-/// The config with which a layer runs rayform from the private plugin directory.
-pub fn stub(name: &str) -> Node {
-    let metadata = Node::map(Origin::BUILT_IN, [("name", Node::built_in(name))]);
-    Node::map(
-        Origin::BUILT_IN,
-        [
-            ("apiVersion", Node::built_in(template::API_VERSION)),
-            ("kind", Node::built_in(config::KIND)),
-            ("metadata", metadata),
-        ],
-    )
+/// One listing of rayform.
+pub struct Wiring {
+    pub config: Config,
+    /// Where it is an exec function that no guard follows.
+    pub skippable: Option<Place>,
+}
+
+impl Wiring {
+    pub fn warning(&self) -> Option<Finding> {
+        let message = "without `--enable-exec`, kustomize skips this function and prints the templates unexpanded";
+        Some(self.skippable.as_ref()?.finding(&SKIPPABLE, message.to_owned()))
+    }
+}
+
+/// The config with which a wrapped kustomization runs rayform.
+pub fn wrapper() -> Node {
+    let metadata = Node::map(Origin::BUILT_IN, [("name", Node::built_in("wrapper"))]);
+    let fields = [
+        ("apiVersion", Node::built_in(template::API_VERSION)),
+        ("kind", Node::built_in(config::KIND)),
+        ("metadata", metadata),
+    ];
+    Node::map(Origin::BUILT_IN, fields)
+}
+
+/// A config with nothing but its identity, so that kustomize looks for its plugin in the private directory.
+fn stub(config: &Node, index: usize) -> Node {
+    let mut stub = config.filter(|key, _| matches!(key, "apiVersion" | "kind"));
+    stub.set("metadata", config["metadata"].filter(|key, _| matches!(key, "name" | "namespace")));
+    annotations::set(&mut stub, INDEX, Node::built_in(index.to_string()));
+    stub
+}
+
+/// One list of plugins in a kustomization.
+struct List<'a> {
+    /// The kustomization's file.
+    file: &'a Path,
+    is_transformers: bool,
+    /// The index of the first wiring that the list may add.
+    first_wiring: usize,
+}
+
+impl List<'_> {
+    fn directory(&self) -> &Path {
+        self.file.parent().unwrap_or(self.file)
+    }
 }
 
 impl Scanner<'_> {
-    /// Replaces each list of plugins by one file that holds only what was checked here.
-    pub(super) fn rewire(&mut self, layer: &mut Node, mut marker: Option<Node>, file: &Path) {
+    /// Checks a kustomization's plugins, and leaves their entries as they must stand in the copy.
+    pub(super) fn check_plugins(&mut self, layer: &mut Node, file: &Path) {
         for field in ["generators", "transformers", "validators"] {
-            let mut kept = Vec::from_iter(marker.take_if(|_| field == "transformers"));
+            if !layer[field].is_list() {
+                continue;
+            }
+            let list = List { file, is_transformers: field == "transformers", first_wiring: self.graph.wirings.len() };
+
             // kustomize runs inline entries before files.
             let (inline, named): (Vec<&Node>, Vec<&Node>) =
-                layer[field].items().iter().partition(|entry| entry.text().contains(['\n', '{']));
-            let mut sources: Vec<Source> = inline
-                .iter()
-                .map(|entry| Source::new(files::relative_name(file), Provenance::Built, entry.text().as_bytes()))
-                .collect();
-            named.iter().for_each(|entry| self.plugin_files(entry.text(), file, DEEPEST, &mut sources));
-            self.sort_plugins(Input::of_manifests(sources), field, file, &mut kept);
-
-            let name = format!(".rayform-{field}.yaml");
-            layer.set(
-                field,
-                Node::list(layer.at, (!kept.is_empty()).then(|| Node::built_in(name.as_str()))).unless_empty(),
-            );
-            self.graph.plugins.insert(file.with_file_name(name), kept);
-        }
-    }
-
-    fn plugin_files(&mut self, entry: &str, file: &Path, depth: usize, sources: &mut Vec<Source>) {
-        let Some(real) = self.resolve(entry, file) else { return };
-        if !real.is_dir() {
-            sources.extend(
-                self.read(&real, file).map(|bytes| Source::new(files::relative_name(&real), Provenance::File, &bytes)),
-            );
-            // Listed, so that `check` does not take the file for a loose manifest.
-            self.graph.files.entry(real).or_default();
-            return;
-        }
-        let Some((inner_file, inner)) = self.kustomization(&real) else { return };
-        self.graph.layers.entry(real).or_default();
-        // A patch could turn a checked config into any other.
-        if depth == 0 || inner.fields().any(|(key, _)| !matches!(key, "apiVersion" | "kind" | "metadata" | "resources"))
-        {
-            return self.refuse(
-                &FOREIGN_CODE,
-                &inner_file,
-                "a directory of plugin configs may only list `resources`".to_owned(),
-            );
-        }
-        inner["resources"]
-            .items()
-            .iter()
-            .for_each(|entry| self.plugin_files(entry.text(), &inner_file, depth - 1, sources));
-    }
-
-    fn sort_plugins(&mut self, input: Input, field: &str, file: &Path, kept: &mut Vec<Node>) {
-        self.graph.findings.merge(pipeline::findings_of(&input.sources, input.faults.clone()));
-        for item in &input.items {
-            let (root, source) = (item.root(&input.sources), &input.sources[item.at.source()]);
-            let declaration = FUNCTION.into_iter().find_map(|key| root["metadata"]["annotations"].get(key));
-            let function = declaration.and_then(|declaration| embedded_yaml(declaration).ok()).unwrap_or_default();
-            let program = function["container"]["image"].or(&function["exec"]["path"]).text();
-            let names_rayform = program.rsplit('/').next().is_some_and(|name| name.starts_with("rayform"));
-            if item.resource.group() == OWN_GROUP || (item.resource.kind == "ConfigMap" && names_rayform) {
-                match pipeline::read_config(&input.sources, item) {
-                    Ok(config) => self.graph.configs.push((config, source.name.clone())),
-                    Err(findings) => self.graph.findings.merge(findings),
-                }
-                kept.extend((field == "transformers").then(|| stub(&format!("wired-{}", kept.len()))));
-            } else if item.resource.api_version == "builtin" && declaration.is_none() {
-                let root = fields::respelled(&root);
-                kept.extend(self.take_in(&root, file).filter(|_| field == "transformers"));
-                kept.push(root);
-            } else {
-                let message = match program {
-                    "" => format!("{} is a plugin of another program", item.resource),
-                    _ => format!("{} would run {}", item.resource, code(program)),
-                };
-                self.graph.findings.shown.push(Finding::about_file(&FOREIGN_CODE, &source.name, message));
+                layer[field].items().iter().partition(|entry| is_inline(entry));
+            let mut entries = Vec::new();
+            for entry in inline {
+                let source = Source::new(files::relative_name(file), Provenance::Built, entry.text().as_bytes());
+                entries.push(entry.derive(to_stream(&self.plugins_in(source, &list))));
             }
+            for entry in named {
+                entries.extend(self.plugin_entry(entry, file, &list, DEEPEST));
+            }
+            layer.set(field, Node::list(layer.at, entries));
         }
     }
+
+    /// Follows an entry of the kustomization in `file` to a file or directory of configs.
+    fn plugin_entry(&mut self, entry: &Node, file: &Path, list: &List<'_>, depth: usize) -> Option<Node> {
+        let real = self.resolve(entry.text(), file)?;
+        if real.is_dir() {
+            self.plugin_directory(&real, list, depth)?;
+            let rewritten = self.directory_entry(entry, &real, file);
+            // kustomize would take such a name for a config, which nobody has checked.
+            if is_inline(&rewritten) {
+                self.refuse(
+                    &KUSTOMIZE,
+                    file,
+                    format!("{} leads to a directory whose name reads as YAML", code(entry.text())),
+                );
+                return None;
+            }
+            return Some(rewritten);
+        }
+
+        let path = files::normalize(&file.with_file_name(entry.text()));
+        if !self.stays_inside(&path, entry.text(), file) {
+            return None;
+        }
+        let source = Source::new(files::relative_name(&real), Provenance::File, self.read(&real, file)?);
+        let plugins = self.plugins_in(source, list);
+        self.graph.plugins.insert(path.clone(), plugins);
+        // Listed, so that `check` does not take the file for a loose manifest.
+        self.graph.files.entry(real).or_default();
+        Some(entry.derive(graph::relative_entry(&path, file)))
+    }
+
+    fn plugin_directory(&mut self, directory: &Path, list: &List<'_>, depth: usize) -> Option<()> {
+        let (file, _, mut root) = self.kustomization(directory)?;
+        // A patch could turn a checked config into any other.
+        let does_more = root.fields().any(|(key, _)| !matches!(key, "apiVersion" | "kind" | "metadata" | "resources"));
+        if depth == 0 || does_more {
+            self.graph.layers.entry(directory.to_owned()).or_default();
+            self.refuse(&FOREIGN_CODE, &file, "a directory of plugin configs may only list `resources`".to_owned());
+            return None;
+        }
+
+        let entries =
+            root["resources"].items().iter().filter_map(|entry| self.plugin_entry(entry, &file, list, depth - 1));
+        let entries = Node::list(root.at, entries);
+        root.set("resources", entries);
+        self.graph.layers.entry(directory.to_owned()).or_insert(Layer { file, root, ..Layer::default() });
+        Some(())
+    }
+
+    /// The configs of one text, as they may stand in the copy.
+    fn plugins_in(&mut self, source: Source, list: &List<'_>) -> Vec<Node> {
+        let input = Input::of_manifests(vec![source]);
+        self.graph.findings.merge(pipeline::findings_of(&input.sources, input.faults.clone()));
+        input.items.iter().filter_map(|item| self.plugin(item, &input.sources, list)).collect()
+    }
+
+    fn plugin(&mut self, item: &Item, sources: &[Source], list: &List<'_>) -> Option<Node> {
+        let root = item.root(sources);
+        let source = &sources[item.at.source()];
+        let declaration = FUNCTION.into_iter().find_map(|key| root["metadata"]["annotations"].get(key));
+        let function = declaration.and_then(|declaration| embedded_yaml(declaration).ok()).unwrap_or_default();
+        let program = function["container"]["image"].or(&function["exec"]["path"]).text();
+
+        let names_rayform = program.rsplit('/').next().is_some_and(|name| name.starts_with("rayform"));
+        if item.resource.group() == OWN_GROUP || (item.resource.kind == "ConfigMap" && names_rayform) {
+            if declaration.is_some() && program.is_empty() {
+                let message =
+                    "the function annotation needs `exec.path` or `container.image`; kustomize would run nothing";
+                self.graph.findings.shown.push(Finding::about_file(&KUSTOMIZE, &source.name, message.to_owned()));
+                return None;
+            }
+            let config = match pipeline::read_config(sources, item) {
+                Ok(config) => config,
+                Err(findings) => {
+                    self.graph.findings.merge(findings);
+                    return None;
+                }
+            };
+
+            let is_exec = function.has("exec") && !function["container"].has("image");
+            let skippable = if is_exec { declaration.map(|node| Place::of(node, source)) } else { None };
+            self.graph.wirings.push(Wiring { config, skippable });
+            if list.is_transformers {
+                self.graph.steps.push(Step::Expand { layer: list.directory().to_owned() });
+            }
+            return Some(stub(&root, self.graph.wirings.len() - 1));
+        }
+
+        if item.resource.api_version == "builtin" && declaration.is_none() {
+            let root = fields::respelled(&root);
+            self.copy_named_files(&root, list.file);
+            if is_guard(&root) {
+                self.graph.wirings[list.first_wiring..].iter_mut().for_each(|wiring| wiring.skippable = None);
+            } else if list.is_transformers {
+                self.step_reader(source, list.directory()).builtin(&root);
+            }
+            return Some(root);
+        }
+
+        let message = match program {
+            "" => format!("{} is a plugin of another program", item.resource),
+            _ => format!("{} would run {}", item.resource, code(program)),
+        };
+        self.graph.findings.shown.push(Finding::about_file(&FOREIGN_CODE, &source.name, message));
+        None
+    }
+}
+
+/// Whether an entry is the configs themselves, and not a path.
+pub fn is_inline(entry: &Node) -> bool {
+    entry.text().contains('\n') || yaml::parse(entry.text(), 0).is_ok_and(|parsed| parsed.root.is_map())
+}
+
+fn is_guard(config: &Node) -> bool {
+    config["metadata"]["name"].text() == GUARD
+        && config["kind"].text() == "PatchTransformer"
+        && config["target"]["kind"].text() == template::TEMPLATE
+}
+
+pub fn to_stream(documents: &[Node]) -> String {
+    documents.iter().map(|document| format!("---\n{}", to_yaml(document))).collect()
 }

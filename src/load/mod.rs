@@ -12,11 +12,13 @@ use crate::files::{self, Disk};
 use crate::finding::{Finding, Findings};
 use crate::input::{self, Input, Item, Provenance, Source};
 use crate::kubernetes::annotations;
+use crate::kustomize::traps::PipedObjects;
 use crate::kustomize::{self, Built, Graph};
 use crate::pipeline::{self, Handled};
 use crate::settings::{Config, Settings};
 use crate::yaml::{Node, to_yaml};
-use crate::{kuberay, parallel, template};
+use crate::{krm, kuberay, parallel, template};
+pub use paths::Reading;
 use paths::{Found, Paths};
 
 /// An object that is meant for the cluster.
@@ -27,7 +29,19 @@ pub enum Manifest<'a> {
     Tree(Node),
 }
 
-impl Manifest<'_> {
+impl<'a> Manifest<'a> {
+    /// An item that rayform passes on, unless it is not meant for the cluster.
+    fn of_kept(item: &'a Item, sources: &'a [Source]) -> Option<Manifest<'a>> {
+        if item.marks().is_local_config {
+            return None;
+        }
+        // What a build leaves on its objects, such as their origins, was asked for.
+        if item.marks.is_none() || sources[item.at.source()].provenance == Provenance::Built {
+            return Some(Manifest::Original(item, sources));
+        }
+        Some(Manifest::Tree(annotations::without(&item.root(sources), annotations::is_bookkeeping)))
+    }
+
     /// The object's tree.
     pub fn tree(&self) -> Node {
         match self {
@@ -69,6 +83,8 @@ pub struct Loader {
     pub settings: Settings,
     /// Where files come from.
     pub disk: Disk,
+    /// Which files count.
+    pub reading: Reading,
 }
 
 impl Loader {
@@ -93,7 +109,7 @@ impl Loader {
 
     /// The items under the paths, with kustomizations built but plain files as they are.
     pub fn input(&self, arguments: &[PathBuf]) -> Result<(Input, Vec<Built>)> {
-        let paths = Paths::find(arguments, false, &self.disk)?;
+        let paths = Paths::find(arguments, false, self.reading, &self.disk)?;
         let graphs: Vec<Graph> =
             paths.kustomizations.iter().map(|found| Graph::scan(&found.real, &self.disk)).collect();
         let loose = loose_files(&paths, &graphs);
@@ -105,7 +121,7 @@ impl Loader {
 
     /// The findings under the paths. Each kustomization that no other includes is a unit of its own.
     pub fn check(&self, arguments: &[PathBuf]) -> Result<Loaded<()>> {
-        let paths = Paths::find(arguments, true, &self.disk)?;
+        let paths = Paths::find(arguments, true, self.reading, &self.disk)?;
         // Bases are read once for each overlay, so each scan has the size limit to itself.
         let graphs: Vec<Graph> =
             parallel::map(&paths.kustomizations, |found| Graph::scan(&found.real, &Disk::default()));
@@ -119,8 +135,7 @@ impl Loader {
         let builds =
             self.build(paths.kustomizations.iter().zip(&graphs).filter(is_unit).collect(), &loose, &sources)?;
         let input = Input::of_manifests(sources);
-        let outcome = pipeline::run(&input, &self.settings, |_, _| ());
-        let mut loaded = self.judge(Vec::new(), outcome.findings);
+        let mut loaded = self.run(&input, &|_| ());
         builds.into_iter().for_each(|built| loaded.absorb(built));
         std::mem::forget(input);
         Ok(loaded)
@@ -128,33 +143,33 @@ impl Loader {
 
     /// Expands and checks an input.
     pub fn run<T: Send>(&self, input: &Input, each: &(impl Fn(Manifest<'_>) -> T + Sync + Send)) -> Loaded<T> {
-        let outcome = pipeline::run(input, &self.settings, |item, handled| match handled {
-            Handled::Expanded { outputs, .. } => {
-                outputs.into_iter().map(|output| each(Manifest::Tree(output))).collect()
+        let piped = PipedObjects::new(input);
+        let mut outcome = pipeline::run(input, &self.settings, |item, handled| match handled {
+            Handled::Expanded { root, outputs, .. } => {
+                let stale = piped.check(root, &outputs, &self.settings);
+                (outputs.into_iter().map(|output| each(Manifest::Tree(output))).collect(), stale)
             }
-            Handled::Kept if item.marks().is_local_config => Vec::new(),
-            Handled::Kept if item.marks.is_some() => vec![each(Manifest::Tree(annotations::without(
-                &item.root(&input.sources),
-                annotations::is_bookkeeping,
-            )))],
-            Handled::Kept => vec![each(Manifest::Original(item, &input.sources))],
-            Handled::Superseded | Handled::Local(_) => Vec::new(),
+            Handled::Kept => (Vec::from_iter(Manifest::of_kept(item, &input.sources).map(each)), Vec::new()),
+            Handled::Superseded | Handled::Local(_) => (Vec::new(), Vec::new()),
         });
-        self.judge(outcome.results.into_iter().flatten().collect(), outcome.findings)
-    }
 
-    fn judge<T>(&self, objects: Vec<T>, findings: Findings) -> Loaded<T> {
+        let (objects, stale): (Vec<Vec<T>>, Vec<Vec<Finding>>) = outcome.results.into_iter().unzip();
+        outcome.findings.merge(krm::kustomize::distinct(stale.into_iter().flatten()));
         Loaded {
-            objects,
-            failed: findings.reach(self.settings.threshold()),
-            is_complete: !findings.leave_gaps(),
-            findings,
+            objects: objects.into_iter().flatten().collect(),
+            failed: outcome.findings.reach(self.settings.threshold()),
+            is_complete: !outcome.findings.leave_gaps(),
+            findings: outcome.findings,
         }
     }
 
     fn read(&self, loose: &[&Found], has_stdin: bool, when_met: Provenance) -> Result<Vec<Source>> {
-        let read =
-            |found: &&Found| self.disk.source(&found.path, if found.is_met { when_met } else { Provenance::File });
+        let read = |found: &&Found| {
+            let provenance = if found.is_met { when_met } else { Provenance::File };
+            let source = self.disk.source(&found.path, provenance)?;
+            // A file that does not count keeps its place, so that sources and files stay side by side.
+            Ok(if self.reading.takes(&source)? { source } else { Source::new(source.name, provenance, Vec::new()) })
+        };
         let mut sources = parallel::map(loose, read).into_iter().collect::<Result<Vec<_>>>()?;
         if has_stdin {
             let source = Source::new("<stdin>", Provenance::File, &self.disk.stdin()?);

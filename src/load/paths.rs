@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 
 use crate::files::{self, Disk};
+use crate::input::Source;
 use crate::kustomize;
 
 /// A file or kustomization directory.
@@ -19,25 +20,62 @@ pub struct Found {
     pub is_met: bool,
 }
 
+/// Whose rules decide which files of a directory count.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Reading {
+    /// Every manifest counts.
+    #[default]
+    Plain,
+    /// As in Argo CD's directory applications, a file can opt out, and Jsonnet is a manifest too.
+    ArgoCd,
+}
+
+/// The text with which a file opts out of an Argo CD application.
+const ARGOCD_SKIP_MARKER: &str = "+argocd:skip-file-rendering";
+
+impl Reading {
+    /// Whether a file counts. Jsonnet that counts is refused, since leaving its objects out would prune them.
+    pub fn takes(self, source: &Source) -> Result<bool> {
+        if self == Reading::Plain {
+            return Ok(true);
+        }
+        if source.text.contains(ARGOCD_SKIP_MARKER) {
+            return Ok(false);
+        }
+        ensure!(
+            !is_jsonnet(Path::new(&source.name)),
+            "{} is Jsonnet, which rayform does not evaluate; move it to an Application of its own, \
+             or leave it out with the comment `{ARGOCD_SKIP_MARKER}`",
+            source.name
+        );
+        Ok(true)
+    }
+
+    fn finds(self, path: &Path) -> bool {
+        is_manifest(path) || kustomize::is_kustomization(path) || (self == Reading::ArgoCd && is_jsonnet(path))
+    }
+}
+
 #[derive(Default)]
 pub struct Paths {
     pub files: Vec<Found>,
     pub kustomizations: Vec<Found>,
     pub has_stdin: bool,
+    reading: Reading,
     seen: HashSet<PathBuf>,
 }
 
 impl Paths {
     /// With `explores`, a directory may hold kustomizations and Helm charts anywhere, as a repository does.
-    pub fn find(arguments: &[PathBuf], explores: bool, disk: &Disk) -> Result<Paths> {
-        let mut paths = Paths::default();
+    pub fn find(arguments: &[PathBuf], explores: bool, reading: Reading, disk: &Disk) -> Result<Paths> {
+        let mut paths = Paths { reading, ..Paths::default() };
         for (argument, pattern) in arguments.iter().enumerate() {
             if pattern == Path::new("-") {
                 paths.has_stdin = true;
                 continue;
             }
             let mut count = 0;
-            for path in expand_glob(pattern)? {
+            for path in expand_glob(pattern, reading)? {
                 count += paths.add(&path, argument, explores, disk)?;
             }
             ensure!(count > 0, "{} matches no .yaml, .yml or .json file", files::name(pattern));
@@ -83,7 +121,7 @@ impl Paths {
                     files::name(path)
                 );
             }
-            if entry.file_type().is_file() && (is_manifest(entry.path()) || kustomize::is_kustomization(entry.path())) {
+            if entry.file_type().is_file() && self.reading.finds(entry.path()) {
                 self.push(entry.path(), argument, true, disk)?;
                 count += 1;
             }
@@ -109,8 +147,12 @@ fn is_manifest(path: &Path) -> bool {
         .is_some_and(|extension| ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known)))
 }
 
+fn is_jsonnet(path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension == "jsonnet")
+}
+
 /// The matches of a pattern. A path that exists is never a pattern.
-fn expand_glob(pattern: &Path) -> Result<Vec<PathBuf>> {
+fn expand_glob(pattern: &Path, reading: Reading) -> Result<Vec<PathBuf>> {
     let Some(text) = pattern.to_str().filter(|text| text.contains(['*', '?', '[']) && !pattern.exists()) else {
         return Ok(vec![pattern.to_owned()]);
     };
@@ -118,6 +160,6 @@ fn expand_glob(pattern: &Path) -> Result<Vec<PathBuf>> {
     let matches =
         glob::glob_with(text, options).with_context(|| format!("{} is not a valid pattern", files::name(pattern)))?;
     let mut paths = matches.collect::<Result<Vec<_>, _>>()?;
-    paths.retain(|path| path.is_dir() || is_manifest(path) || kustomize::is_kustomization(path));
+    paths.retain(|path| path.is_dir() || reading.finds(path));
     Ok(paths)
 }

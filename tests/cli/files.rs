@@ -8,7 +8,7 @@ use std::process::Stdio;
 use serde_json::json;
 
 use crate::support::{
-    ROOT, command, directory, documents, findings, finish, profile, render, run, run_in, template, yaml,
+    ROOT, Run, command, directory, documents, findings, finish, profile, render, run, run_in, template, yaml,
 };
 
 const FOREIGN: &str = "# mine\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {mode: '0755'} # kept\n";
@@ -178,4 +178,63 @@ fn a_renamed_copy_of_a_generated_job_is_kept() {
     let copy = "---\napiVersion: ray.io/v1\nkind: RayJob\nmetadata: {name: t-mine, annotations: {rayform.dev/template: t}}\n\
                 spec: {entrypoint: x, clusterSelector: {ray.io/cluster: t}}\n";
     assert_eq!(render(&(template("") + copy))[1]["metadata"]["name"], "t-mine");
+}
+
+fn generate(directory: &Path, source_path: &str, paths: &[&str]) -> Run {
+    let mut command = command(directory, &["argocd", "generate"]);
+    command.env("ARGOCD_APP_SOURCE_PATH", source_path);
+    command.env("ARGOCD_APP_PARAMETERS", json!([{"name": "paths", "array": paths}]).to_string());
+    finish(&mut command, b"")
+}
+
+#[test]
+fn argocd_skips_marked_files_and_refuses_jsonnet() {
+    let skipped = format!("# +argocd:skip-file-rendering\n{FOREIGN}");
+    let files = directory(&[("t.yaml", &template("")), ("more/u.yaml", &skipped), ("x.libsonnet", "{}")]);
+    let run = generate(files.path(), ".", &[]);
+    assert_eq!(documents(&run.stdout), render(&template("")), "{run:?}");
+    assert_eq!(documents(&run_in(&files, &["render", "."]).stdout).len(), 2);
+
+    fs::write(files.path().join("more/x.jsonnet"), "{}").unwrap();
+    let run = generate(files.path(), ".", &[]);
+    assert!(run.code == 2 && run.stdout.is_empty() && run.stderr.contains("more/x.jsonnet is Jsonnet"), "{run:?}");
+
+    fs::write(files.path().join("more/x.jsonnet"), "// +argocd:skip-file-rendering\n{}").unwrap();
+    assert_eq!(generate(files.path(), ".", &[]).code, 0);
+}
+
+#[test]
+fn argocd_reads_all_that_was_sent_and_nothing_else() {
+    let files = directory(&[
+        ("sent/prod/t.yaml", &template("extends: [p]")),
+        ("sent/shared/p.yaml", &profile("name: p", "")),
+        ("beside/p.yaml", &profile("name: p", "")),
+    ]);
+    let with_path = |path: &str| generate(&files.path().join("sent/prod"), "apps/team-a/prod", &[path]);
+
+    for path in ["../shared", "/apps/team-a/shared", "/apps/team-a/shared/*.yaml"] {
+        let run = with_path(path);
+        assert_eq!(documents(&run.stdout).len(), 1, "{run:?}");
+    }
+    for path in ["../../beside", "/apps/beside", "/shared", "/apps/team-a/../beside"] {
+        let run = with_path(path);
+        assert!(run.code == 2 && run.stdout.is_empty() && run.stderr.contains("lies outside"), "{run:?}");
+    }
+}
+
+#[test]
+fn a_template_that_kustomize_has_built_cannot_find_a_hashed_name() {
+    let with_config_maps = |names: &[&str]| {
+        let config_map =
+            |name: &&str| format!("---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}}}\n");
+        findings(
+            &(template("envFrom: [{configMapRef: {name: settings}}]")
+                + &names.iter().map(config_map).collect::<String>()),
+        )
+    };
+
+    assert_eq!(with_config_maps(&["settings-7b2m4k9h8d"]), ["input/stale-reference spec.envFrom[0].configMapRef.name"]);
+    for names in [&["settings-7b2m4k9h8d", "settings"][..], &["settings-production"], &["other-settings-7b2m4k9h8d"]] {
+        assert_eq!(with_config_maps(names), [""; 0]);
+    }
 }

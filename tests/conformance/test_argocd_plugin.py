@@ -46,6 +46,16 @@ def generate(repository, *, path="app", platform=None, **parameters):
     return argocd.Sidecar(env=env).generate(repository, app)
 
 
+def generate_without_argocd(directory, source_path):
+    return subprocess.run(
+        [rayform.binary(), "argocd", "generate"],
+        cwd=directory,
+        env=os.environ | {"ARGOCD_APP_SOURCE_PATH": source_path},
+        capture_output=True,
+        encoding="utf-8",
+    )
+
+
 def objects(generated):
     assert not generated.error
     return generated.objects
@@ -74,6 +84,23 @@ def test_plain_directory(repository, path):
     }
     built = objects(generate(write(repository, files), path=path))
     assert names(built) == ["RayCluster/train", "ServiceAccount/runner"]
+
+
+def test_wired_kustomization_is_built_as_wired(repository):
+    layer(repository / "base", [template(jobs={"a": {"entrypoint": "true"}})])
+    shutil.copytree(kustomize.COMPONENT, repository / "component")
+    wiring = {"components": ["../component"], "transformers": [json.dumps(config())]}
+    layer(repository / "wired", resources=["../base"], **wiring)
+    app = layer(repository / "app", resources=["../wired"], nameSuffix="-v2")
+    assert objects(generate(repository)) == kustomize.build(app)
+
+
+def test_only_the_manifest_generate_paths_are_sent(repository):
+    # Argo CD sends the directory that holds those paths, and still names the whole path.
+    layer(repository / "base", [template()])
+    layer(repository / "prod", resources=["../base"])
+    done = generate_without_argocd(repository / "prod", "apps/team-a/prod")
+    assert names(rayform.load(done.stdout)) == ["RayCluster/train"], done.stderr
 
 
 def test_kustomization_with_a_generated_secret_and_images(repository):
@@ -223,13 +250,7 @@ def test_no_link_leaves_the_repository(repository, outside, case):
         layer(repository / "app", [template()], **kustomization)
     (repository / link).symlink_to(outside / target)
     # Argo CD refuses such a link itself unless told otherwise, so the command is run directly.
-    done = subprocess.run(
-        [rayform.binary(), "argocd", "generate"],
-        cwd=repository / "app",
-        env=os.environ | {"ARGOCD_APP_SOURCE_PATH": "app"},
-        capture_output=True,
-        encoding="utf-8",
-    )
+    done = generate_without_argocd(repository / "app", "app")
     assert done.returncode != 0 and done.stdout == ""
     assert re.search("outside the repository|leads out", done.stderr)
     assert "hunter2" not in done.stderr

@@ -10,7 +10,7 @@ import subprocess
 
 import pytest
 
-from rig import REPOSITORY, argocd, rayform
+from rig import REPOSITORY, argocd, kustomize, rayform
 from rig.layout import images, names, one, values, write
 
 
@@ -49,6 +49,12 @@ def test_kustomize_page(checkout):
     assert list(values(built, "configMapRef")) == [{"name": settings}] * 2
     assert list(values(built, "replicas")) == [4]
     assert list(values(rayform.load(elastic), "maxReplicas")) == [8]
+    assert "rayVersion" not in elastic
+
+    # The page ends with the exec function in place.
+    assert rayform.check(checkout / "deploy") == []
+    skipped = kustomize.run(checkout / "deploy/prod", kustomize.PLUGINS)
+    assert (skipped.returncode, skipped.stdout) == (1, "") and "enable-exec" in skipped.stderr
 
 
 def test_kpt_page(checkout):

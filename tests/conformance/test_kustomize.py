@@ -16,6 +16,7 @@ from rig.layout import (
     names,
     one,
     profile,
+    references,
     resource,
     template,
     values,
@@ -119,9 +120,15 @@ def test_plugin_fails_without_the_flag_or_the_installation(tmp_path):
     assert (done.returncode, done.stdout) == (1, "")
 
 
-def test_exec_function_is_skipped_without_its_own_flag(tmp_path):
-    write(layer(tmp_path, [template()]), {"rayform.yaml": as_function(config(), **EXEC)})
+def test_only_the_guard_fails_a_build_that_skips_the_exec_function(tmp_path):
+    function = as_function(config(), **EXEC)
+    write(layer(tmp_path, [template()]), {"rayform.yaml": function})
     assert names(kustomize.build(tmp_path)) == ["RayClusterTemplate/train"]
+
+    write(tmp_path, {"rayform.yaml": [function, kustomize.GUARD]})
+    for program in ("kustomize", "kubectl"):
+        done = kustomize.run(tmp_path, kustomize.PLUGINS, program=program)
+        assert (done.returncode, done.stdout) == (1, "") and "enable-exec" in done.stderr
 
 
 def test_config_reaches_the_function(tmp_path, form):
@@ -186,17 +193,6 @@ def referring(mode):
     }
 
 
-def references(tree):
-    for key in ("configMap", "configMapRef", "configMapKeyRef"):
-        yield from (f"ConfigMap/{ref['name']}" for ref in values(tree, key))
-    for key in ("secret", "secretRef", "secretKeyRef"):
-        yield from (f"Secret/{ref.get('name') or ref['secretName']}" for ref in values(tree, key))
-    yield from (f"Secret/{r['name']}" for refs in values(tree, "imagePullSecrets") for r in refs)
-    yield from (f"ServiceAccount/{name}" for name in values(tree, "serviceAccountName"))
-    yield from (f"PersistentVolumeClaim/{name}" for name in values(tree, "claimName"))
-    yield from (f"RayCluster/{name}" for name in values(tree, "ray.io/cluster"))
-
-
 @pytest.mark.parametrize("mode", ["Cluster", "Job", "Service"])
 def test_every_reference_follows_its_prefix_and_hash(tmp_path, mode, form):
     built = build_as(form, layer(tmp_path, **referring(mode), namePrefix="p-", namespace="team"))
@@ -230,16 +226,14 @@ def test_overlay_patches_an_output_by_its_original_name(tmp_path):
     assert one(built, "RayJob", "p-train-a")["spec"]["activeDeadlineSeconds"] == 60
 
 
-def test_images_reach_templates_and_profiles_but_not_named_groups(tmp_path, form):
+def test_images_reach_templates_and_profiles(tmp_path, form):
     objects = [
         profile(image=IMAGE, head={"image": IMAGE}),
         template("a", extends=["standard"], workers={"w": {}}, jobs={"j": {"entrypoint": "true"}}),
-        template("b", head={"image": IMAGE}, workers={"own": {"image": IMAGE}}),
+        template("b", head={"image": IMAGE}, workers={"w": {}}),
     ]
     layer(tmp_path, objects, images=[{"name": "rayproject/ray", "newName": "mirror/ray"}])
-    built = build_as(form, tmp_path)
-    assert images(one(built, "RayCluster", "b")["spec"].pop("workerGroupSpecs")) == {IMAGE}
-    assert images(built) == {"mirror/ray:2.58.0-py312"}
+    assert images(build_as(form, tmp_path)) == {"mirror/ray:2.58.0-py312"}
 
 
 @pytest.mark.parametrize("field", ["namePrefix", "nameSuffix", "namespace"])

@@ -26,6 +26,7 @@ from rig.process import LOOPBACK
 
 MIRROR = {"name": "rayproject/ray", "newName": "mirror/ray"}
 MIRRORED = "mirror/ray:2.58.0-py312"
+GROUP_IMAGE = {"kind": "RayClusterTemplate", "path": "spec/workers/cpu/image"}
 JOB = {"entrypoint": "python a.py"}
 
 
@@ -70,18 +71,17 @@ WIRINGS = {
         "transformers",
         as_function(resource("ConfigMap", "fn"), container={"image": "a.example/rayform:1"}),
     ),
-    "validator": ("validators", config()),
 }
 
 
-def overlay(root, base=None, top=None):
+def overlay(root, top=None):
     source = template(
         envFrom=[{"secretRef": {"name": "login"}}],
         workers={"cpu": {"image": IMAGE}},
         jobs={"a": JOB | {"rerunOnChange": True, "files": {"a.py": "print(1)"}}},
     )
     generator = [{"name": "login", "literals": ["password=hunter2"]}]
-    layer(root / "base", [source], secretGenerator=generator, **(base or {}))
+    layer(root / "base", [source], secretGenerator=generator)
     edits = {"namespace": "team", "namePrefix": "p-", "nameSuffix": "-s", "images": [MIRROR]}
     changes = [patch(source, workers={"cpu": {"replicas": 3}})]
     return layer(root / "top", resources=["../base"], patches=changes, **edits, **(top or {}))
@@ -99,29 +99,19 @@ def test_hashed_names_reach_the_outputs_without_any_wiring(unwired):
     assert "config.kubernetes.io" not in json.dumps(unwired)
 
 
-@pytest.mark.parametrize("where", ["base", "top"])
 @pytest.mark.parametrize("wiring", WIRINGS)
-def test_any_wiring_gives_the_same_objects(tmp_path, unwired, wiring, where):
+def test_any_form_of_wiring_gives_the_same_objects(tmp_path, unwired, wiring):
     field, function = WIRINGS[wiring]
-    write(tmp_path / where, {"fn.yaml": function})
-    assert rayform.render(overlay(tmp_path, **{where: {field: ["fn.yaml"]}})) == unwired
+    write(tmp_path / "top", {"fn.yaml": function, "images.yaml": {"images": [GROUP_IMAGE]}})
+    component = kustomize.component(tmp_path / "top")
+    top = {field: ["fn.yaml"], "components": component, "configurations": ["images.yaml"]}
+    assert rayform.render(overlay(tmp_path, top=top)) == unwired
 
 
-@pytest.mark.parametrize(
-    "fields",
-    [
-        {"transformers": [json.dumps(config())]},
-        {"transformers": ["../functions"]},
-        {"components": ["../component"]},
-        {"wired": True},
-    ],
-    ids=["inline", "directory", "component", "shipped component"],
-)
-def test_wiring_from_any_place_gives_the_same_objects(tmp_path, unwired, fields):
-    layer(tmp_path / "functions", [config()])
-    component = {"apiVersion": "kustomize.config.k8s.io/v1alpha1", "kind": "Component"}
-    layer(tmp_path / "component", transformers=[json.dumps(config())], **component)
-    assert rayform.render(overlay(tmp_path, top=fields)) == unwired
+@pytest.mark.parametrize("field", ["validators", "generators"])
+def test_wiring_that_cannot_expand_is_refused(tmp_path, field):
+    write(layer(tmp_path, [template()], **{field: ["fn.yaml"]}), {"fn.yaml": config()})
+    assert "under `transformers" in refusal(tmp_path)
 
 
 def test_wired_config_counts_unless_another_is_named(tmp_path):
@@ -173,6 +163,11 @@ def test_program_behind_our_own_config_is_not_run(tmp_path, programs, runtime):
     )
     assert names(rayform.render(tmp_path)) == ["RayCluster/train"]
     assert not (programs / "ran").exists()
+
+
+def test_directory_whose_name_reads_as_a_config_is_refused(tmp_path):
+    (tmp_path / "link").symlink_to(layer(tmp_path / "a: b\nkind: Other", [config()]))
+    assert "reads as YAML" in refusal(layer(tmp_path, [template()], transformers=["link"]))
 
 
 def test_helm_is_not_run(tmp_path, programs):
@@ -247,9 +242,13 @@ def with_every_container():
 )
 def test_images_entry_reaches_every_container(tmp_path, fields, wired):
     layer(tmp_path / "base", with_every_container(), wired=wired)
-    added = [patch(template(), workers={"patched": {"image": IMAGE}})]
+    added = [] if wired else [patch(template(), workers={"patched": {"image": IMAGE}})]
     top = layer(tmp_path / "top", resources=["../base"], patches=added, **fields)
-    assert images(rayform.render(top)) == {MIRRORED}
+    if wired and "transformers" in fields:
+        # A builtin transformer does not read the Component's paths.
+        assert "autoscalerOptions.image" in refusal(top)
+    else:
+        assert images(rayform.render(top)) == {MIRRORED}
 
 
 @pytest.mark.parametrize("as_transformer", [False, True])
@@ -258,7 +257,7 @@ def test_tag_suffix_is_added_once(tmp_path, as_transformer):
     own_paths = [{"kind": "RayClusterTemplate", "path": "spec/image"}]
     transformer = builtin("ImageTagTransformer", imageTag=entry, fieldSpecs=own_paths)
     fields = {"transformers": [json.dumps(transformer)]} if as_transformer else {"images": [entry]}
-    layer(tmp_path, [template(workers={"own": {"image": IMAGE}})], wired=True, **fields)
+    layer(tmp_path, [template(workers={"own": {"image": IMAGE}})], **fields)
     assert images(rayform.render(tmp_path)) == {f"{IMAGE}-gpu"}
 
 
@@ -322,7 +321,7 @@ def aimed_overlay(root, fields, wired):
 @pytest.mark.parametrize("aim", AIMED)
 def test_patch_aimed_at_an_output_fails_before_the_expansion(tmp_path, aim):
     said = refusal(aimed_overlay(tmp_path, AIMED[aim], wired=False))
-    assert ("no matches for Id RayCluster" if aim == "merge" else "input/missed-patch") in said
+    assert ("runs: RayCluster train" if aim == "merge" else "input/missed-patch") in said
 
 
 @pytest.mark.parametrize("aim", AIMED)
@@ -348,7 +347,7 @@ def test_patch_of_a_template_is_not_lost_beside_one_of_its_output(tmp_path, late
 
 def test_patch_of_a_handwritten_cluster_is_no_false_alarm(tmp_path):
     layer(tmp_path / "own", rayform.render(template("own")), patches=[SUSPEND])
-    layer(tmp_path / "base", [template()], wired=True)
+    layer(tmp_path / "base", [template()])
     late = json_patch("/spec/serviceAccountName", "late", kind="RayClusterTemplate")
     built = rayform.render(layer(tmp_path, resources=["own", "base"], patches=[late]))
     assert one(built, "RayCluster", "own")["spec"]["suspend"] is True
@@ -413,7 +412,23 @@ def test_kustomizations_that_include_each_other_fail(tmp_path):
 
 def test_kustomize_failure_names_its_file_and_reason(tmp_path):
     said = refusal(write(layer(tmp_path, resources=["a.yaml"]), {"a.yaml": "a: [\n"}))
-    assert "MalformedYAMLError" in said and "a.yaml" in said
+    assert "not valid YAML" in said and "a.yaml" in said
+
+
+@pytest.mark.parametrize(
+    ("fields", "expected"),
+    [
+        ({"namePrefx": "p-"}, "did you mean `namePrefix`"),
+        ({"patches": [{"path": "gone.yaml"}]}, "base/gone.yaml"),
+        ({"patches": [patch(template("other"))]}, "RayClusterTemplate other"),
+        ({"patches": [json_patch("/a/b", 1, kind="RayClusterTemplate")]}, "path that its target"),
+        ({"resources": ["objects.yaml"]}, "same kind, namespace and name"),
+    ],
+)
+def test_kustomize_failure_is_explained(tmp_path, fields, expected):
+    layer(tmp_path / "base", [template()], **fields)
+    said = refusal(layer(tmp_path / "top", resources=["../base"]))
+    assert expected in said and "base/" in said
 
 
 def test_render_refuses_a_kustomization_further_down(tmp_path):
@@ -441,6 +456,11 @@ LEAKS = {
     "no match": ({"patches": [{"path": "file"}]}, f"{SECRET_TEXT}stringData: {{a: hunter2}}"),
     "no patch": ({"patches": [{"patch": "password: hunter2"}]}, ""),
     "no path": ({"patches": [json_patch("/a/b", "hunter2", kind="Secret")]}, ""),
+    "unknown field": ({"secretGenerator": [{"name": "a", "hunter2": ""}]}, ""),
+    "missing file": ({"secretGenerator": [{"name": "a", "files": ["a=hunter2"]}]}, ""),
+    "repeated map key": ({"resources": ["file"]}, f"{SECRET_TEXT}data: {{hunter2: a, hunter2: b}}"),
+    "secret path": ({"patches": [json_patch("/data/hunter2/a", "", kind="Secret")]}, ""),
+    "selector": ({"patches": [json_patch("/a", "", labelSelector="a=(hunter2")]}, ""),
     "env file": ({"secretGenerator": [{"name": "a", "envs": ["file"]}]}, "hunter2\nhunter2\n"),
     "index": (
         {

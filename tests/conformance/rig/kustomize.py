@@ -9,10 +9,18 @@ from pathlib import Path
 from typing import Any
 
 from . import REPOSITORY, Object, rayform, tool
-from .layout import config, write
+from .layout import config, resource, write
 
 COMPONENT = REPOSITORY / "functions" / "kustomize"
 PLUGINS = "--enable-alpha-plugins"
+GUARD = resource(
+    "PatchTransformer",
+    "rayform-has-run",
+    "builtin",
+    target={"kind": "RayClusterTemplate"},
+    patch="- {op: remove, path: /rayform-was-skipped--build-with--enable-exec}",
+)
+"""Follows an exec function, and fails the build if kustomize has skipped it."""
 
 
 def run(

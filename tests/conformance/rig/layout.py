@@ -68,3 +68,15 @@ def values(tree: Any, key: str) -> Iterator[Any]:
 
 def images(objects: Iterable[Object]) -> set[str]:
     return set(values(list(objects), "image"))
+
+
+def references(tree: Any) -> Iterator[str]:
+    """What Ray objects refer to, in the form of `names`."""
+    for key in ("configMap", "configMapRef", "configMapKeyRef"):
+        yield from (f"ConfigMap/{ref['name']}" for ref in values(tree, key))
+    for key in ("secret", "secretRef", "secretKeyRef"):
+        yield from (f"Secret/{ref.get('name') or ref['secretName']}" for ref in values(tree, key))
+    yield from (f"Secret/{r['name']}" for refs in values(tree, "imagePullSecrets") for r in refs)
+    yield from (f"ServiceAccount/{name}" for name in values(tree, "serviceAccountName"))
+    yield from (f"PersistentVolumeClaim/{name}" for name in values(tree, "claimName"))
+    yield from (f"RayCluster/{name}" for name in values(tree, "ray.io/cluster"))
