@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::finding::{Fault, Rule, Severity};
+use crate::finding::{Rule, Severity};
 use crate::kuberay::{Release, Target};
 
 /// One RayformConfig.
@@ -71,7 +71,12 @@ impl Settings {
 
     /// The policies that hold.
     pub fn policies(&self) -> impl Iterator<Item = &Policy> {
-        self.configs().map(|config| &config.policy)
+        self.configs().map(|config| &config.policy).filter(|policy| **policy != Policy::default())
+    }
+
+    /// Whether any policy holds.
+    pub fn has_policy(&self) -> bool {
+        self.policies().next().is_some()
     }
 
     /// The least severity that fails the run.
@@ -80,9 +85,8 @@ impl Settings {
         own.into_iter().chain(self.platform.as_ref().and_then(|config| config.fail_on)).min().unwrap_or(Severity::Error)
     }
 
-    /// How much a fault weighs, or `None` if it does not count.
-    pub fn severity(&self, fault: &Fault, is_waived: bool) -> Option<Severity> {
-        let rule = fault.rule;
+    /// How much a fault weighs that was raised with a severity, or `None` if it does not count.
+    pub fn severity(&self, rule: &Rule, raised: Severity, is_waived: bool) -> Option<Severity> {
         if rule.is_mandatory() {
             return Some(Severity::Error);
         }
@@ -90,8 +94,8 @@ impl Settings {
         if is_waived && !is_pinned && rule.group() != "policy" {
             return None;
         }
-        let verdicts = self.configs().map(|config| config.named_severity(rule).unwrap_or(Some(fault.severity)));
-        verdicts.max().unwrap_or(Some(fault.severity))
+        let verdicts = self.configs().map(|config| config.named_severity(rule).unwrap_or(Some(raised)));
+        verdicts.max().unwrap_or(Some(raised))
     }
 
     /// The configs in force. A repository's empty one only wires the function, and says nothing.

@@ -7,7 +7,7 @@ use crate::kuberay::{CLUSTER_LABEL, Cluster, Job, Kind};
 use crate::kubernetes::annotations;
 use crate::kubernetes::names::Syntax;
 use crate::limits;
-use crate::rules::runtime::expansions;
+use crate::rules::runtime::{auth, expansions};
 use crate::template::types::SHARED_WITH_RAY_JOB;
 use crate::template::{Mode, Resolved, rules};
 use crate::yaml::Node;
@@ -66,6 +66,9 @@ impl Builder<'_> {
         metadata::extend(&mut metadata, "annotations", &job["annotations"]);
         let entrypoint = self.entrypoint(&mut metadata);
         let spec = self.spec(entrypoint, &files);
+        if self.resolved.mode == Mode::Cluster && !job.has("clusterName") {
+            auth::check_selecting_job(Job { spec: &spec }, self.cluster, self.out);
+        }
         config_map.into_iter().chain([super::object(Kind::Job, job.at, metadata, spec)]).collect()
     }
 

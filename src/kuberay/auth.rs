@@ -39,10 +39,7 @@ pub fn undecided(cluster: Cluster<'_>) -> Option<Undecided<'_>> {
 
 fn undecided_group<'a>(cluster: Cluster<'a>, group: Group<'a>) -> Option<Undecided<'a>> {
     let container = group.container();
-    let (ray, field) = match ImageTag::of(container["image"].text()) {
-        Some(tag) => (tag.ray, &container["image"]),
-        None => (RayVersion::parse(cluster.spec["rayVersion"].text())?, &cluster.spec["rayVersion"]),
-    };
+    let (ray, field) = ray_of(cluster, group)?;
     let has_token = TOKEN_VARIABLES.iter().any(|name| group.env(name).is_some());
     if ray < TOKEN_BY_DEFAULT || has_token || group.env(MODE_VARIABLE).is_some() {
         return None;
@@ -55,4 +52,29 @@ fn undecided_group<'a>(cluster: Cluster<'a>, group: Group<'a>) -> Option<Undecid
         container["volumeMounts"].items().iter().any(|mount| mount["mountPath"].text().contains("/.ray"));
     let may_have_variables_elsewhere = !container["envFrom"].is_empty() || has_script || has_token_file;
     Some(Undecided { ray, field, may_have_variables_elsewhere })
+}
+
+/// Whether the head runs a Ray that wants a token by default, and only its own variable turns that off.
+/// KubeRay before 1.8 passes that on to neither the autoscaler nor a submitter.
+pub fn is_off_by_variable(cluster: Cluster<'_>) -> bool {
+    let head = cluster.head();
+    let is_off =
+        head.env(MODE_VARIABLE).is_some_and(|variable| variable["value"].text().eq_ignore_ascii_case(DISABLED));
+    is_off && ray_of(cluster, head).is_some_and(|(ray, _)| ray >= TOKEN_BY_DEFAULT)
+}
+
+/// Whether a container, or the options for one, could have been told how to authenticate.
+pub fn may_be_told(container: &Node) -> bool {
+    let has = |name: &str| container["env"].find("name", name).is_some();
+    has(MODE_VARIABLE) || TOKEN_VARIABLES.into_iter().any(has) || !container["envFrom"].is_empty()
+}
+
+/// A group's Ray version, and the field that shows it.
+fn ray_of<'a>(cluster: Cluster<'a>, group: Group<'a>) -> Option<(RayVersion, &'a Node)> {
+    let image = &group.container()["image"];
+    let stated = &cluster.spec["rayVersion"];
+    match ImageTag::of(image.text()) {
+        Some(tag) => Some((tag.ray, image)),
+        None => Some((RayVersion::parse(stated.text())?, stated)),
+    }
 }

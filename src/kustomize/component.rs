@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::steps::FieldSpec;
 use crate::finding::Resource;
-use crate::kuberay::{self, Kind};
+use crate::kuberay::{self, Kind, RayObject, Release};
+use crate::kubernetes::devices;
 use crate::schema::Type;
 use crate::yaml::{self, Node, Origin, to_yaml, visit};
 use crate::{input, template};
@@ -16,16 +17,20 @@ pub(super) enum Referent {
     PersistentVolumeClaim,
     PriorityClass,
     RayCluster,
+    ResourceClaim,
+    ResourceClaimTemplate,
     Secret,
     ServiceAccount,
 }
 
 impl Referent {
-    const ALL: [Referent; 6] = [
+    const ALL: [Referent; 8] = [
         Referent::ConfigMap,
         Referent::PersistentVolumeClaim,
         Referent::PriorityClass,
         Referent::RayCluster,
+        Referent::ResourceClaim,
+        Referent::ResourceClaimTemplate,
         Referent::Secret,
         Referent::ServiceAccount,
     ];
@@ -53,6 +58,8 @@ impl Referent {
             }
             ("PodSpec", "serviceAccountName") => Referent::ServiceAccount,
             ("PodSpec", "priorityClassName") => Referent::PriorityClass,
+            ("PodResourceClaim", "resourceClaimName") => Referent::ResourceClaim,
+            ("PodResourceClaim", "resourceClaimTemplateName") => Referent::ResourceClaimTemplate,
             (_, "claimName") => Referent::PersistentVolumeClaim,
             _ => return None,
         })
@@ -64,6 +71,8 @@ impl Referent {
             Referent::PersistentVolumeClaim => "PersistentVolumeClaim",
             Referent::PriorityClass => "PriorityClass",
             Referent::RayCluster => "RayCluster",
+            Referent::ResourceClaim => "ResourceClaim",
+            Referent::ResourceClaimTemplate => "ResourceClaimTemplate",
             Referent::Secret => "Secret",
             Referent::ServiceAccount => "ServiceAccount",
         }
@@ -73,6 +82,7 @@ impl Referent {
         match self {
             Referent::RayCluster => kuberay::GROUP,
             Referent::PriorityClass => "scheduling.k8s.io",
+            Referent::ResourceClaim | Referent::ResourceClaimTemplate => devices::GROUP,
             _ => "",
         }
     }
@@ -104,8 +114,8 @@ pub(super) fn references(root: &Node) -> Vec<Reference<'_>> {
     }
 
     let mut found = Vec::new();
-    if let Some(kind) = Kind::parse(root["kind"].text()) {
-        collect(&root["spec"], Type::Object(kind.schema()).child("spec"), "spec", &mut found);
+    if let Some(object) = RayObject::of(root) {
+        collect(&root["spec"], object.ty().child("spec"), "spec", &mut found);
     }
     found.retain(|reference| !reference.name.text().is_empty());
     found
@@ -138,20 +148,26 @@ fn field_spec(group: &str, kind: &str, path: &str) -> Node {
     )
 }
 
+/// Each kind with a release for each layout that it has had.
+fn layouts() -> impl Iterator<Item = (Kind, Release)> {
+    Kind::ALL.into_iter().map(|kind| (kind, Release::NEWEST)).chain([(Kind::CronJob, Release::V1_7_3)])
+}
+
 fn name_references() -> Node {
     let mut by_referent: BTreeMap<Referent, Vec<Node>> = BTreeMap::new();
-    for kind in Kind::ALL {
+    for (kind, release) in layouts() {
         let mut found = Vec::from_iter(
             (kind == Kind::Cluster).then(|| (Referent::RayCluster, r"metadata/labels/ray.io\/cluster".to_owned())),
         );
-        collect_references(Type::Object(kind.schema()).child("spec"), "spec", &mut found);
+        collect_references(Type::Object(kind.schema_in(release)).child("spec"), "spec", &mut found);
         for (referent, path) in found {
             by_referent.entry(referent).or_default().push(field_spec(kuberay::GROUP, kind.name(), &path));
         }
     }
     let entry = |(referent, specs): (Referent, Vec<Node>)| {
         // kustomize merges an entry with its own for a kind only if they name it alike.
-        let version = if referent == Referent::RayCluster { "" } else { "v1" };
+        let is_unknown_to_kustomize = matches!(referent.group(), kuberay::GROUP | devices::GROUP);
+        let version = if is_unknown_to_kustomize { "" } else { "v1" };
         let identity = [("group", referent.group()), ("version", version), ("kind", referent.kind())]
             .map(|(key, value)| (key, Node::built_in(value).unless_empty()));
         Node::map(Origin::BUILT_IN, identity.into_iter().chain([("fieldSpecs", Node::list(Origin::BUILT_IN, specs))]))
@@ -176,13 +192,9 @@ pub(super) fn image_paths(names: &BTreeSet<String>) -> Node {
     let own = fixed
         .chain(named)
         .flat_map(|path| [template::TEMPLATE, template::PROFILE].map(|kind| field_spec(input::OWN_GROUP, kind, &path)));
-    let emitted = Kind::ALL.into_iter().flat_map(|kind| {
+    let emitted = layouts().flat_map(|(kind, release)| {
         ["autoscalerOptions/image", COLLECTOR].map(|field| {
-            field_spec(
-                kuberay::GROUP,
-                kind.name(),
-                &format!("{}/{field}", kind.cluster_path_in(kuberay::Release::NEWEST).join("/")),
-            )
+            field_spec(kuberay::GROUP, kind.name(), &format!("{}/{field}", kind.cluster_path_in(release).join("/")))
         })
     });
     Node::list(Origin::BUILT_IN, own.chain(emitted))

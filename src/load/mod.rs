@@ -17,7 +17,7 @@ use crate::kustomize::{self, Built, Graph};
 use crate::pipeline::{self, Handled};
 use crate::settings::{Config, Settings};
 use crate::yaml::{Node, to_yaml};
-use crate::{krm, kuberay, parallel, template};
+use crate::{krm, parallel, template};
 pub use paths::Reading;
 use paths::{Found, Paths};
 
@@ -48,12 +48,6 @@ impl<'a> Manifest<'a> {
             Manifest::Original(item, sources) => item.root(sources),
             Manifest::Tree(root) => root.clone(),
         }
-    }
-
-    /// The object's tree, unless it is known without reading it to be no Ray object.
-    pub fn ray_tree(&self) -> Option<Node> {
-        let is_foreign = matches!(self, Manifest::Original(item, _) if item.resource.group() != kuberay::GROUP);
-        (!is_foreign).then(|| self.tree())
     }
 
     /// The object as a YAML document.

@@ -45,6 +45,6 @@ fn trees(input: &Input, is_wanted: impl Fn(&Item) -> bool) -> Vec<Node> {
 }
 
 /// Whether an item may hold a word, judged without reading its tree.
-fn may_contain(input: &Input, item: &Item, word: &str) -> bool {
+pub(super) fn may_contain(input: &Input, item: &Item, word: &str) -> bool {
     !item.has_own_text() || !item.outside_anchors.is_empty() || item.text(&input.sources).contains(word)
 }

@@ -159,6 +159,11 @@ impl Run<'_> {
 
         let mut handled = Handled::Kept;
         if root.is_null() || !item.is_checked() {
+            // A backslash can spell any key.
+            let may_have_items = || ["items", "\\"].iter().any(|word| context::may_contain(self.input, item, word));
+            if self.settings.has_policy() && may_have_items() {
+                rules::refuse_hidden_objects(&item.root(&self.input.sources), &mut out);
+            }
             let namespace = if item.resource.namespace.is_empty() {
                 &self.settings.namespace
             } else {
@@ -251,7 +256,8 @@ fn waivers(root: &Node, out: &mut Faults) -> Vec<String> {
 }
 
 fn weigh(fault: Fault, subject: Option<usize>, waivers: &[String], settings: &Settings) -> Option<Raised> {
-    let severity = settings.severity(&fault, waivers.iter().any(|name| fault.rule.is_named_by(name)))?;
+    let severity =
+        settings.severity(fault.rule, fault.severity, waivers.iter().any(|name| fault.rule.is_named_by(name)))?;
     Some(Raised { fault, severity, subject })
 }
 

@@ -13,6 +13,8 @@ mod workload;
 
 use std::collections::HashSet;
 
+pub use policy::refuse_hidden_objects;
+
 use crate::finding::{Fault, Faults, Rule};
 use crate::kuberay::{RayObject, Release, Target};
 use crate::kubernetes::devices::Claims;
@@ -52,8 +54,8 @@ pub fn check(root: &Node, weight: usize, context: &Context<'_>, out: &mut Faults
         None if root["apiVersion"].text() == "v1" => schema::check_metadata(root, out),
         None => {
             schema::check_unknown(root, out);
-            for policy in context.settings.policies() {
-                policy::refuse_unknown(root, policy, out);
+            if context.settings.has_policy() {
+                policy::refuse_unknown(root, out);
             }
         }
     }

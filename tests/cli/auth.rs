@@ -95,3 +95,23 @@ fn a_hand_written_object_depends_on_the_release() {
     let disabled = on_new_ray(&object("RayCluster", ["", "authOptions: {mode: disabled}", "", ""]));
     assert_eq!(findings_with(&disabled, "kuberayVersion: '1.7'"), [format!("runtime/auth {image}")]);
 }
+
+#[test]
+fn a_variable_on_the_groups_does_not_reach_the_autoscaler_or_a_submitter() {
+    let under_1_7 = |spec: &str| findings_with(&on_new_ray(&template(spec)), "kuberayVersion: '1.7'");
+    let cases = [
+        ("workers: {a: {replicas: {max: 2}}}", "runtime/auth spec.workers.a.replicas"),
+        ("mode: Job, jobs: {j: {entrypoint: x}}", "runtime/auth spec.jobs.j"),
+        ("jobs: {j: {entrypoint: x}}", "runtime/auth? spec.jobs.j"),
+    ];
+    for (spec, expected) in cases {
+        assert_eq!(under_1_7(&format!("env: {{RAY_AUTH_MODE: disabled}}, {spec}")), [expected]);
+        assert_eq!(under_1_7(&format!("auth: none, {spec}")), NONE);
+    }
+
+    let in_mode = |mode: &str| {
+        under_1_7(&format!("auth: none, mode: Job, jobs: {{j: {{entrypoint: x, submissionMode: {mode}}}}}"))
+    };
+    assert_eq!(in_mode("SidecarMode"), ["runtime/auth spec.jobs.j.submissionMode"]);
+    assert_eq!(in_mode("HTTPMode"), NONE);
+}

@@ -6,7 +6,8 @@ use crate::support::{ROOT, documents, run};
 
 fn pages() -> Vec<(PathBuf, String)> {
     let in_docs = std::fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let others = ["README.md", "CONTRIBUTING.md", "examples/README.md"].map(|name| Path::new(ROOT).join(name));
+    let others =
+        ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "examples/README.md"].map(|name| Path::new(ROOT).join(name));
     in_docs.chain(others).map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
 }
 

@@ -10,7 +10,7 @@ const OWN_IMAGE: &str = "example.com/own:1";
 /// A template's image and the variable that lets every version start.
 fn on(image: &str) -> String {
     let image = if image.contains('/') { image.to_owned() } else { format!("rayproject/ray:{image}") };
-    format!("image: '{image}', env: {{RAY_AUTH_MODE: disabled}}")
+    format!("image: '{image}', auth: none")
 }
 
 fn service(image: &str, config: &str) -> String {

@@ -145,6 +145,10 @@ fn no_waiver_gets_an_unknown_form_past_a_policy() {
     assert_eq!(findings(&unknown), NONE);
     assert_eq!(findings_with(&unknown, policy), ["policy/unchecked kind"]);
 
+    let hidden =
+        json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "c"}, "items": [yaml(&cluster(""))]});
+    assert_eq!(findings_with(&hidden.to_string(), policy), ["policy/unchecked items"]);
+
     let both_layouts =
         waive(&nested_cron_job("").replace(r#""jobTemplate":{"#, r#""jobTemplate":{"rayClusterSpec":{},"#));
     assert_eq!(findings_with(&both_layouts, policy), ["policy/unchecked spec.jobTemplate"]);

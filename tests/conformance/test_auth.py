@@ -45,9 +45,14 @@ def test_without_authentication_jobs_run_under_an_operator_that_sets_nothing(jud
 
     with RAY.head(oracle.build(cluster).head, defaults={}) as head:
         assert head.submit(oracle.build(job, cluster=cluster).submitter).status == "SUCCEEDED"
-        # In SidecarMode, nothing can give the submitter a variable.
-        bare = oracle.build(without_variables(job), cluster=cluster).submitter
-        assert head.submit(bare).status == "SUCCEEDED"
+
+        # Ray's clients want a token too, unless they have the variable themselves.
+        untold = head.submit(oracle.build(without_variables(job), cluster=cluster).submitter)
+        assert untold.status is None
+        assert "token" in untold.submitter.stderr
+        # This is the autoscaler's first step.
+        assert head.run("health-check", env=rig.ray.NO_AUTH).returncode == 0
+        assert head.run("health-check", env={}).returncode != 0
 
 
 def test_without_a_choice_the_head_aborts_before_kuberay_1_8(judges_of):
@@ -59,7 +64,7 @@ def test_without_a_choice_the_head_aborts_before_kuberay_1_8(judges_of):
 
     assert errors("1.7.3") == ["runtime/auth"]
     pod = judges_of("1.7.3").oracle.build(undecided).head
-    with pytest.raises(RuntimeError, match="AuthenticationError"), RAY.head(pod, defaults={}):
+    with pytest.raises(RuntimeError, match="no authentication token"), RAY.head(pod, defaults={}):
         pass
 
     assert errors("1.8.0") == []

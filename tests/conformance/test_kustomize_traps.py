@@ -68,6 +68,22 @@ def same_as_kustomize(directory):
     return rayform.load(built.stdout)
 
 
+def test_a_claim_template_is_counted_and_followed_under_a_prefix(tmp_path):
+    request = {"name": "gpus", "exactly": {"deviceClassName": "gpu.nvidia.com", "count": 2}}
+    spec = {"spec": {"devices": {"requests": [request]}}}
+    claim = resource("ResourceClaimTemplate", "gpus", "resource.k8s.io/v1", spec=spec)
+    claiming = template(
+        pod={"resourceClaims": [{"name": "c", "resourceClaimTemplateName": "gpus"}]},
+        container={"resources": {"claims": [{"name": "c"}]}},
+    )
+    objects = kustomize.build(
+        kustomize.layer(tmp_path, [claim, claiming], wired=True, namePrefix="p-")
+    )
+
+    assert list(values(objects, "resourceClaimTemplateName")) == ["p-gpus"]
+    assert list(values(objects, "num-gpus")) == ["2"]
+
+
 def test_forgotten_component_loses_a_hash(tmp_path):
     bare(tmp_path, [USES_SETTINGS], configMapGenerator=SETTINGS)
     said = fails_everywhere(tmp_path, "input/stale-reference")

@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from rig import rayform
+from rig.layout import by_value
 from rig.specimens import FRAGMENTS, TYPED, at, walk
 
 CASES = 150
@@ -131,4 +132,5 @@ def test_a_patch_merges_as_in_kubernetes(oracle, field, kind, make, keys):
         add_removals(random, patch, base)
     results = heads(field, list(zip(lowers, patches, strict=True)))
     for base, patch, result in zip(bases, patches, results, strict=True):
-        assert at(result, keys) == with_our_exceptions(oracle, kind, base, patch), patch
+        expected = with_our_exceptions(oracle, kind, base, patch)
+        assert by_value(at(result, keys)) == by_value(expected), patch

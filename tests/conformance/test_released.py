@@ -3,25 +3,12 @@
 import shutil
 
 import pytest
-from kubernetes.utils import parse_quantity
 
 from rig import REPOSITORY, kpt, kustomize, rayform
+from rig.layout import by_value
 
 RELEASE = REPOSITORY / "tests" / "released" / "6273716"
 KUSTOMIZATIONS = ["job-with-code", "overlays/dev", "overlays/prod", "platform"]
-
-
-def by_value(tree, key=None):
-    """The tree with each quantity as a number."""
-    if key in ("requests", "limits"):
-        return {name: parse_quantity(amount) for name, amount in tree.items()}
-    if key in ("sizeLimit", "divisor"):
-        return parse_quantity(tree)
-    if isinstance(tree, dict):
-        return {name: by_value(child, name) for name, child in tree.items()}
-    if isinstance(tree, list):
-        return [by_value(child) for child in tree]
-    return tree
 
 
 @pytest.mark.parametrize("example", KUSTOMIZATIONS)

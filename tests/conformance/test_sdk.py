@@ -14,6 +14,7 @@ import pytest
 import yaml
 
 from rig import rayform, sdk, sdk_cases
+from rig.layout import by_value
 
 RAY_NAMES = {
     "aws.amazon.com/neuroncore": "neuron_cores",
@@ -245,7 +246,7 @@ def test_objects_equal_the_sdks(cases, rendered, seed):
     for rewrite in DIFFERENCES:
         rewrite(expected, template)
     name = template["metadata"]["name"]
-    assert rendered[name] == expected
+    assert by_value(rendered[name]) == by_value(expected)
     assert rendered.get(f"{name}-files-HASH", {}).get("data") == job(template).get("files")
 
 

@@ -56,8 +56,8 @@ def test_quantities_are_emitted_as_written_back_and_keep_their_hash(oracle):
         as_typed = replaced(marked, "777m", amount)
         assert oracle.stored(as_typed).hash == stored.hash, amount
 
-    # Go writes this as `2000`, and `2000` as `2k`: no spelling is stable and keeps the hash.
-    assert all(str(amount).startswith("1.953125") for amount in unstable), unstable
+    # Go writes the first as `2000` and that as `2k`, and caps the second. They stay as typed.
+    assert unstable == ["1.953125Ki", "123456789Ti"]
 
 
 def test_with_the_component_kuberays_samples_stay_in_sync(samples, apiserver, oracle):

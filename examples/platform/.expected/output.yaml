@@ -54,10 +54,10 @@ spec:
             name: client
           resources:
             limits:
-              cpu: 2
+              cpu: "2"
               memory: 8Gi
             requests:
-              cpu: 2
+              cpu: "2"
               memory: 8Gi
           volumeMounts:
           - mountPath: /etc/pki/tls/certs/odh-trusted-ca-bundle.crt
@@ -117,10 +117,10 @@ spec:
           name: machine-learning
           resources:
             limits:
-              cpu: 4
+              cpu: "4"
               memory: 16Gi
             requests:
-              cpu: 4
+              cpu: "4"
               memory: 16Gi
           volumeMounts:
           - mountPath: /etc/pki/tls/certs/odh-trusted-ca-bundle.crt
@@ -216,10 +216,10 @@ spec:
             name: client
           resources:
             limits:
-              cpu: 2
+              cpu: "2"
               memory: 8Gi
             requests:
-              cpu: 2
+              cpu: "2"
               memory: 8Gi
           volumeMounts:
           - mountPath: /etc/pki/tls/certs/odh-trusted-ca-bundle.crt
@@ -279,13 +279,13 @@ spec:
           name: machine-learning
           resources:
             limits:
-              cpu: 8
+              cpu: "8"
               memory: 32Gi
-              nvidia.com/gpu: 1
+              nvidia.com/gpu: "1"
             requests:
-              cpu: 8
+              cpu: "8"
               memory: 32Gi
-              nvidia.com/gpu: 1
+              nvidia.com/gpu: "1"
           volumeMounts:
           - mountPath: /etc/pki/tls/certs/odh-trusted-ca-bundle.crt
             name: odh-trusted-ca-cert
@@ -373,10 +373,10 @@ spec:
               name: client
             resources:
               limits:
-                cpu: 2
+                cpu: "2"
                 memory: 8Gi
               requests:
-                cpu: 2
+                cpu: "2"
                 memory: 8Gi
             volumeMounts:
             - mountPath: /etc/pki/tls/certs/odh-trusted-ca-bundle.crt
@@ -437,13 +437,13 @@ spec:
             name: machine-learning
             resources:
               limits:
-                cpu: 96
+                cpu: "96"
                 memory: 1Ti
-                nvidia.com/gpu: 8
+                nvidia.com/gpu: "8"
               requests:
-                cpu: 96
+                cpu: "96"
                 memory: 1Ti
-                nvidia.com/gpu: 8
+                nvidia.com/gpu: "8"
             volumeMounts:
             - mountPath: /etc/pki/tls/certs/odh-trusted-ca-bundle.crt
               name: odh-trusted-ca-cert
@@ -486,7 +486,7 @@ spec:
         name: ray-job-submitter
         resources:
           limits:
-            cpu: 1
+            cpu: "1"
             memory: 1Gi
           requests:
             cpu: 500m

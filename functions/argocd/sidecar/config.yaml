@@ -4,4 +4,6 @@ kind: RayformConfig
 metadata:
   name: platform
 spec:
-  kuberayVersion: "1.7"
+  # A release that is stated here overrides every repository's.
+  # kuberayVersion: "1.8"
+  failOn: error

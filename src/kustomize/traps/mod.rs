@@ -19,7 +19,7 @@ use super::{Graph, caller};
 use crate::files::Disk;
 use crate::finding::{Finding, Resource};
 use crate::input::{Input, Item};
-use crate::kubernetes::annotations;
+use crate::kubernetes::{annotations, devices};
 use crate::settings::Settings;
 use crate::template::{self, Library};
 use crate::yaml::{Node, Text};
@@ -36,6 +36,7 @@ pub struct Traps {
     profiles: Vec<Node>,
     library: Library,
     config_maps: Vec<Node>,
+    claims: Vec<Node>,
     namespace: String,
     /// The objects whose new names kustomize will not pass on to Ray objects.
     renamed: Renamed,
@@ -75,6 +76,8 @@ impl Traps {
         // Only the check of nulls expands a template again, and ConfigMaps can be large.
         let may_expand = trace.routes.iter().any(|route| route.spec.is_some());
         let config_maps = if may_expand { roots_of("ConfigMap") } else { Vec::new() };
+        let claims = input.items.iter().filter(|item| may_expand && item.resource.group() == devices::GROUP);
+        let claims = claims.map(|item| item.root(&input.sources)).collect();
         let library = Library::new(profiles.clone(), namespace);
 
         let mut routes_by_name: HashMap<Text, Vec<usize>> = HashMap::new();
@@ -83,7 +86,17 @@ impl Traps {
         }
 
         let renamed = if trace.knows_references { Renamed::default() } else { Renamed::during_build(input) };
-        Traps { trace, layer, routes_by_name, profiles, library, config_maps, namespace: namespace.to_owned(), renamed }
+        Traps {
+            trace,
+            layer,
+            routes_by_name,
+            profiles,
+            library,
+            config_maps,
+            claims,
+            namespace: namespace.to_owned(),
+            renamed,
+        }
     }
 
     /// The ways on which a template or profile can have come to this run. Empty if that is not certain.
@@ -133,7 +146,7 @@ pub(super) fn weigh(finding: Finding, object: &Node, settings: &Settings) -> Opt
     let rule = catalogue::all().find(|rule| rule.id == finding.rule)?;
     let waivers = object["metadata"]["annotations"][annotations::IGNORE].text();
     let is_waived = waivers.split(|c: char| c == ',' || c.is_whitespace()).any(|name| rule.is_named_by(name));
-    Some(Finding { severity: settings.severity(rule, is_waived)?, ..finding })
+    Some(Finding { severity: settings.severity(rule, finding.severity, is_waived)?, ..finding })
 }
 
 impl krm::Inspector for Traps {

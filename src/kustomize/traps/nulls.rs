@@ -9,6 +9,7 @@ use super::Traps;
 use super::subject::{Passage, Subject};
 use crate::finding::{Faults, Finding, Resource, printable};
 use crate::input::rules::SWALLOWED_NULL;
+use crate::kubernetes::devices::Claims;
 use crate::kustomize::steps::{self, Edit, Keys, Place, Step};
 use crate::template::Library;
 use crate::yaml::{self, Node, visit};
@@ -117,6 +118,7 @@ fn changes_outputs(traps: &Traps, subject: &Subject<'_>, intended: &Node) -> boo
     let context = expand::Context {
         profiles: Library::new(traps.profiles.iter().map(swap), &traps.namespace),
         config_maps: Library::new(traps.config_maps.clone(), &traps.namespace),
+        claims: Claims::new(traps.claims.clone(), &traps.namespace),
     };
 
     let mut faults = Faults::default();

@@ -2,8 +2,8 @@
 
 mod resources;
 
-use crate::finding::{Faults, code, listing, rules};
-use crate::kuberay::{Cluster, Kind, RayObject, Release};
+use crate::finding::{Faults, api_group, code, listing, rules};
+use crate::kuberay::{self, Cluster, Kind, RayObject, Release};
 use crate::kubernetes::devices::Claims;
 use crate::settings::Policy;
 use crate::yaml::Node;
@@ -26,16 +26,28 @@ rules! {
 }
 
 /// The rule about an unknown kind can be waived, so a policy must refuse such an object itself.
-pub(super) fn refuse_unknown(root: &Node, policy: &Policy, out: &mut Faults) {
-    if *policy != Policy::default() {
-        out.add(&UNCHECKED, root["kind"].or(root), "the policy cannot be checked on this kind");
+pub(super) fn refuse_unknown(root: &Node, out: &mut Faults) {
+    out.add(&UNCHECKED, root["kind"].or(root), "the policy cannot be checked on this kind");
+}
+
+/// kubectl and Argo CD apply the `items` of any object, whatever its kind.
+pub fn refuse_hidden_objects(root: &Node, out: &mut Faults) {
+    fn holds_ray_object(root: &Node) -> bool {
+        api_group(root["apiVersion"].text()) == kuberay::GROUP || root["items"].items().iter().any(holds_ray_object)
+    }
+
+    if !root["items"].is_empty() && holds_ray_object(root) {
+        out.add(
+            &UNCHECKED,
+            &root["items"],
+            "kubectl and Argo CD would apply these items, which the policy has not seen",
+        );
     }
 }
 
 pub(super) fn check(object: RayObject<'_>, policy: &Policy, claims: &Claims, out: &mut Faults) {
-    if *policy == Policy::default() {
-        return;
-    }
+    refuse_hidden_objects(object.root, out);
+
     // Each release reads one of the two, and drops the other.
     let job_template = &object.spec()["jobTemplate"];
     if job_template.has("spec") && job_template.fields().any(|(key, _)| !matches!(key, "spec" | "metadata")) {

@@ -41,7 +41,7 @@ pub(super) fn check(object: RayObject<'_>, target: &Target, claims: &Claims, out
         versions::check(cluster, out);
         cluster::check(object, cluster, target, out);
         autoscaler::check(cluster, out);
-        auth::check(cluster, target, out);
+        auth::check(object, cluster, target, out);
         for group in cluster.groups() {
             let extra_gpus = claims.extra_gpus(&group.spec["template"], object.namespace());
             accelerators::check(group, extra_gpus, target.release, out);

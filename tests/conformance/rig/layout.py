@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from kubernetes.utils import parse_quantity
+
 from . import Object
 from .rayform import dump
 
@@ -80,3 +82,16 @@ def references(tree: Any) -> Iterator[str]:
     yield from (f"ServiceAccount/{name}" for name in values(tree, "serviceAccountName"))
     yield from (f"PersistentVolumeClaim/{name}" for name in values(tree, "claimName"))
     yield from (f"RayCluster/{name}" for name in values(tree, "ray.io/cluster"))
+
+
+def by_value(tree: Any, key: str | None = None) -> Any:
+    """The tree with each quantity as a number."""
+    if key in ("requests", "limits") and isinstance(tree, dict):
+        return {name: parse_quantity(amount) for name, amount in tree.items()}
+    if key in ("sizeLimit", "divisor"):
+        return parse_quantity(tree)
+    if isinstance(tree, dict):
+        return {name: by_value(child, name) for name, child in tree.items()}
+    if isinstance(tree, list):
+        return [by_value(child) for child in tree]
+    return tree

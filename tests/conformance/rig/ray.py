@@ -65,6 +65,7 @@ class JobRun:
 class Head:
     server: Server
     dashboard: str
+    gcs: str
     directory: Path
     _env: Mapping[str, str]
     _defaults: Mapping[str, str]
@@ -81,6 +82,13 @@ class Head:
         url = f"http://{self.dashboard}/api/serve/applications/"
         request = urllib.request.Request(url, json.dumps(config).encode(), method="PUT")
         _direct.open(request, timeout=120).close()
+
+    def run(self, *args: str, env: Mapping[str, str]) -> subprocess.CompletedProcess[str]:
+        """Runs a `ray` command as another container of the head's pod would."""
+        command = ["ray", *args, f"--address={self.gcs}"]
+        return subprocess.run(
+            command, env={**self._env, **env}, capture_output=True, encoding="utf-8", timeout=120
+        )
 
     def nodes(self) -> list[Object]:
         return self.get("/api/v0/nodes?detail=1")["data"]["result"]["result"]
@@ -220,7 +228,8 @@ class Ray:
             }
             with serve([*shell, script], home / "ray.log", pod_env | env | addresses) as server:
                 dashboard = f"{LOOPBACK}:{flags['dashboard-port']}"
-                head = Head(server, dashboard, home, env, defaults, pod_env.get("RAY_AUTH_TOKEN"))
+                gcs, token = addresses["RAY_ADDRESS"], pod_env.get("RAY_AUTH_TOKEN")
+                head = Head(server, dashboard, gcs, home, env, defaults, token)
                 server.wait_until(lambda: bool(head.nodes()))
                 agent = f"http://{LOOPBACK}:{flags['dashboard-agent-listen-port']}"
                 server.wait_until(lambda: _answers(f"{agent}/api/local_raylet_healthz"))

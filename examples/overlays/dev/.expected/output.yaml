@@ -51,10 +51,10 @@ spec:
             name: client
           resources:
             limits:
-              cpu: 2
+              cpu: "2"
               memory: 8G
             requests:
-              cpu: 1
+              cpu: "1"
               memory: 5G
           volumeMounts:
           - mountPath: /etc/pki/tls/certs/odh-trusted-ca-bundle.crt
@@ -115,10 +115,10 @@ spec:
           name: machine-learning
           resources:
             limits:
-              cpu: 4
+              cpu: "4"
               memory: 16Gi
             requests:
-              cpu: 4
+              cpu: "4"
               memory: 16Gi
           volumeMounts:
           - mountPath: /etc/pki/tls/certs/odh-trusted-ca-bundle.crt
@@ -166,7 +166,7 @@ spec:
         name: ray-job-submitter
         resources:
           limits:
-            cpu: 1
+            cpu: "1"
             memory: 1Gi
           requests:
             cpu: 500m
