@@ -1,4 +1,4 @@
-//! Turns the Kubernetes types that KubeRay embeds into the static tables of `src/schema`.
+//! Turns the Kubernetes types that KubeRay embeds into the static tables of `src/model/kubernetes/types.rs`.
 //! Fields, types and required lists come from k8s-openapi; what it lacks is listed here.
 
 use std::path::Path;

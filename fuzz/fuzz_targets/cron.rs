@@ -1,7 +1,7 @@
 //! No schedule panics, and spaces round the fields change nothing.
 #![no_main]
 
-use rayform::kuberay::cron;
+use rayform::model::kuberay::cron;
 
 libfuzzer_sys::fuzz_target!(|schedule: &str| {
     if cron::check(schedule).is_ok() && !schedule.starts_with('@') {

@@ -1,8 +1,10 @@
 //! Checking and importing never panic, and import loses no object.
 #![no_main]
 
-use rayform::input::{Input, Provenance, Source};
-use rayform::{import, pipeline, report};
+use rayform::output;
+use rayform::pipeline;
+use rayform::pipeline::input::{Input, Provenance, Source};
+use rayform::tools::import;
 
 fn read(text: &str) -> Input {
     Input::of_manifests(vec![Source::new("input", Provenance::File, text.as_bytes())])
@@ -10,7 +12,7 @@ fn read(text: &str) -> Input {
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let (input, settings) = (read(text), Default::default());
-    report::render(&pipeline::run(&input, &settings, |_, _| ()).findings, report::Format::Text);
+    output::render(&pipeline::run(&input, &settings, |_, _| ()).findings, output::Format::Text);
     if input.faults.is_empty() {
         let output = import::all(&input, &settings).documents.join("---\n");
         assert_eq!(read(&output).items.len(), input.items.len(), "{output}");

@@ -1,7 +1,7 @@
 //! Every spelling that we give a quantity reads back as the same amount.
 #![no_main]
 
-use rayform::kubernetes::Quantity;
+use rayform::model::kubernetes::Quantity;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Some(quantity) = Quantity::parse(text) {

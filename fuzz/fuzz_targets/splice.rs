@@ -2,9 +2,10 @@
 #![no_main]
 
 use rayform::finding::Resource;
-use rayform::kubernetes::annotations::TEMPLATE;
+use rayform::hosts::krm;
+use rayform::model::kubernetes::annotations::TEMPLATE;
+use rayform::output;
 use rayform::yaml::{self, Node};
-use rayform::{krm, report};
 
 fn foreign_items(text: &str) -> Option<Vec<Node>> {
     let parsed = yaml::parse(text, 0).ok().filter(|parsed| parsed.problems.is_empty())?;
@@ -20,7 +21,7 @@ fn foreign_items(text: &str) -> Option<Vec<Node>> {
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
     let response = krm::run(input.into(), Default::default());
-    report::render(&response.findings, report::Format::Text);
+    output::render(&response.findings, output::Format::Text);
     let mut output = Vec::new();
     response.write(&mut output).unwrap();
     if let Some(before) = foreign_items(input.trim_start_matches('\u{feff}')).filter(|_| !response.failed) {

@@ -7,9 +7,9 @@ use serde::Deserialize;
 
 use super::common::{self, Verdict};
 use super::render;
-use crate::files::{self, Disk};
 use crate::finding::{Severity, code, did_you_mean};
-use crate::load::{Loader, Reading};
+use crate::hosts::files::{self, Disk};
+use crate::hosts::load::{Loader, Reading};
 
 #[derive(clap::Subcommand)]
 pub enum Command {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::common::{Options, Refused, Verdict};
-use crate::report::{self, Format};
+use crate::output::{self, Format};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -26,7 +26,7 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
         Err(error) => (error.downcast::<Refused>()?.0, true),
     };
     let mut out = anstream::stdout().lock();
-    out.write_all(report::render(&findings, arguments.format).as_bytes())
+    out.write_all(output::render(&findings, arguments.format).as_bytes())
         .and_then(|()| out.flush())
         .context("cannot write the output")?;
     Ok(Verdict::of(failed))

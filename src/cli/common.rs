@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::files::Disk;
+use crate::config::settings::{Config, Settings};
 use crate::finding::{Findings, Severity};
-use crate::load::{self, Loader, Reading};
-use crate::report::{self, Format};
-use crate::settings::{Config, Settings};
+use crate::hosts::files::Disk;
+use crate::hosts::load::{self, Loader, Reading};
+use crate::output::{self, Format};
 
 /// Names the platform's config file.
 const PLATFORM_VARIABLE: &str = "RAYFORM_CONFIG";
@@ -33,7 +33,7 @@ pub struct Refused(pub Findings);
 
 impl std::fmt::Display for Refused {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&report::render(&self.0, Format::Text))
+        f.write_str(&output::render(&self.0, Format::Text))
     }
 }
 
@@ -104,6 +104,6 @@ pub fn print_documents(documents: &[String]) -> Result<Verdict> {
 /// Shows findings on standard error, which nobody can be told about if it fails.
 pub fn show_findings(findings: &Findings) {
     if !findings.shown.is_empty() {
-        let _ = anstream::stderr().write_all(report::render(findings, Format::Text).as_bytes());
+        let _ = anstream::stderr().write_all(output::render(findings, Format::Text).as_bytes());
     }
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::common::{self, Options, Presentation, Verdict};
-use crate::diff::Diff;
+use crate::tools::diff::Diff;
 
 #[derive(clap::Args)]
 pub struct Arguments {

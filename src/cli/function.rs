@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::common::{self, Verdict};
-use crate::files::Disk;
-use crate::krm;
-use crate::kustomize::traps::Traps;
+use crate::hosts::files::Disk;
+use crate::hosts::krm;
+use crate::hosts::kustomize::traps::Traps;
 
 pub fn run() -> Result<Verdict> {
     let response = krm::run_inspected(Disk::default().stdin()?, common::platform_settings()?, |input| {

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 
 use super::common::{self, Options, Verdict};
-use crate::{import, pipeline};
+use crate::pipeline;
+use crate::tools::import;
 
 #[derive(clap::Args)]
 #[command(mut_arg("fail_on", |argument| argument.hide(true)))]

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 
 use super::common::{self, Verdict};
-use crate::kustomize::plugin;
+use crate::hosts::kustomize::plugin;
 
 #[derive(clap::Args)]
 pub struct Arguments {

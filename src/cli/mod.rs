@@ -20,8 +20,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::files::TooLarge;
-use crate::kustomize;
+use crate::hosts::files::TooLarge;
+use crate::hosts::kustomize;
 use common::{Refused, Verdict};
 
 /// Expands RayClusterTemplates into KubeRay objects, and refuses what would fail in the cluster.

@@ -6,13 +6,14 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use super::common::{self, Refused, Verdict};
-use crate::files::Disk;
-use crate::input::{Input, Provenance, Source};
-use crate::krm::Inspector;
-use crate::kustomize::plugin;
-use crate::kustomize::traps::Traps;
-use crate::settings::Settings;
-use crate::{krm, load};
+use crate::config::settings::Settings;
+use crate::hosts::files::Disk;
+use crate::hosts::krm;
+use crate::hosts::krm::Inspector;
+use crate::hosts::kustomize::plugin;
+use crate::hosts::kustomize::traps::Traps;
+use crate::hosts::load;
+use crate::pipeline::input::{Input, Provenance, Source};
 
 pub fn run(config_file: Option<OsString>) -> Result<Verdict> {
     let disk = Disk::default();

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::common::{self, Options, Verdict};
-use crate::load::Loader;
+use crate::hosts::load::Loader;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -3,9 +3,9 @@
 use anyhow::{Result, ensure};
 
 use super::common::{self, Verdict};
-use crate::catalogue;
 use crate::finding::{Rule, code, did_you_mean};
-use crate::report::Table;
+use crate::output::Table;
+use crate::rules::catalogue;
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -3,10 +3,11 @@
 use anyhow::Result;
 
 use super::common::{self, Verdict};
-use crate::kuberay::{self, Kind, Release};
-use crate::schema::json_schema;
+use crate::config;
+use crate::hosts::kustomize;
+use crate::model::kuberay::{self, Kind, Release};
+use crate::model::schema::json_schema;
 use crate::template::{self, types};
-use crate::{config, kustomize};
 
 #[derive(clap::Args)]
 pub struct Arguments {

@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::common::{self, Options, Presentation, Verdict};
-use crate::kuberay;
-use crate::kubernetes::devices;
-use crate::load::Manifest;
-use crate::summary::{Part, Summary};
+use crate::hosts::load::Manifest;
+use crate::model::kuberay;
+use crate::model::kubernetes::devices;
+use crate::tools::summary::{Part, Summary};
 
 #[derive(clap::Args)]
 pub struct Arguments {

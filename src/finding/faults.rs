@@ -5,7 +5,7 @@ use std::hash::Hash;
 use std::ops::RangeInclusive;
 
 use super::{Rule, Severity, closest, code, listing};
-use crate::kubernetes::names::Syntax;
+use crate::model::kubernetes::names::Syntax;
 use crate::yaml::{Node, Origin, Path, Step, visit};
 
 /// A rule broken at a node.

@@ -1,7 +1,7 @@
 //! The lists of what is known to be harmless: fields, kinds, and forms of text.
 //! Whatever is missing here is masked, so a gap costs a detail in a report and never a secret.
 
-use crate::kubernetes::Quantity;
+use crate::model::kubernetes::Quantity;
 
 /// Whether the strings in a field of a type table name something, or choose among fixed words.
 pub fn is_name_field(owner: &str, field: &str) -> bool {

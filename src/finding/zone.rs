@@ -5,8 +5,9 @@
 //! be harmless. A [`Zone`] is what is known of one place, and it yields the zones of the places below.
 
 use super::{closest, harmless};
-use crate::kubernetes::patch;
-use crate::schema::{Field, Object, Type, kubernetes};
+use crate::model::kubernetes::patch;
+use crate::model::kubernetes::types as kubernetes;
+use crate::model::schema::{Field, Object, Type};
 use crate::yaml::{Node, Value};
 
 /// What stands for text that is not shown.

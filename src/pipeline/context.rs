@@ -1,13 +1,14 @@
 //! What one item needs to know of the others.
 
 use super::is_own;
-use crate::input::{Input, Item};
-use crate::kuberay::{Target, operator};
-use crate::kubernetes::devices::{self, Claims};
-use crate::settings::Settings;
+use crate::config::settings::Settings;
+use crate::model::kuberay::{Target, operator};
+use crate::model::kubernetes::devices::{self, Claims};
+use crate::parallel;
+use crate::pipeline::input::{Input, Item};
+use crate::template::expand;
 use crate::template::{self, Library};
 use crate::yaml::Node;
-use crate::{expand, parallel};
 
 /// The objects that templates refer to.
 pub fn context(input: &Input, settings: &Settings) -> expand::Context {

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{Masker, snippet};
 use crate::finding::{Fault, Finding, Findings, Severity, keep_most_severe};
-use crate::input::{Item, Provenance, Source};
-use crate::kubernetes::annotations;
+use crate::model::kubernetes::annotations;
+use crate::pipeline::input::{Item, Provenance, Source};
 use crate::yaml::{Node, Origin, Path, visit};
 
 /// A fault that counts.

@@ -5,9 +5,9 @@ use std::collections::{HashMap, HashSet};
 
 use crate::config;
 use crate::finding::{MASK, Writing, Zone, code, printable};
-use crate::input::{Provenance, Source};
-use crate::kuberay::RayObject;
-use crate::schema::Type;
+use crate::model::kuberay::RayObject;
+use crate::model::schema::Type;
+use crate::pipeline::input::{Provenance, Source};
 use crate::template::{self, types};
 use crate::yaml::{Node, Origin, Path, Step, embedded_yaml};
 

@@ -1,6 +1,7 @@
 //! The one path that every command takes: resolve, expand, check. It does no I/O.
 
 mod context;
+pub mod input;
 mod locate;
 mod mask;
 mod ownership;
@@ -14,14 +15,19 @@ pub use mask::Masker;
 pub use ownership::{GENERATED, file_stem, mark_of, seal_of, stems_of};
 pub use snippet::positions;
 
+use crate::config;
+use crate::config::settings::{Config, Settings};
 use crate::finding::{Fault, Faults, Findings, Removal, code, did_you_mean, printable};
-use crate::input::{self, Input, Item, Provenance, Source};
-use crate::kubernetes::annotations;
+use crate::limits;
+use crate::model::kubernetes::annotations;
+use crate::parallel;
+use crate::rules;
+use crate::rules::catalogue;
 use crate::rules::claims::{self, Claim};
-use crate::settings::{Config, Settings};
 use crate::template;
+use crate::template::expand;
 use crate::yaml::Node;
-use crate::{catalogue, config, expand, limits, parallel, rules};
+use input::{Input, Item, Provenance, Source};
 use locate::{Raised, locate};
 use ownership::Ownership;
 
@@ -79,7 +85,7 @@ pub fn run<T: Send>(
         // Which templates were cut short depends on timing, so nothing else is said.
         let message = format!("the output would be larger than {}", limits::describe(limits::OUTPUT_BYTES));
         let first = input.items.iter().position(|item| is_own(item, template::TEMPLATE)).unwrap_or_default();
-        let fault = Fault::new(&input::rules::LIMIT, input.items[first].at, message);
+        let fault = Fault::new(&rules::input::LIMIT, input.items[first].at, message);
         raised.extend(weigh(fault, Some(first), &[], settings));
     } else {
         raised.extend(clashes(input, &reports, settings));
@@ -101,7 +107,7 @@ pub fn read_config(sources: &[Source], item: &Item) -> Result<Config, Findings> 
     let config = match is_own(item, template::TEMPLATE) {
         true => {
             out.add(
-                &input::rules::GENERATOR,
+                &rules::input::GENERATOR,
                 &root["kind"],
                 "a RayClusterTemplate cannot be a generator or a function's config",
             );
@@ -227,7 +233,7 @@ impl Run<'_> {
             let is_loose =
                 self.input.sources[item.at.source()].provenance != Provenance::Host && self.input.items.len() > 1;
             if is_loose && !is_in_force {
-                out.add(&input::rules::UNUSED_CONFIG, &root["kind"], "this config is not the one in force");
+                out.add(&rules::input::UNUSED_CONFIG, &root["kind"], "this config is not the one in force");
             }
         } else {
             template::check_unknown(root, out);
@@ -241,12 +247,12 @@ fn waivers(root: &Node, out: &mut Faults) -> Vec<String> {
     let check = |name: &str| {
         match catalogue::all().find(|rule| rule.is_named_by(name)) {
             None => out.add(
-                &input::rules::WAIVER,
+                &rules::input::WAIVER,
                 field,
                 format!("unknown rule {}{}", code(name), did_you_mean(name, catalogue::names())),
             ),
             Some(rule) if rule.group() == "policy" || (rule.is_mandatory() && rule.id == name) => {
-                out.add(&input::rules::WAIVER, field, format!("{} cannot be waived", code(name)));
+                out.add(&rules::input::WAIVER, field, format!("{} cannot be waived", code(name)));
             }
             Some(_) => {}
         }

@@ -8,9 +8,10 @@ use std::collections::{HashMap, HashSet};
 use sha2::{Digest, Sha256};
 
 use crate::finding::{Faults, Removal, Resource, code};
-use crate::input::{Input, Item, Provenance};
-use crate::kubernetes::annotations;
-use crate::template::{self, rules};
+use crate::model::kubernetes::annotations;
+use crate::pipeline::input::{Input, Item, Provenance};
+use crate::rules::template as rules;
+use crate::template::{self};
 use crate::yaml::{Node, Text};
 
 /// How the comment on a generated object starts.

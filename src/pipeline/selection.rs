@@ -8,8 +8,8 @@ use std::path::Path;
 
 use super::ownership::without_hash;
 use crate::finding::{Faults, Resource};
-use crate::input::Item;
-use crate::template::rules;
+use crate::pipeline::input::Item;
+use crate::rules::template as rules;
 use crate::yaml::Node;
 
 /// Refuses each output that has no earlier one in sight, unless it is certain that none is hidden.

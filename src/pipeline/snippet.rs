@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::mask::{writing_of, zone_of};
 use crate::finding::{MASK, Position, Zone, printable};
-use crate::input::{Provenance, Source};
+use crate::pipeline::input::{Provenance, Source};
 use crate::yaml::{Node, Origin, Text, resolve};
 
 /// The most bytes of a long line to show on each side of a finding.

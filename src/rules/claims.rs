@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::gitops::{DUPLICATE, NAME_CLASH, STORAGE_NAMESPACE, storage_namespace};
 use crate::finding::{Fault, Resource, Rule, code};
-use crate::kuberay::{Kind, RayObject};
+use crate::model::kuberay::{Kind, RayObject};
 use crate::yaml::{Node, Origin};
 
 /// A name that only one object may hold.

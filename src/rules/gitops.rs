@@ -1,9 +1,9 @@
 //! What fights Argo CD or Flux. `claims` raises the rules on clashes between objects.
 
 use crate::finding::{Faults, rules};
-use crate::kuberay::{Kind, QUEUE_LABEL, RayObject};
-use crate::kubernetes::annotations::ARGO_HOOK;
 use crate::limits;
+use crate::model::kuberay::{Kind, QUEUE_LABEL, RayObject};
+use crate::model::kubernetes::annotations::ARGO_HOOK;
 use crate::yaml::Node;
 
 rules! {

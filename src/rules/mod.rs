@@ -1,24 +1,28 @@
 //! The checks that every Ray object goes through, emitted or hand-written. Each file declares its
 //! rules beside the code that raises them.
 
+pub mod catalogue;
 pub mod claims;
 mod gitops;
+pub mod input;
 mod kuberay;
 mod kueue;
 mod old_version;
 mod policy;
 pub mod runtime;
 mod schema;
+pub mod shape;
+pub mod template;
 mod workload;
 
 use std::collections::HashSet;
 
 pub use policy::refuse_hidden_objects;
 
+use crate::config::settings::Settings;
 use crate::finding::{Fault, Faults, Rule};
-use crate::kuberay::{RayObject, Release, Target};
-use crate::kubernetes::devices::Claims;
-use crate::settings::Settings;
+use crate::model::kuberay::{RayObject, Release, Target};
+use crate::model::kubernetes::devices::Claims;
 use crate::yaml::Node;
 
 /// The rules of this module, in the order of their groups.

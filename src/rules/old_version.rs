@@ -2,8 +2,8 @@
 
 use super::schema::{MISSING, OLD_VERSION, UNKNOWN};
 use crate::finding::Faults;
-use crate::kuberay::{Kind, RayObject, types};
-use crate::schema::Type;
+use crate::model::kuberay::{Kind, RayObject, types};
+use crate::model::schema::Type;
 use crate::yaml::Node;
 
 // KubeRay no longer adds to this version, so the lists name what it has, not what it lacks.

@@ -2,10 +2,11 @@
 
 use super::old_version;
 use crate::finding::{Faults, code, did_you_mean, rules};
-use crate::kuberay::{self, Job, Kind, RayObject, Release, Target};
-use crate::kubernetes::names::Syntax;
 use crate::limits;
-use crate::schema::{Checker, Type};
+use crate::model::kuberay::{self, Job, Kind, RayObject, Release, Target};
+use crate::model::kubernetes::names::Syntax;
+use crate::model::schema::Type;
+use crate::rules::shape::Checker;
 use crate::yaml::Node;
 
 rules! {

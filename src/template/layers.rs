@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::rules;
 use crate::finding::Faults;
+use crate::rules::template as rules;
 use crate::yaml::{Entry, Node, Origin, to_json, visit};
 
 /// The nulls that layers hold, and whether each removed something.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::finding::{CANDIDATES, code, did_you_mean, listing};
-use crate::kubernetes::annotations;
+use crate::model::kubernetes::annotations;
 use crate::yaml::{Node, Text};
 
 /// The objects of one kind that templates can refer to.

@@ -1,10 +1,10 @@
 //! The user's API: templates and profiles, and how their layers become one set of settings per group.
 
 mod conventions;
+pub mod expand;
 mod layers;
 mod library;
 mod resolve;
-pub mod rules;
 pub mod types;
 mod unused;
 
@@ -14,9 +14,12 @@ pub use library::Library;
 pub use resolve::{Mode, Resolved, resolve};
 
 use crate::finding::{Faults, code, did_you_mean};
-use crate::input::OWN_KINDS;
-use crate::kuberay::types as ray;
-use crate::schema::{Checker, Object, Type, kubernetes};
+use crate::model::kuberay::types as ray;
+use crate::model::kubernetes::types as kubernetes;
+use crate::model::schema::{Object, Type};
+use crate::pipeline::input::OWN_KINDS;
+use crate::rules::shape::Checker;
+use crate::rules::template as rules;
 use crate::yaml::Node;
 
 /// The version of templates, profiles and configs.

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::{Conventions, GroupSettings, Library, Nulls, rules, types, unused};
+use super::{Conventions, GroupSettings, Library, Nulls, types, unused};
 use crate::finding::{Faults, code, did_you_mean};
-use crate::input::rules::LIMIT;
 use crate::limits;
+use crate::rules::input::LIMIT;
+use crate::rules::template as rules;
 use crate::yaml::{Node, Origin, Text};
 
 /// What a template emits.

@@ -1,8 +1,8 @@
 //! The fields of templates and profiles. Editors show these descriptions.
 
-use crate::kuberay::types as ray;
-use crate::schema::kubernetes as k8s;
-use crate::schema::{FREE_MAP, Field, Object, STRING_MAP, STRINGS, Type, field};
+use crate::model::kuberay::types as ray;
+use crate::model::kubernetes::types as k8s;
+use crate::model::schema::{FREE_MAP, Field, Object, STRING_MAP, STRINGS, Type, field};
 
 const AMOUNT: Type = Type::Either(&[Type::Quantity, Type::Number]);
 const SIZE: Type = Type::Either(&[Type::Quantity, Type::Number, Type::Object(&REQUEST_AND_LIMIT)]);

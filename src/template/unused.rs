@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::rules::{INHERITED_IMAGE, NO_EFFECT};
 use super::{Mode, Resolved, types};
 use crate::finding::{Faults, code};
-use crate::kuberay::{Job, PRIORITY_LABEL, QUEUE_LABEL};
-use crate::kubernetes::devices::NVIDIA_GPU;
+use crate::model::kuberay::{Job, PRIORITY_LABEL, QUEUE_LABEL};
+use crate::model::kubernetes::devices::NVIDIA_GPU;
+use crate::rules::template::{INHERITED_IMAGE, NO_EFFECT};
 use crate::yaml::Node;
 
 pub fn check(resolved: &Resolved<'_>, used_presets: &HashSet<&str>, out: &mut Faults) {

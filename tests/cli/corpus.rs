@@ -1,7 +1,7 @@
 //! Verdicts of a real API server and KubeRay 1.7.0 on 908 objects.
 
 use rayform::finding::{Faults, Severity};
-use rayform::kuberay::{Release, Target};
+use rayform::model::kuberay::{Release, Target};
 use rayform::rules::Context;
 use serde_json::Value;
 

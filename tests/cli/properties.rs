@@ -1,8 +1,8 @@
 //! Properties that hold for any input.
 
 use proptest::prelude::*;
-use rayform::expand::{self, entrypoint};
 use rayform::finding::Faults;
+use rayform::template::expand::{self, entrypoint};
 use rayform::yaml::{self, Node, Origin};
 use serde_json::{Value, json};
 
@@ -63,7 +63,7 @@ proptest! {
     #[test]
     fn bash_reads_a_quoted_word_and_a_wrapped_entrypoint_as_written(value in text()) {
         prop_assume!(!value.trim().is_empty());
-        prop_assert_eq!(rayform::shell::read(&rayform::shell::quote(&value)).words, [value.clone()]);
+        prop_assert_eq!(rayform::model::shell::read(&rayform::model::shell::quote(&value)).words, [value.clone()]);
         prop_assert_eq!(entrypoint::unwrap(&entrypoint::wrap(&value).command), Some(value.trim().to_owned()));
     }
 }

@@ -3,13 +3,14 @@
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
-use rayform::diff::Diff;
-use rayform::input::{Input, Provenance, Source};
+use rayform::config::settings::Settings;
+use rayform::hosts::krm;
+use rayform::output::{self, Format};
+use rayform::pipeline::input::{Input, Provenance, Source};
 use rayform::pipeline::{self, Handled};
-use rayform::report::{self, Format};
-use rayform::settings::Settings;
+use rayform::tools::diff::Diff;
+use rayform::tools::import;
 use rayform::yaml::{self, Node};
-use rayform::{import, krm};
 
 use crate::support::{IMAGE, directory, findings, run, run_in, template};
 
@@ -150,14 +151,14 @@ fn checked(text: &str) -> (Vec<Node>, String) {
         _ => Vec::new(),
     });
     let formats = [Format::Text, Format::Json, Format::Sarif, Format::Github];
-    (outcome.results.concat(), formats.map(|format| report::render(&outcome.findings, format)).concat())
+    (outcome.results.concat(), formats.map(|format| output::render(&outcome.findings, format)).concat())
 }
 
 fn function_results(text: &str) -> String {
     let entries: String = text.split("---\n").map(|item| format!("- {}\n", item.replace('\n', "\n  "))).collect();
     let list = format!("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n{entries}");
     let findings = krm::run(list.into_bytes(), Settings::default()).findings;
-    yaml::to_yaml(&report::results(&findings)) + &report::render(&findings, Format::Text)
+    yaml::to_yaml(&output::results(&findings)) + &output::render(&findings, Format::Text)
 }
 
 /// All that `check`, `diff`, `import` and the function say about a text with a secret in it.

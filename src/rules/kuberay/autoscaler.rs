@@ -1,7 +1,7 @@
 //! The autoscaler's options.
 
 use crate::finding::{Faults, rules};
-use crate::kuberay::{Cluster, Kind, RayObject, RayVersion, Release, Target};
+use crate::model::kuberay::{Cluster, Kind, RayObject, RayVersion, Release, Target};
 
 rules! {
     VERSION = Error "kuberay/autoscaler-version",

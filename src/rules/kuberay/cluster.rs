@@ -1,7 +1,7 @@
 //! A cluster's groups.
 
 use crate::finding::{Faults, Rule, code, rules};
-use crate::kuberay::{Cluster, Gate, Group, Kind, RayObject, Release, Target};
+use crate::model::kuberay::{Cluster, Gate, Group, Kind, RayObject, Release, Target};
 
 rules! {
     NO_CONTAINER = Error "kuberay/no-container", "A group has no container.", "Add the Ray container under `template.spec.containers`.";

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::finding::{Faults, rules};
-use crate::kuberay::{Cluster, Gate, Job, RayObject, Target};
+use crate::model::kuberay::{Cluster, Gate, Job, RayObject, Target};
 use crate::yaml::Node;
 
 rules! {

@@ -1,7 +1,7 @@
 //! GCS fault tolerance.
 
 use crate::finding::{Faults, rules};
-use crate::kuberay::{Cluster, Gate, RayObject, Release, Target};
+use crate::model::kuberay::{Cluster, Gate, RayObject, Release, Target};
 
 rules! {
     CONFLICT = Error "kuberay/fault-tolerance-conflict",

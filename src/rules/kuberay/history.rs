@@ -1,7 +1,7 @@
 //! The history server's collector.
 
 use crate::finding::{Faults, listing, rules};
-use crate::kuberay::{Cluster, Gate, Release, Target, pod};
+use crate::model::kuberay::{Cluster, Gate, Release, Target, pod};
 use crate::yaml::Node;
 
 rules! {

@@ -1,7 +1,7 @@
 //! RayJob and RayCronJob.
 
 use crate::finding::{Faults, code, rules};
-use crate::kuberay::{CLUSTER_LABEL, Job, Kind, RayObject, Release, Target, cron};
+use crate::model::kuberay::{CLUSTER_LABEL, Job, Kind, RayObject, Release, Target, cron};
 use crate::yaml::embedded_yaml;
 
 rules! {

@@ -11,8 +11,8 @@ mod security;
 mod service;
 
 use crate::finding::{Faults, Rule, code, rules};
-use crate::kuberay::{Cluster, Gate, Kind, RayObject, RayVersion, Release, Target};
-use crate::kubernetes::names::Syntax;
+use crate::model::kuberay::{Cluster, Gate, Kind, RayObject, RayVersion, Release, Target};
+use crate::model::kubernetes::names::Syntax;
 use crate::yaml::Node;
 
 pub(super) use cluster::replica_bounds;

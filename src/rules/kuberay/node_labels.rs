@@ -1,8 +1,8 @@
 //! `labelRefs`, which copies a Kubernetes node's labels to the Ray node. Mirrors `validateLabelRefs`.
 
 use crate::finding::{Faults, code, rules};
-use crate::kuberay::{Cluster, Gate, Group, RayObject, RayVersion, Release, Target};
-use crate::kubernetes::names::Syntax;
+use crate::model::kuberay::{Cluster, Gate, Group, RayObject, RayVersion, Release, Target};
+use crate::model::kubernetes::names::Syntax;
 use crate::yaml::Node;
 
 rules! {

@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use crate::finding::{Faults, code, rules};
-use crate::kuberay::{Cluster, Gate, Group, Kind, RayObject, RayVersion, Target};
-use crate::kubernetes::names::Syntax;
+use crate::model::kuberay::{Cluster, Gate, Group, Kind, RayObject, RayVersion, Target};
+use crate::model::kubernetes::names::Syntax;
 
 rules! {
     AUTH = Error "kuberay/auth",

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use crate::finding::{Faults, code, rules};
-use crate::kuberay::{Cluster, Gate, RayObject, Release, Target, cron};
+use crate::model::kuberay::{Cluster, Gate, RayObject, Release, Target, cron};
 
 rules! {
     HEAD_SERVICE_NAME = Error "kuberay/service-head-name",

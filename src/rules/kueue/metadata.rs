@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use crate::finding::{Faults, code, rules};
-use crate::kuberay::{PRIORITY_LABEL, QUEUE_LABEL, RayObject};
-use crate::kubernetes::names::Syntax;
+use crate::model::kuberay::{PRIORITY_LABEL, QUEUE_LABEL, RayObject};
+use crate::model::kubernetes::names::Syntax;
 use crate::yaml::Node;
 
 rules! {

@@ -4,9 +4,9 @@ mod metadata;
 mod topology;
 
 use crate::finding::{Faults, Rule, code, rules};
-use crate::kuberay::{Cluster, Kind, QUEUE_LABEL, RayObject};
-use crate::kubernetes::annotations::ELASTIC;
-use crate::kubernetes::names::Syntax;
+use crate::model::kuberay::{Cluster, Kind, QUEUE_LABEL, RayObject};
+use crate::model::kubernetes::annotations::ELASTIC;
+use crate::model::kubernetes::names::Syntax;
 
 rules! {
     GROUPS = Error "kueue/groups",

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use crate::finding::{Faults, code, rules};
-use crate::kuberay::{Cluster, Group, RayObject};
-use crate::kubernetes::names::Syntax;
+use crate::model::kuberay::{Cluster, Group, RayObject};
+use crate::model::kubernetes::names::Syntax;
 use crate::yaml::Node;
 
 rules! {

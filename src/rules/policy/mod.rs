@@ -2,10 +2,10 @@
 
 mod resources;
 
+use crate::config::settings::Policy;
 use crate::finding::{Faults, api_group, code, listing, rules};
-use crate::kuberay::{self, Cluster, Kind, RayObject, Release};
-use crate::kubernetes::devices::Claims;
-use crate::settings::Policy;
+use crate::model::kuberay::{self, Cluster, Kind, RayObject, Release};
+use crate::model::kubernetes::devices::Claims;
 use crate::yaml::Node;
 
 rules! {

@@ -2,10 +2,10 @@
 
 use super::{RESOURCES, UNCOUNTED};
 use crate::finding::{Faults, code};
-use crate::kuberay::totals::{self, Scale};
-use crate::kuberay::{Cluster, Group, RayObject, pod};
-use crate::kubernetes::devices::{Cause, Claimed, Claims, Uncounted};
-use crate::kubernetes::{Quantity, Resources, resources};
+use crate::model::kuberay::totals::{self, Scale};
+use crate::model::kuberay::{Cluster, Group, RayObject, pod};
+use crate::model::kubernetes::devices::{Cause, Claimed, Claims, Uncounted};
+use crate::model::kubernetes::{Quantity, Resources, resources};
 use crate::yaml::Node;
 
 /// Pods that are alike: a group's, or a job's submitter.

@@ -2,10 +2,10 @@
 
 use super::start_params;
 use crate::finding::{Faults, code, rules};
-use crate::kuberay::{Group, Release};
-use crate::kubernetes::devices::{self, ExtraGpus};
-use crate::kubernetes::{Quantity, resources};
-use crate::shell;
+use crate::model::kuberay::{Group, Release};
+use crate::model::kubernetes::devices::{self, ExtraGpus};
+use crate::model::kubernetes::{Quantity, resources};
+use crate::model::shell;
 use crate::yaml::Node;
 
 rules! {

@@ -1,7 +1,7 @@
 //! Ray's token authentication, which is on by default from 2.61.
 
 use crate::finding::{Faults, rules};
-use crate::kuberay::{Cluster, Job, RayObject, Release, Target, auth};
+use crate::model::kuberay::{Cluster, Job, RayObject, Release, Target, auth};
 use crate::yaml::Node;
 
 rules! {

@@ -2,8 +2,8 @@
 
 use super::start_params;
 use crate::finding::{Faults, rules};
-use crate::kuberay::{Cluster, Group};
-use crate::kubernetes::devices::ExtraGpus;
+use crate::model::kuberay::{Cluster, Group};
+use crate::model::kubernetes::devices::ExtraGpus;
 
 rules! {
     AUTOSCALER = Error "runtime/autoscaler",

@@ -1,7 +1,7 @@
 //! Clusters that start, but cannot do their work.
 
 use crate::finding::{Faults, code, rules};
-use crate::kuberay::{Cluster, Group, Kind, RayObject, Release, Target};
+use crate::model::kuberay::{Cluster, Group, Kind, RayObject, Release, Target};
 use crate::rules::kuberay::replica_bounds;
 use crate::yaml::Node;
 

@@ -3,9 +3,9 @@
 use super::runtime_env::{self, Route};
 use super::start_params;
 use crate::finding::{Faults, Rule, code, rules};
-use crate::kuberay::{CLUSTER_LABEL, Gate, Job, Kind, RayObject, Release, Target};
-use crate::ray::Minor;
-use crate::shell;
+use crate::model::kuberay::{CLUSTER_LABEL, Gate, Job, Kind, RayObject, Release, Target};
+use crate::model::ray::Minor;
+use crate::model::shell;
 use crate::yaml::embedded_yaml;
 use crate::yaml::{Node, Step, visit};
 

@@ -1,8 +1,8 @@
 //! Memory sizes that Kubernetes accepts and no process can live in.
 
 use crate::finding::{Faults, rules};
-use crate::kuberay::Group;
-use crate::kubernetes::Quantity;
+use crate::model::kuberay::Group;
+use crate::model::kubernetes::Quantity;
 
 rules! {
     TINY = Error "runtime/memory-unit",

@@ -14,9 +14,9 @@ mod start_params;
 mod versions;
 
 use crate::finding::{Faults, Rule};
-use crate::kuberay::{Kind, RayObject, Target};
-use crate::kubernetes::devices::Claims;
-use crate::ray::Minor;
+use crate::model::kuberay::{Kind, RayObject, Target};
+use crate::model::kubernetes::devices::Claims;
+use crate::model::ray::Minor;
 
 pub use job::expansions;
 

@@ -3,9 +3,9 @@
 //! These documents often hold secrets, so a message repeats only Ray's own words, never a key or value of the user's.
 
 use crate::finding::{Faults, Rule, closest, rules};
-use crate::ray::Minor;
-use crate::ray::python::{Reader, is_truthy};
-use crate::ray::shape::{Key, Model, OtherKeys, Shape};
+use crate::model::ray::Minor;
+use crate::model::ray::python::{Reader, is_truthy};
+use crate::model::ray::shape::{Key, Model, OtherKeys, Shape};
 use crate::yaml::{Node, Value};
 
 rules! {

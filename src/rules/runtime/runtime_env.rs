@@ -2,10 +2,10 @@
 
 use super::review::{self, Review, Topic, Verdict};
 use crate::finding::{Faults, rules};
-use crate::ray::Minor;
-use crate::ray::python::{Reader, is_truthy};
-use crate::ray::runtime_env::{BESIDE_CONTAINER, CONTAINERS, PACKAGE_MANAGERS, RUNTIME_ENV};
-use crate::ray::uri::{self, SCHEMES, Source, Uri};
+use crate::model::ray::Minor;
+use crate::model::ray::python::{Reader, is_truthy};
+use crate::model::ray::runtime_env::{BESIDE_CONTAINER, CONTAINERS, PACKAGE_MANAGERS, RUNTIME_ENV};
+use crate::model::ray::uri::{self, SCHEMES, Source, Uri};
 use crate::yaml::Node;
 
 rules! {

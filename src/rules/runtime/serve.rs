@@ -6,9 +6,9 @@ use super::review::{self, Review, Topic, Verdict};
 use super::runtime_env::{self, Route};
 use super::serve_deployment;
 use crate::finding::{Faults, rules};
-use crate::ray::Minor;
-use crate::ray::python::Reader;
-use crate::ray::serve::{APPLICATION, DEPLOY, HTTP_OPTIONS};
+use crate::model::ray::Minor;
+use crate::model::ray::python::Reader;
+use crate::model::ray::serve::{APPLICATION, DEPLOY, HTTP_OPTIONS};
 use crate::yaml::{Node, embedded_yaml};
 
 rules! {

@@ -6,10 +6,10 @@
 use std::collections::HashSet;
 
 use super::review::Review;
-use crate::kubernetes::names::Syntax;
-use crate::ray::Minor;
-use crate::ray::python::Reader;
-use crate::ray::serve::{ACTOR_OPTIONS, DEPLOYMENT};
+use crate::model::kubernetes::names::Syntax;
+use crate::model::ray::Minor;
+use crate::model::ray::python::Reader;
+use crate::model::ray::serve::{ACTOR_OPTIONS, DEPLOYMENT};
 use crate::yaml::Node;
 
 /// The first version that lets a gang scale to zero.

@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use crate::finding::{Faults, code, did_you_mean, listing, rules};
-use crate::kuberay::{Group, RayObject};
-use crate::ray::Minor;
-use crate::ray::flags::{Flag, Takes};
-use crate::ray::python::yes_or_no;
-use crate::shell;
+use crate::model::kuberay::{Group, RayObject};
+use crate::model::ray::Minor;
+use crate::model::ray::flags::{Flag, Takes};
+use crate::model::ray::python::yes_or_no;
+use crate::model::shell;
 use crate::yaml::Node;
 
 rules! {

@@ -1,7 +1,7 @@
 //! Ray and Python versions, as far as image tags show them.
 
 use crate::finding::{Faults, code, rules};
-use crate::kuberay::{Cluster, ImageTag, RayVersion};
+use crate::model::kuberay::{Cluster, ImageTag, RayVersion};
 
 rules! {
     IMAGE_MISMATCH = Error "runtime/image-version-mismatch",

@@ -3,7 +3,7 @@
 use super::pod::Pod;
 use super::{PROTOCOLS, env, exactly_one, port_or_name, protocol, resources, security, volumes};
 use crate::finding::{Faults, rules};
-use crate::kubernetes::names::Syntax;
+use crate::model::kubernetes::names::Syntax;
 use crate::yaml::Node;
 
 rules! {

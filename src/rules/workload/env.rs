@@ -2,8 +2,8 @@
 
 use super::exactly_one;
 use crate::finding::{Faults, Rule, code, listing, rules};
-use crate::kubernetes::Quantity;
-use crate::kubernetes::names::Syntax;
+use crate::model::kubernetes::Quantity;
+use crate::model::kubernetes::names::Syntax;
 use crate::yaml::Node;
 
 rules! {

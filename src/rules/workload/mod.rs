@@ -14,9 +14,9 @@ mod storage;
 mod volumes;
 
 use crate::finding::{Faults, Rule, code, listing, rules};
-use crate::kuberay::{self, Gate, Group, Job, Kind, RayObject, Release, Target};
-use crate::kubernetes::names::Syntax;
 use crate::limits;
+use crate::model::kuberay::{self, Gate, Group, Job, Kind, RayObject, Release, Target};
+use crate::model::kubernetes::names::Syntax;
 use crate::yaml::Node;
 
 rules! {

@@ -2,8 +2,8 @@
 
 use super::{PROTOCOLS, port_or_name, scheduling, strict_syntax};
 use crate::finding::{Faults, code, rules};
-use crate::kuberay::{Cluster, RayObject};
-use crate::kubernetes::names::{Network, Syntax};
+use crate::model::kuberay::{Cluster, RayObject};
+use crate::model::kubernetes::names::{Network, Syntax};
 use crate::yaml::Node;
 
 rules! {

@@ -3,7 +3,7 @@
 use super::pod::Pod;
 use super::strict_syntax;
 use crate::finding::{Faults, code, rules};
-use crate::kubernetes::names::Syntax;
+use crate::model::kubernetes::names::Syntax;
 use crate::yaml::Node;
 
 rules! {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::{container, os, resources, scheduling, security, strict_syntax, volumes};
 use crate::finding::{Faults, code, rules};
-use crate::kubernetes::names::Syntax;
+use crate::model::kubernetes::names::Syntax;
 use crate::yaml::Node;
 
 rules! {

@@ -2,9 +2,9 @@
 
 use super::exactly_one;
 use crate::finding::{Faults, code, did_you_mean, rules};
-use crate::kubernetes::names::Syntax;
-use crate::kubernetes::resources::{STANDARD, is_extended, is_huge_pages, is_resource_name};
-use crate::kubernetes::{Quantity, Resources};
+use crate::model::kubernetes::names::Syntax;
+use crate::model::kubernetes::resources::{STANDARD, is_extended, is_huge_pages, is_resource_name};
+use crate::model::kubernetes::{Quantity, Resources};
 use crate::yaml::Node;
 
 rules! {

@@ -1,7 +1,7 @@
 //! Selectors, tolerations, affinity and spread.
 
 use crate::finding::{Faults, Rule, rules};
-use crate::kubernetes::names::Syntax;
+use crate::model::kubernetes::names::Syntax;
 use crate::yaml::Node;
 
 rules! {

@@ -2,7 +2,7 @@
 
 use super::pod::Pod;
 use crate::finding::{Faults, code, rules};
-use crate::kubernetes::names::Syntax;
+use crate::model::kubernetes::names::Syntax;
 use crate::yaml::Node;
 
 rules! {

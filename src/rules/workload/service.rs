@@ -4,8 +4,8 @@ use std::net::IpAddr;
 
 use super::{PROTOCOLS, port_or_name, protocol, strict_syntax};
 use crate::finding::{Faults, rules};
-use crate::kuberay::{Cluster, Gate, Kind, RayObject, Target};
-use crate::kubernetes::names::{self, Syntax};
+use crate::model::kuberay::{Cluster, Gate, Kind, RayObject, Target};
+use crate::model::kubernetes::names::{self, Syntax};
 use crate::yaml::{Node, Origin, Value};
 
 rules! {

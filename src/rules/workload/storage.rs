@@ -5,8 +5,8 @@ use regex_lite::Regex;
 use super::scheduling;
 use super::volumes::VOLUME;
 use crate::finding::{Faults, code, rules};
-use crate::kubernetes::Quantity;
-use crate::kubernetes::names::Syntax;
+use crate::model::kubernetes::Quantity;
+use crate::model::kubernetes::names::Syntax;
 use crate::yaml::Node;
 
 rules! {

@@ -3,10 +3,11 @@
 use super::pod::Pod;
 use super::{env, exactly_one, storage};
 use crate::finding::{Faults, Rule, code, did_you_mean, rules};
-use crate::kuberay::Release;
-use crate::kubernetes::Quantity;
-use crate::kubernetes::names::Syntax;
-use crate::schema::{Type, kubernetes::VOLUME as VOLUME_TYPE};
+use crate::model::kuberay::Release;
+use crate::model::kubernetes::Quantity;
+use crate::model::kubernetes::names::Syntax;
+use crate::model::kubernetes::types::VOLUME as VOLUME_TYPE;
+use crate::model::schema::Type;
 use crate::yaml::Node;
 
 rules! {

@@ -1,0 +1,14 @@
+//! What Kubernetes itself does with values: quantities, resources, name syntax and patches.
+
+pub mod annotations;
+pub mod devices;
+pub mod names;
+mod normalize;
+pub mod patch;
+mod quantity;
+pub mod resources;
+pub mod types;
+
+pub use normalize::{Spelling, normalize, respell_quantities};
+pub use quantity::Quantity;
+pub use resources::Resources;

@@ -1,0 +1,82 @@
+//! The Ray versions that the tables describe.
+
+use std::fmt;
+
+use crate::model::kuberay::{Cluster, ImageTag, RayVersion};
+use crate::yaml::Node;
+
+/// Ray `2.<minor>`. Patch releases have not changed anything that the tables hold.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Minor(pub u64);
+
+impl Minor {
+    /// The first version in the tables.
+    pub const OLDEST: Minor = Minor(9);
+    /// The oldest version that the conformance suite runs.
+    pub const OLDEST_TESTED: Minor = Minor(52);
+    /// The last version in the tables.
+    pub const NEWEST: Minor = Minor(61);
+
+    /// The version in an image's tag, if the tables describe it.
+    pub fn of_image(image: &Node) -> Option<Minor> {
+        Minor::described(ImageTag::of(image.text())?.ray)
+    }
+
+    /// The version that a cluster runs, if it shows one and the tables describe it.
+    pub fn of_cluster(cluster: Cluster<'_>) -> Option<Minor> {
+        // All groups must run one version, and the image decides over `rayVersion`.
+        let tag = cluster.groups().find_map(|group| ImageTag::of(group.container()["image"].text()));
+
+        match tag {
+            Some(tag) => Minor::described(tag.ray),
+            None => Minor::described(RayVersion::parse(cluster.spec["rayVersion"].text())?),
+        }
+    }
+
+    fn described(version: RayVersion) -> Option<Minor> {
+        let RayVersion(2, minor, _) = version else { return None };
+        (Minor::OLDEST..=Minor::NEWEST).contains(&Minor(minor)).then_some(Minor(minor))
+    }
+}
+
+impl fmt::Display for Minor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "2.{}", self.0)
+    }
+}
+
+/// The versions that have a key, flag or format.
+#[derive(Clone, Copy, Debug)]
+pub struct Span {
+    first: Minor,
+    last: Minor,
+}
+
+impl Span {
+    /// Every version in the tables.
+    pub const ALL: Span = Span { first: Minor::OLDEST, last: Minor::NEWEST };
+
+    /// The same, from `2.<minor>` on.
+    pub const fn since(self, minor: u64) -> Span {
+        Span { first: Minor(minor), ..self }
+    }
+
+    /// The same, up to and including `2.<minor>`.
+    pub const fn until(self, minor: u64) -> Span {
+        Span { last: Minor(minor), ..self }
+    }
+
+    /// Whether the version is one of them.
+    pub fn has(self, version: Minor) -> bool {
+        (self.first..=self.last).contains(&version)
+    }
+
+    /// A clause for a message, about a version that is not one of them.
+    pub fn explain_absence(self, version: Minor) -> String {
+        if version < self.first {
+            format!("it came with Ray {}", self.first)
+        } else {
+            format!("it was removed after Ray {}", self.last)
+        }
+    }
+}
