@@ -16,7 +16,10 @@ const LIST_KEYS: &[(&str, &[&str])] = &[
     ("PodSpec.imagePullSecrets", &["name"]),
     ("PodSpec.resourceClaims", &["name"]),
     ("PodSpec.schedulingGates", &["name"]),
-    ("PodSpec.topologySpreadConstraints", &["topologyKey", "whenUnsatisfiable"]),
+    (
+        "PodSpec.topologySpreadConstraints",
+        &["topologyKey", "whenUnsatisfiable"],
+    ),
     ("PodSpec.volumes", &["name"]),
     ("Container.env", &["name"]),
     ("Container.ports", &["containerPort", "protocol"]),
@@ -40,7 +43,10 @@ const EXTRAS: &[(&str, &str)] = &[
     ("Container.restartPolicyRules", ".since(Release::V1_5)"),
     ("PodSpec.hostnameOverride", ".since(Release::V1_5)"),
     ("VolumeProjection.podCertificate", ".since(Release::V1_5)"),
-    ("PodCertificateProjection.userAnnotations", ".since(Release::V1_6)"),
+    (
+        "PodCertificateProjection.userAnnotations",
+        ".since(Release::V1_6)",
+    ),
     ("PodSpec.schedulingGroup", ".since(Release::V1_7)"),
     ("PodSpec.evictionResponders", ".since(Release::V1_8)"),
     ("VolumeMount.bindMountOptions", ".since(Release::V1_8)"),
@@ -48,14 +54,20 @@ const EXTRAS: &[(&str, &str)] = &[
     ("GRPCAction.mode", ".since(Release::V1_8)"),
     ("EmptyDirVolumeSource.mode", ".since(Release::V1_8)"),
     ("ConfigMapVolumeSource.defaultUser", ".since(Release::V1_8)"),
-    ("DownwardAPIVolumeSource.defaultUser", ".since(Release::V1_8)"),
+    (
+        "DownwardAPIVolumeSource.defaultUser",
+        ".since(Release::V1_8)",
+    ),
     ("ProjectedVolumeSource.defaultUser", ".since(Release::V1_8)"),
     ("SecretVolumeSource.defaultUser", ".since(Release::V1_8)"),
     ("ClusterTrustBundleProjection.user", ".since(Release::V1_8)"),
     ("DownwardAPIVolumeFile.user", ".since(Release::V1_8)"),
     ("KeyToPath.user", ".since(Release::V1_8)"),
     ("PodCertificateProjection.user", ".since(Release::V1_8)"),
-    ("ServiceAccountTokenProjection.user", ".since(Release::V1_8)"),
+    (
+        "ServiceAccountTokenProjection.user",
+        ".since(Release::V1_8)",
+    ),
 ];
 
 /// k8s-openapi lists these as required, but the CRDs default them or leave them optional.
@@ -85,7 +97,11 @@ fn main() {
         if let Some(properties) = schema["properties"].as_object() {
             let name = short_name(reference);
             let fields = |wanted: fn(&str) -> bool| -> String {
-                properties.keys().filter(|key| wanted(key)).map(|key| field(name, key, schema)).collect()
+                properties
+                    .keys()
+                    .filter(|key| wanted(key))
+                    .map(|key| field(name, key, schema))
+                    .collect()
             };
             let parts = match name {
                 "PodSpec" => format!("&[{}], REMOVED_POD_FIELDS", fields(|_| true)),
@@ -113,18 +129,32 @@ fn field(owner: &str, key: &str, schema: &Value) -> String {
     let id = format!("{}.{key}", owner.replace("EphemeralContainer", "Container"));
     let property = &schema["properties"][key];
     let kind = match LIST_KEYS.iter().find(|(list, _)| *list == id) {
-        Some((_, keys)) => format!("Type::KeyedList(&{}, &{keys:?})", type_of(&property["items"])),
+        Some((_, keys)) => format!(
+            "Type::KeyedList(&{}, &{keys:?})",
+            type_of(&property["items"])
+        ),
         None if id == "Condition.status" => r#"Type::Enum(&["True", "False", "Unknown"])"#.into(),
         None => type_of(property),
     };
-    let is_listed = schema["required"].as_array().is_some_and(|keys| keys.iter().any(|name| name == key));
-    let required = if is_listed && !OPTIONAL.contains(&id.as_str()) { ".required()" } else { "" };
-    let extra = EXTRAS.iter().find(|(name, _)| *name == id).map_or("", |(_, calls)| calls);
+    let is_listed = schema["required"]
+        .as_array()
+        .is_some_and(|keys| keys.iter().any(|name| name == key));
+    let required = if is_listed && !OPTIONAL.contains(&id.as_str()) {
+        ".required()"
+    } else {
+        ""
+    };
+    let extra = EXTRAS
+        .iter()
+        .find(|(name, _)| *name == id)
+        .map_or("", |(_, calls)| calls);
     format!("    field({key:?}, {kind}){required}{extra},\n")
 }
 
 fn type_of(schema: &Value) -> String {
-    let reference = schema["$ref"].as_str().or(schema["allOf"][0]["$ref"].as_str());
+    let reference = schema["$ref"]
+        .as_str()
+        .or(schema["allOf"][0]["$ref"].as_str());
     if let Some(reference) = reference {
         return match short_name(reference) {
             name @ ("Quantity" | "IntOrString") => format!("Type::{name}"),
@@ -157,7 +187,10 @@ fn static_name(name: &str) -> String {
     for (index, letter) in letters.iter().enumerate() {
         let starts_word = index > 0
             && letter.is_uppercase()
-            && (letters[index - 1].is_lowercase() || letters.get(index + 1).is_some_and(|next| next.is_lowercase()));
+            && (letters[index - 1].is_lowercase()
+                || letters
+                    .get(index + 1)
+                    .is_some_and(|next| next.is_lowercase()));
         if starts_word {
             out.push('_');
         }

@@ -18,14 +18,19 @@ pub fn write(path: impl AsRef<Path>, parts: impl IntoIterator<Item = String>) {
 
 /// Documents as a YAML stream.
 pub fn stream(documents: impl IntoIterator<Item = String>) -> impl Iterator<Item = String> {
-    documents.into_iter().map(|document| format!("---\n{document}"))
+    documents
+        .into_iter()
+        .map(|document| format!("---\n{document}"))
 }
 
 /// Documents as kustomize sends them to a function.
 pub fn resource_list(documents: impl IntoIterator<Item = String>) -> impl Iterator<Item = String> {
     let entry = |document: String| {
-        let marked =
-            document.replacen("metadata:\n", "metadata:\n  annotations:\n    kustomize.config.k8s.io/id: x\n", 1);
+        let marked = document.replacen(
+            "metadata:\n",
+            "metadata:\n  annotations:\n    kustomize.config.k8s.io/id: x\n",
+            1,
+        );
         format!("- {}\n", marked.trim_end().replace('\n', "\n  "))
     };
     ["apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n".to_owned()]
@@ -52,9 +57,9 @@ pub fn baseline(index: usize) -> String {
 pub fn helm_values(count: usize) -> impl Iterator<Item = String> {
     let values = include_str!("../helm-baseline/values.yaml");
     let (head, entry) = values.split_once('\n').expect("the chart has values");
-    [format!("{head}\n")]
-        .into_iter()
-        .chain((0..count).map(|index| entry.replace("name: train", &format!("name: train-{index}"))))
+    [format!("{head}\n")].into_iter().chain(
+        (0..count).map(|index| entry.replace("name: train", &format!("name: train-{index}"))),
+    )
 }
 
 /// A profile, then templates that use it with presets, patches, jobs, files and Serve in turn.
@@ -72,7 +77,9 @@ pub fn varied(count: usize, tag: &str) -> impl Iterator<Item = String> {
             1 => {
                 "  mode: Job\n  jobs:\n    default: {entrypoint: python a.py, runtimeEnv: {pip: [torch], env_vars: {A: b}}}\n"
             }
-            2 => "  mode: Service\n  serve: {config: {applications: [{name: a, import_path: 'app:main'}]}}\n",
+            2 => {
+                "  mode: Service\n  serve: {config: {applications: [{name: a, import_path: 'app:main'}]}}\n"
+            }
             _ => {
                 "  container: {readinessProbe: {tcpSocket: {port: 8080}}}\n  pod: {containers: [{name: log, image: 'fluent-bit:4'}]}\n"
             }
@@ -81,15 +88,24 @@ pub fn varied(count: usize, tag: &str) -> impl Iterator<Item = String> {
             "  extends: [base]\n  workers:\n    gpu: {{use: [l4], replicas: {{min: 0, max: {}}}}}\n",
             index % 7 + 1
         );
-        object("RayClusterTemplate", &format!("t-{index}"), &(workers + rest))
+        object(
+            "RayClusterTemplate",
+            &format!("t-{index}"),
+            &(workers + rest),
+        )
     };
-    [object("RayProfile", "base", &profile)].into_iter().chain((0..count).map(template))
+    [object("RayProfile", "base", &profile)]
+        .into_iter()
+        .chain((0..count).map(template))
 }
 
 /// A Deployment of about 900 bytes.
 pub fn foreign(index: usize) -> String {
-    let variables: String =
-        (0..10).map(|n| format!("        - name: SETTING_{n}\n          value: \"value {n} of {index}\"\n")).collect();
+    let variables: String = (0..10)
+        .map(|n| {
+            format!("        - name: SETTING_{n}\n          value: \"value {n} of {index}\"\n")
+        })
+        .collect();
     format!(
         "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web-{index}\n  labels: {{app: web}}\nspec:\n  replicas: 2\n  \
          template:\n    spec:\n      containers:\n      - name: web\n        image: nginx:1.27\n        env:\n{variables}"
@@ -101,18 +117,42 @@ pub fn growing(dimension: &str, size: usize) -> Vec<String> {
     let entries = |entry: &dyn Fn(usize) -> String| (0..size).map(entry).collect::<String>();
     let many = |spec: String| {
         (0..20)
-            .map(|index| object("RayClusterTemplate", &format!("t-{index}"), &format!("  image: {IMAGE}\n{spec}")))
+            .map(|index| {
+                object(
+                    "RayClusterTemplate",
+                    &format!("t-{index}"),
+                    &format!("  image: {IMAGE}\n{spec}"),
+                )
+            })
             .collect::<Vec<_>>()
     };
     match dimension {
-        "groups" => many(format!("  workers:\n{}", entries(&|n| format!("    g{n}: {{cpu: 2}}\n")))),
-        "env entries" => {
-            many(format!("  workers: {{a: {{}}}}\n  env:\n{}", entries(&|n| format!("    V{n}: $(V{})\n", n / 2))))
-        }
-        "findings" => many(format!("  podLabels:\n{}", entries(&|n| format!("    l{n}: not valid\n")))),
+        "groups" => many(format!(
+            "  workers:\n{}",
+            entries(&|n| format!("    g{n}: {{cpu: 2}}\n"))
+        )),
+        "env entries" => many(format!(
+            "  workers: {{a: {{}}}}\n  env:\n{}",
+            entries(&|n| format!("    V{n}: $(V{})\n", n / 2))
+        )),
+        "findings" => many(format!(
+            "  podLabels:\n{}",
+            entries(&|n| format!("    l{n}: not valid\n"))
+        )),
         "profiles" => {
-            let profiles = (0..size).map(|n| object("RayProfile", &format!("p{n}"), &format!("  env: {{V{n}: x}}\n")));
-            profiles.chain(many(format!("  extends:\n{}", entries(&|n| format!("  - p{n}\n"))))).collect()
+            let profiles = (0..size).map(|n| {
+                object(
+                    "RayProfile",
+                    &format!("p{n}"),
+                    &format!("  env: {{V{n}: x}}\n"),
+                )
+            });
+            profiles
+                .chain(many(format!(
+                    "  extends:\n{}",
+                    entries(&|n| format!("  - p{n}\n"))
+                )))
+                .collect()
         }
         _ => varied(size, "").collect(),
     }

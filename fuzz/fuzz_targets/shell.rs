@@ -12,6 +12,11 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     assert_eq!(shell::read(&shell::quote(text)).words, [text]);
     let command = entrypoint::wrap(text).command;
     let reading = shell::read(&command);
-    assert!(reading.operator.is_none() && reading.breaks.is_none() && !reading.expands && !command.contains('$'));
+    assert!(
+        reading.operator.is_none()
+            && reading.breaks.is_none()
+            && !reading.expands
+            && !command.contains('$')
+    );
     assert_eq!(entrypoint::unwrap(&command).as_deref(), Some(text.trim()));
 });

@@ -8,7 +8,9 @@ use rayform::output;
 use rayform::yaml::{self, Node};
 
 fn foreign_items(text: &str) -> Option<Vec<Node>> {
-    let parsed = yaml::parse(text, 0).ok().filter(|parsed| parsed.problems.is_empty())?;
+    let parsed = yaml::parse(text, 0)
+        .ok()
+        .filter(|parsed| parsed.problems.is_empty())?;
     let is_foreign = |item: &&Node| {
         let kind = Resource::of(item).kind;
         !kind.starts_with("Ray")
@@ -16,7 +18,14 @@ fn foreign_items(text: &str) -> Option<Vec<Node>> {
             && !item["metadata"]["annotations"].has(TEMPLATE)
             && kind != "ConfigMap"
     };
-    Some(parsed.root["items"].items().iter().filter(is_foreign).cloned().collect())
+    Some(
+        parsed.root["items"]
+            .items()
+            .iter()
+            .filter(is_foreign)
+            .cloned()
+            .collect(),
+    )
 }
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
@@ -24,7 +33,9 @@ libfuzzer_sys::fuzz_target!(|input: &str| {
     output::render(&response.findings, output::Format::Text);
     let mut output = Vec::new();
     response.write(&mut output).unwrap();
-    if let Some(before) = foreign_items(input.trim_start_matches('\u{feff}')).filter(|_| !response.failed) {
+    if let Some(before) =
+        foreign_items(input.trim_start_matches('\u{feff}')).filter(|_| !response.failed)
+    {
         let output = String::from_utf8(output).unwrap();
         assert_eq!(foreign_items(&output), Some(before), "{output}");
     }

@@ -22,7 +22,9 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<Verdict> {
     let (findings, failed) = match arguments.options.loader() {
-        Ok(loader) => loader.check(&arguments.paths).map(|loaded| (loaded.findings, loaded.failed))?,
+        Ok(loader) => loader
+            .check(&arguments.paths)
+            .map(|loaded| (loaded.findings, loaded.failed))?,
         Err(error) => (error.downcast::<Refused>()?.0, true),
     };
     let mut out = anstream::stdout().lock();

@@ -23,7 +23,11 @@ pub enum Verdict {
 
 impl Verdict {
     pub fn of(failed: bool) -> Verdict {
-        if failed { Verdict::Failed } else { Verdict::Passed }
+        if failed {
+            Verdict::Failed
+        } else {
+            Verdict::Passed
+        }
     }
 }
 
@@ -53,9 +57,17 @@ pub struct Options {
 impl Options {
     pub fn loader(&self) -> Result<Loader> {
         let disk = Disk::default();
-        let repository = self.config.as_deref().map(|path| config(path, &disk)).transpose()?;
+        let repository = self
+            .config
+            .as_deref()
+            .map(|path| config(path, &disk))
+            .transpose()?;
         Ok(Loader {
-            settings: Settings { repository, fail_on: self.fail_on, ..platform_settings()? },
+            settings: Settings {
+                repository,
+                fail_on: self.fail_on,
+                ..platform_settings()?
+            },
             disk,
             reading: Reading::Plain,
         })
@@ -80,25 +92,42 @@ pub fn config(path: &Path, disk: &Disk) -> Result<Config> {
 /// Settings with the platform's config, if there is one.
 pub fn platform_settings() -> Result<Settings> {
     let path = std::env::var_os(PLATFORM_VARIABLE).filter(|path| !path.is_empty());
-    let platform =
-        path.map(|path| config(Path::new(&path), &Disk::default()).context(PLATFORM_VARIABLE)).transpose()?;
-    Ok(Settings { platform, ..Settings::default() })
+    let platform = path
+        .map(|path| config(Path::new(&path), &Disk::default()).context(PLATFORM_VARIABLE))
+        .transpose()?;
+    Ok(Settings {
+        platform,
+        ..Settings::default()
+    })
 }
 
 /// Writes to standard output. A closed pipe or a full disk is an error, since objects would be missing.
-pub fn write_output(write: impl FnOnce(&mut BufWriter<StdoutLock<'_>>) -> std::io::Result<()>) -> Result<()> {
+pub fn write_output(
+    write: impl FnOnce(&mut BufWriter<StdoutLock<'_>>) -> std::io::Result<()>,
+) -> Result<()> {
     let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
-    write(&mut out).and_then(|()| out.flush()).context("cannot write the output")
+    write(&mut out)
+        .and_then(|()| out.flush())
+        .context("cannot write the output")
 }
 
 pub fn print(parts: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Verdict> {
-    write_output(|out| parts.into_iter().try_for_each(|part| out.write_all(part.as_ref().as_bytes())))?;
+    write_output(|out| {
+        parts
+            .into_iter()
+            .try_for_each(|part| out.write_all(part.as_ref().as_bytes()))
+    })?;
     Ok(Verdict::Passed)
 }
 
 /// Prints YAML documents as a stream.
 pub fn print_documents(documents: &[String]) -> Result<Verdict> {
-    print(documents.iter().flat_map(|document| ["---\n", document]).skip(1))
+    print(
+        documents
+            .iter()
+            .flat_map(|document| ["---\n", document])
+            .skip(1),
+    )
 }
 
 /// Shows findings on standard error, which nobody can be told about if it fails.

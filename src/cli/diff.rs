@@ -21,8 +21,12 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Verdict> {
-    let load =
-        |path: &PathBuf| arguments.options.loader()?.manifests(std::slice::from_ref(path), |manifest| manifest.tree());
+    let load = |path: &PathBuf| {
+        arguments
+            .options
+            .loader()?
+            .manifests(std::slice::from_ref(path), |manifest| manifest.tree())
+    };
     let (old, new) = (load(&arguments.old)?, load(&arguments.new)?);
     // The old side's faults matter only if they hide objects: the change may well be their fix.
     if !old.is_complete {

@@ -8,9 +8,11 @@ use crate::hosts::krm;
 use crate::hosts::kustomize::traps::Traps;
 
 pub fn run() -> Result<Verdict> {
-    let response = krm::run_inspected(Disk::default().stdin()?, common::platform_settings()?, |input| {
-        Some(Box::new(Traps::in_working_directory(input)?))
-    });
+    let response = krm::run_inspected(
+        Disk::default().stdin()?,
+        common::platform_settings()?,
+        |input| Some(Box::new(Traps::in_working_directory(input)?)),
+    );
     if !response.host_shows_results {
         common::show_findings(&response.findings);
     }

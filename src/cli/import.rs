@@ -31,7 +31,10 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
     if findings.leave_gaps() {
         return Ok(Verdict::Failed);
     }
-    ensure!(!input.items.is_empty(), "found no Kubernetes object to import");
+    ensure!(
+        !input.items.is_empty(),
+        "found no Kubernetes object to import"
+    );
     let imported = import::all(&input, &loader.settings);
     let _ = std::io::stderr().write_all(imported.notes.as_bytes());
     common::print_documents(&imported.documents)

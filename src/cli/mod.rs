@@ -86,7 +86,10 @@ pub fn main() -> ExitCode {
 fn run() -> Result<Verdict> {
     let mut words = std::env::args_os();
     let program = words.next().unwrap_or_default();
-    if Path::new(&program).file_name().is_some_and(|name| kustomize::plugin::KINDS.iter().any(|kind| name == *kind)) {
+    if Path::new(&program)
+        .file_name()
+        .is_some_and(|name| kustomize::plugin::KINDS.iter().any(|kind| name == *kind))
+    {
         return plugin::run(words.next());
     }
     // The function is the hot path, and needs no parser.

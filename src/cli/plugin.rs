@@ -20,21 +20,38 @@ pub fn run(config_file: Option<OsString>) -> Result<Verdict> {
     let stream = Source::new("", Provenance::Host, &disk.stdin()?);
     let config_file = config_file.context("kustomize calls this plugin with a config file")?;
     if let Some(directory) = std::env::var_os(plugin::BUILD_VARIABLE) {
-        return common::print([plugin::run_for_build(Path::new(&directory), Path::new(&config_file), stream)?]);
+        return common::print([plugin::run_for_build(
+            Path::new(&directory),
+            Path::new(&config_file),
+            stream,
+        )?]);
     }
 
     let config = load::config(Path::new(&config_file), &disk)?.map_err(|mut findings| {
         // The file is kustomize's temporary copy.
-        findings.shown.iter_mut().for_each(|finding| (finding.file, finding.position) = (None, None));
+        findings
+            .shown
+            .iter_mut()
+            .for_each(|finding| (finding.file, finding.position) = (None, None));
         Refused(findings)
     })?;
-    let settings = Settings { repository: Some(config), ..common::platform_settings()? };
+    let settings = Settings {
+        repository: Some(config),
+        ..common::platform_settings()?
+    };
 
     let input = Input::of_manifests(vec![stream]);
     let traps = Traps::in_working_directory(&input);
     let (output, findings) = krm::kustomize::transform(&input, &settings, |template, outputs| {
-        traps.as_ref().map(|traps| traps.inspect(template, outputs)).unwrap_or_default()
+        traps
+            .as_ref()
+            .map(|traps| traps.inspect(template, outputs))
+            .unwrap_or_default()
     });
     common::show_findings(&findings);
-    if findings.reach(settings.threshold()) { Ok(Verdict::Failed) } else { common::print([output]) }
+    if findings.reach(settings.threshold()) {
+        Ok(Verdict::Failed)
+    } else {
+        common::print([output])
+    }
 }

@@ -23,5 +23,9 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
 pub fn render(loader: &Loader, paths: &[PathBuf]) -> Result<Verdict> {
     let loaded = loader.manifests(paths, |manifest| manifest.document().into_owned())?;
     common::show_findings(&loaded.findings);
-    if loaded.failed { Ok(Verdict::Failed) } else { common::print_documents(&loaded.objects) }
+    if loaded.failed {
+        Ok(Verdict::Failed)
+    } else {
+        common::print_documents(&loaded.objects)
+    }
 }

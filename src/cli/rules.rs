@@ -22,11 +22,25 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
     }
     let Some(id) = arguments.id else {
         let mut table = Table::new(["RULE", "SEVERITY", "FINDS"]);
-        catalogue::all().for_each(|rule| table.push([rule.id, &rule.severity.to_string(), rule.summary]));
+        catalogue::all()
+            .for_each(|rule| table.push([rule.id, &rule.severity.to_string(), rule.summary]));
         return common::print([table.text("")]);
     };
-    let explain = |rule: &Rule| format!("{} ({})\n  {}\n  Fix: {}\n", rule.id, rule.severity, rule.summary, rule.fix);
-    let entries: Vec<String> = catalogue::all().filter(|rule| rule.is_named_by(&id)).map(explain).collect();
-    ensure!(!entries.is_empty(), "unknown rule {}{}", code(&id), did_you_mean(&id, catalogue::names()));
+    let explain = |rule: &Rule| {
+        format!(
+            "{} ({})\n  {}\n  Fix: {}\n",
+            rule.id, rule.severity, rule.summary, rule.fix
+        )
+    };
+    let entries: Vec<String> = catalogue::all()
+        .filter(|rule| rule.is_named_by(&id))
+        .map(explain)
+        .collect();
+    ensure!(
+        !entries.is_empty(),
+        "unknown rule {}{}",
+        code(&id),
+        did_you_mean(&id, catalogue::names())
+    );
     common::print([entries.join("\n")])
 }

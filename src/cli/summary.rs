@@ -28,10 +28,17 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<Verdict> {
     let domain = &arguments.cluster_domain;
     let part = |manifest: Manifest<'_>| match manifest {
-        Manifest::Original(item, _) if ![kuberay::GROUP, devices::GROUP].contains(&item.resource.group()) => None,
+        Manifest::Original(item, _)
+            if ![kuberay::GROUP, devices::GROUP].contains(&item.resource.group()) =>
+        {
+            None
+        }
         _ => Part::of(manifest.tree(), domain),
     };
-    let loaded = arguments.options.loader()?.manifests(&arguments.paths, part)?;
+    let loaded = arguments
+        .options
+        .loader()?
+        .manifests(&arguments.paths, part)?;
     common::show_findings(&loaded.findings);
     if loaded.is_complete {
         let summary = Summary::new(loaded.objects.into_iter().flatten().collect(), domain);

@@ -20,7 +20,10 @@ use crate::yaml::Node;
 pub const KIND: &str = OWN_KINDS[2];
 
 /// A RayformConfig.
-pub static RAYFORM_CONFIG: Object = Object::new(KIND, &[TYPE_AND_METADATA, &[field("spec", Type::Object(&SPEC))]]);
+pub static RAYFORM_CONFIG: Object = Object::new(
+    KIND,
+    &[TYPE_AND_METADATA, &[field("spec", Type::Object(&SPEC))]],
+);
 
 const IN_BOTH_FORMS: &[Field] = &[
     field("kuberayVersion", Type::Either(&[Type::String, Type::Number]))
@@ -34,10 +37,14 @@ static SPEC: Object = Object::new(
     &[
         IN_BOTH_FORMS,
         &[
-            field("featureGates", Type::Map(&Type::Bool))
-                .doc("The operator's feature gates, where they differ from the release's defaults."),
-            field("rules", Type::Map(&Type::Enum(&["ignore", "warning", "error"])))
-                .doc("Severities by rule id or group name."),
+            field("featureGates", Type::Map(&Type::Bool)).doc(
+                "The operator's feature gates, where they differ from the release's defaults.",
+            ),
+            field(
+                "rules",
+                Type::Map(&Type::Enum(&["ignore", "warning", "error"])),
+            )
+            .doc("Severities by rule id or group name."),
             field("policy", Type::Object(&POLICY)).doc("Limits that hold for every Ray object."),
         ],
     ],
@@ -46,15 +53,23 @@ static SPEC: Object = Object::new(
 static POLICY: Object = Object::new(
     "Policy",
     &[&[
-        field("allowedImages", STRINGS).doc("Every image must match one of these patterns. `*` matches any text."),
+        field("allowedImages", STRINGS)
+            .doc("Every image must match one of these patterns. `*` matches any text."),
         field("requiredLabels", STRINGS).doc("Labels that every Ray object must have."),
-        field("requireQueue", Type::Bool).doc("Whether every object that owns a cluster must name a Kueue queue."),
-        field("maxResources", Type::Map(&Type::Either(&[Type::Quantity, Type::Number])))
-            .doc("The most of each resource for one fully scaled cluster."),
+        field("requireQueue", Type::Bool)
+            .doc("Whether every object that owns a cluster must name a Kueue queue."),
+        field(
+            "maxResources",
+            Type::Map(&Type::Either(&[Type::Quantity, Type::Number])),
+        )
+        .doc("The most of each resource for one fully scaled cluster."),
     ]],
 );
 
-static DATA: Object = Object::new("RayformConfigData", &[IN_BOTH_FORMS, &[field("featureGates", Type::String)]]);
+static DATA: Object = Object::new(
+    "RayformConfigData",
+    &[IN_BOTH_FORMS, &[field("featureGates", Type::String)]],
+);
 
 /// Reads a config, and reports what is wrong with it.
 pub fn read(root: &Node, out: &mut Faults) -> Config {
@@ -63,15 +78,24 @@ pub fn read(root: &Node, out: &mut Faults) -> Config {
         (API_VERSION, KIND) => {
             checker.check(root, &Type::Object(&RAYFORM_CONFIG), out);
             let gates = &root["spec"]["featureGates"];
-            (&root["spec"], gates.fields().map(|(name, field)| (name, field.is_true(), field)).collect())
+            (
+                &root["spec"],
+                gates
+                    .fields()
+                    .map(|(name, field)| (name, field.is_true(), field))
+                    .collect(),
+            )
         }
         ("v1", "ConfigMap") => {
             checker.check(&root["data"], &Type::Object(&DATA), out);
             (&root["data"], gate_list(&root["data"]["featureGates"], out))
         }
         (version, kind) => {
-            let message =
-                format!("a config is a `{API_VERSION}` {KIND} or a ConfigMap, not a {} {}", code(version), code(kind));
+            let message = format!(
+                "a config is a `{API_VERSION}` {KIND} or a ConfigMap, not a {} {}",
+                code(version),
+                code(kind)
+            );
             out.add(&CONFIG, root["kind"].or(root), message);
             return Config::default();
         }
@@ -82,19 +106,32 @@ pub fn read(root: &Node, out: &mut Faults) -> Config {
     }
     Config {
         release,
-        gates: gates.into_iter().map(|(name, on, _)| (name.to_owned(), on)).collect(),
+        gates: gates
+            .into_iter()
+            .map(|(name, on, _)| (name.to_owned(), on))
+            .collect(),
         fail_on: Severity::parse(spec["failOn"].text()),
-        rules: spec["rules"].fields().map(|(name, level)| rule_level(name, level, out)).collect(),
+        rules: spec["rules"]
+            .fields()
+            .map(|(name, level)| rule_level(name, level, out))
+            .collect(),
         policy: policy(&spec["policy"], out),
     }
 }
 
 fn release(field: &Node, out: &mut Faults) -> Option<Release> {
-    let text = field.as_str().map(str::to_owned).or(field.as_number().map(|number| number.to_string()))?;
+    let text = field
+        .as_str()
+        .map(str::to_owned)
+        .or(field.as_number().map(|number| number.to_string()))?;
     match Release::parse(&text) {
         Ok(release) => Some(release),
         Err(cause) => {
-            out.add(&CONFIG, field, format!("unknown release {}; {cause}", code(&text)));
+            out.add(
+                &CONFIG,
+                field,
+                format!("unknown release {}; {cause}", code(&text)),
+            );
             None
         }
     }
@@ -103,33 +140,66 @@ fn release(field: &Node, out: &mut Faults) -> Option<Release> {
 fn check_gate(name: &str, field: &Node, release: Option<Release>, out: &mut Faults) {
     let Some(gate) = Gate::ALL.iter().find(|gate| gate.name == name) else {
         let guess = did_you_mean(name, Gate::ALL.iter().map(|gate| gate.name));
-        return out.add(&CONFIG, field, format!("unknown feature gate {}{guess}", code(name)));
+        return out.add(
+            &CONFIG,
+            field,
+            format!("unknown feature gate {}{guess}", code(name)),
+        );
     };
     if let Some(release) = release
         && !gate.exists_in(release)
     {
-        out.add(&CONFIG, field, format!("KubeRay {} has no feature gate {}", release.as_stated(), code(name)));
+        out.add(
+            &CONFIG,
+            field,
+            format!(
+                "KubeRay {} has no feature gate {}",
+                release.as_stated(),
+                code(name)
+            ),
+        );
     }
 }
 
 fn gate_list<'a>(field: &'a Node, out: &mut Faults) -> Vec<(&'a str, bool, &'a Node)> {
     let parse = |pair: &'a str| {
-        let gate = pair.split_once('=').and_then(|(name, on)| Some((name.trim(), on.trim().parse().ok()?, field)));
+        let gate = pair
+            .split_once('=')
+            .and_then(|(name, on)| Some((name.trim(), on.trim().parse().ok()?, field)));
         if gate.is_none() {
-            out.add(&CONFIG, field, format!("{} is not `Name=true` or `Name=false`", code(pair)));
+            out.add(
+                &CONFIG,
+                field,
+                format!("{} is not `Name=true` or `Name=false`", code(pair)),
+            );
         }
         gate
     };
-    field.text().split(',').filter(|pair| !pair.trim().is_empty()).filter_map(parse).collect()
+    field
+        .text()
+        .split(',')
+        .filter(|pair| !pair.trim().is_empty())
+        .filter_map(parse)
+        .collect()
 }
 
 fn rule_level(name: &str, level: &Node, out: &mut Faults) -> (String, Option<Severity>) {
     match catalogue::all().find(|rule| rule.is_named_by(name)) {
-        None => {
-            out.add(&CONFIG, level, format!("unknown rule {}{}", code(name), did_you_mean(name, catalogue::names())))
-        }
+        None => out.add(
+            &CONFIG,
+            level,
+            format!(
+                "unknown rule {}{}",
+                code(name),
+                did_you_mean(name, catalogue::names())
+            ),
+        ),
         Some(rule) if rule.id == name && rule.is_mandatory() && level.text() != "error" => {
-            out.add(&CONFIG, level, format!("errors of `{}` cannot be lowered", rule.group()));
+            out.add(
+                &CONFIG,
+                level,
+                format!("errors of `{}` cannot be lowered", rule.group()),
+            );
         }
         Some(_) => {}
     }
@@ -139,20 +209,35 @@ fn rule_level(name: &str, level: &Node, out: &mut Faults) -> (String, Option<Sev
 fn policy(policy: &Node, out: &mut Faults) -> Policy {
     for pattern in policy["allowedImages"].items() {
         if let Err(error) = glob::Pattern::new(pattern.text()) {
-            out.add(&CONFIG, pattern, format!("{} is not a pattern: {}", code(pattern.text()), error.msg));
+            out.add(
+                &CONFIG,
+                pattern,
+                format!("{} is not a pattern: {}", code(pattern.text()), error.msg),
+            );
         }
     }
-    policy["requiredLabels"].items().iter().for_each(|label| out.syntax(&CONFIG, label, Syntax::LabelKey));
+    policy["requiredLabels"]
+        .items()
+        .iter()
+        .for_each(|label| out.syntax(&CONFIG, label, Syntax::LabelKey));
     for (name, most) in policy["maxResources"].fields() {
         if !resources::is_resource_name(name) {
             out.add(
                 &CONFIG,
                 most,
-                format!("{} is not a resource such as `cpu`, `memory` or `nvidia.com/gpu`", code(name)),
+                format!(
+                    "{} is not a resource such as `cpu`, `memory` or `nvidia.com/gpu`",
+                    code(name)
+                ),
             );
         }
     }
-    let texts = |list: &Node| list.items().iter().map(|item| item.text().to_owned()).collect();
+    let texts = |list: &Node| {
+        list.items()
+            .iter()
+            .map(|item| item.text().to_owned())
+            .collect()
+    };
     Policy {
         allowed_images: policy.get("allowedImages").map(texts),
         required_labels: texts(&policy["requiredLabels"]),

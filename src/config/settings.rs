@@ -36,7 +36,12 @@ pub struct Policy {
 impl Config {
     /// The severity that the config names for a rule; its id beats its group.
     fn named_severity(&self, rule: &Rule) -> Option<Option<Severity>> {
-        let by = |name: &str| self.rules.iter().find(|(named, _)| named == name).map(|(_, severity)| *severity);
+        let by = |name: &str| {
+            self.rules
+                .iter()
+                .find(|(named, _)| named == name)
+                .map(|(_, severity)| *severity)
+        };
         by(rule.id).or_else(|| by(rule.group()))
     }
 }
@@ -71,7 +76,9 @@ impl Settings {
 
     /// The policies that hold.
     pub fn policies(&self) -> impl Iterator<Item = &Policy> {
-        self.configs().map(|config| &config.policy).filter(|policy| **policy != Policy::default())
+        self.configs()
+            .map(|config| &config.policy)
+            .filter(|policy| **policy != Policy::default())
     }
 
     /// Whether any policy holds.
@@ -81,8 +88,13 @@ impl Settings {
 
     /// The least severity that fails the run.
     pub fn threshold(&self) -> Severity {
-        let own = self.fail_on.or(self.repository.as_ref().and_then(|config| config.fail_on));
-        own.into_iter().chain(self.platform.as_ref().and_then(|config| config.fail_on)).min().unwrap_or(Severity::Error)
+        let own = self
+            .fail_on
+            .or(self.repository.as_ref().and_then(|config| config.fail_on));
+        own.into_iter()
+            .chain(self.platform.as_ref().and_then(|config| config.fail_on))
+            .min()
+            .unwrap_or(Severity::Error)
     }
 
     /// How much a fault weighs that was raised with a severity, or `None` if it does not count.
@@ -90,16 +102,24 @@ impl Settings {
         if rule.is_mandatory() {
             return Some(Severity::Error);
         }
-        let is_pinned = self.platform.as_ref().is_some_and(|platform| platform.named_severity(rule).is_some());
+        let is_pinned = self
+            .platform
+            .as_ref()
+            .is_some_and(|platform| platform.named_severity(rule).is_some());
         if is_waived && !is_pinned && rule.group() != "policy" {
             return None;
         }
-        let verdicts = self.configs().map(|config| config.named_severity(rule).unwrap_or(Some(raised)));
+        let verdicts = self
+            .configs()
+            .map(|config| config.named_severity(rule).unwrap_or(Some(raised)));
         verdicts.max().unwrap_or(Some(raised))
     }
 
     /// The configs in force. A repository's empty one only wires the function, and says nothing.
     pub fn configs(&self) -> impl Iterator<Item = &Config> {
-        self.repository.iter().filter(|config| **config != Config::default()).chain(&self.platform)
+        self.repository
+            .iter()
+            .filter(|config| **config != Config::default())
+            .chain(&self.platform)
     }
 }

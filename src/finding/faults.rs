@@ -26,7 +26,13 @@ pub struct Fault {
 impl Fault {
     /// A fault at an origin, with its rule's severity.
     pub fn new(rule: &'static Rule, at: Origin, message: impl Into<String>) -> Fault {
-        Fault { rule, severity: rule.severity, at, below: Path::default(), message: message.into() }
+        Fault {
+            rule,
+            severity: rule.severity,
+            at,
+            below: Path::default(),
+            message: message.into(),
+        }
     }
 }
 
@@ -50,16 +56,28 @@ impl Faults {
 
     /// Raises a fault as a warning, since something that rayform cannot see may make it right.
     pub fn warn(&mut self, rule: &'static Rule, node: &Node, message: impl Into<String>) {
-        self.list.push(Fault { severity: Severity::Warning, ..Fault::new(rule, node.at, message) });
+        self.list.push(Fault {
+            severity: Severity::Warning,
+            ..Fault::new(rule, node.at, message)
+        });
     }
 
     /// Raises a fault at a field that may be absent, unless a misspelling of it was reported.
-    pub fn missing(&mut self, rule: &'static Rule, parent: &Node, field: &'static str, message: impl Into<String>) {
+    pub fn missing(
+        &mut self,
+        rule: &'static Rule,
+        parent: &Node,
+        field: &'static str,
+        message: impl Into<String>,
+    ) {
         if let Some(node) = parent.entry(field) {
             self.add(rule, node, message);
         } else if parent.is_map() && !self.is_misspelt(parent, field) {
             let below = Path(vec![Step::Key(field.into())]);
-            self.list.push(Fault { below, ..Fault::new(rule, parent.at, message) });
+            self.list.push(Fault {
+                below,
+                ..Fault::new(rule, parent.at, message)
+            });
         }
     }
 
@@ -81,10 +99,22 @@ impl Faults {
             return;
         }
         let mut paths = HashMap::new();
-        visit(document, &mut |path, node| _ = paths.entry(node.at).or_insert_with(|| path.clone()));
+        visit(document, &mut |path, node| {
+            _ = paths.entry(node.at).or_insert_with(|| path.clone())
+        });
         for fault in inner.list {
-            let below = Path([paths.get(&fault.at).cloned().unwrap_or_default().0, fault.below.0].concat());
-            self.list.push(Fault { at: holder.at, below, ..fault });
+            let below = Path(
+                [
+                    paths.get(&fault.at).cloned().unwrap_or_default().0,
+                    fault.below.0,
+                ]
+                .concat(),
+            );
+            self.list.push(Fault {
+                at: holder.at,
+                below,
+                ..fault
+            });
         }
     }
 
@@ -110,7 +140,13 @@ impl Faults {
     }
 
     /// The field must be there, with a syntax.
-    pub fn require_syntax(&mut self, rule: &'static Rule, parent: &Node, field: &'static str, syntax: Syntax) {
+    pub fn require_syntax(
+        &mut self,
+        rule: &'static Rule,
+        parent: &Node,
+        field: &'static str,
+        syntax: Syntax,
+    ) {
         self.require(rule, parent, field);
         self.syntax(rule, &parent[field], syntax);
     }
@@ -139,23 +175,39 @@ impl Faults {
 
     /// A string, even an empty one, must be one of some values.
     pub fn strictly_one_of(&mut self, rule: &'static Rule, node: &Node, values: &[&str]) {
-        let Some(text) = node.as_str().filter(|text| !values.contains(text)) else { return };
+        let Some(text) = node.as_str().filter(|text| !values.contains(text)) else {
+            return;
+        };
         let advice = match closest(text, values.iter().copied()) {
             Some(guess) => format!("did you mean {}?", code(guess)),
             None => format!("the values are {}", listing(values.iter().copied())),
         };
-        self.add(rule, node, format!("unknown value {}; {advice}", code(text)));
+        self.add(
+            rule,
+            node,
+            format!("unknown value {}; {advice}", code(text)),
+        );
     }
 
     /// An integer must lie in a range.
     pub fn range(&mut self, rule: &'static Rule, node: &Node, range: RangeInclusive<i64>) {
         match node.as_int().filter(|number| !range.contains(number)) {
             Some(number) if *range.end() == i64::MAX => {
-                self.add(rule, node, format!("{number} is below the minimum of {}", range.start()));
+                self.add(
+                    rule,
+                    node,
+                    format!("{number} is below the minimum of {}", range.start()),
+                );
             }
-            Some(number) => {
-                self.add(rule, node, format!("{number} is not between {} and {}", range.start(), range.end()))
-            }
+            Some(number) => self.add(
+                rule,
+                node,
+                format!(
+                    "{number} is not between {} and {}",
+                    range.start(),
+                    range.end()
+                ),
+            ),
             None => {}
         }
     }
@@ -176,12 +228,19 @@ impl Faults {
         // Most lists are short, and a scan beats hashing them.
         let (mut few, mut many) = (Vec::<(K, &Node)>::new(), HashMap::new());
         for (key, node) in keyed {
-            let earlier =
-                few.iter().find(|(other, _)| *other == key).map(|(_, node)| *node).or_else(|| many.get(&key).copied());
+            let earlier = few
+                .iter()
+                .find(|(other, _)| *other == key)
+                .map(|(_, node)| *node)
+                .or_else(|| many.get(&key).copied());
             match earlier {
                 Some(earlier) => {
                     let is_ours = earlier.at.is_built_in() || node.at.is_built_in();
-                    self.add(rule, if node.at.is_built_in() { earlier } else { node }, message(&key, is_ours));
+                    self.add(
+                        rule,
+                        if node.at.is_built_in() { earlier } else { node },
+                        message(&key, is_ours),
+                    );
                 }
                 None if few.len() < FEW => few.push((key, node)),
                 None => _ = many.insert(key, node),
@@ -190,10 +249,21 @@ impl Faults {
     }
 
     /// No two of these strings may be equal. Empty ones do not count.
-    pub fn unique_names<'a>(&mut self, rule: &'static Rule, what: &str, names: impl IntoIterator<Item = &'a Node>) {
-        let keyed = names.into_iter().filter(|name| !name.text().is_empty()).map(|name| (name.text(), name));
+    pub fn unique_names<'a>(
+        &mut self,
+        rule: &'static Rule,
+        what: &str,
+        names: impl IntoIterator<Item = &'a Node>,
+    ) {
+        let keyed = names
+            .into_iter()
+            .filter(|name| !name.text().is_empty())
+            .map(|name| (name.text(), name));
         self.unique(rule, keyed, |name, is_ours| match is_ours {
-            true => format!("the {what} {} is taken by one that is added for you", code(name)),
+            true => format!(
+                "the {what} {} is taken by one that is added for you",
+                code(name)
+            ),
             false => format!("the {what} {} is used twice", code(name)),
         });
     }

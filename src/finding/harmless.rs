@@ -5,7 +5,8 @@ use crate::model::kubernetes::Quantity;
 
 /// Whether the strings in a field of a type table name something, or choose among fixed words.
 pub fn is_name_field(owner: &str, field: &str) -> bool {
-    const ENDINGS: &str = "Class ID IP IPs Labels Mode Modes Name Names Namespace Path Policy Selector Type Version";
+    const ENDINGS: &str =
+        "Class ID IP IPs Labels Mode Modes Name Names Namespace Path Policy Selector Type Version";
     const FIELDS: &str = "action add allowedImages apiGroup appProtocol audience cidr directory driver drop effect \
         entrypointResources except extends filesFrom finalizers host hostname hostnameOverride hostnames hosts image \
         imagePullSecrets ip ipFamilies iqn jobId key kind labels level localhostProfile matchLabelKeys medium \
@@ -24,17 +25,27 @@ pub fn is_name_field(owner: &str, field: &str) -> bool {
 /// Whether a kind holds nothing but names and figures, apart from its metadata.
 pub fn is_plain_kind(group: &str, kind: &str) -> bool {
     match group {
-        "" => is_among(kind, "LimitRange Namespace PersistentVolumeClaim ResourceQuota Service ServiceAccount"),
-        "kueue.x-k8s.io" => {
-            is_among(kind, "ClusterQueue Cohort LocalQueue ResourceFlavor Topology WorkloadPriorityClass")
-        }
-        _ => is_among(group, "autoscaling networking.k8s.io policy rbac.authorization.k8s.io scheduling.k8s.io"),
+        "" => is_among(
+            kind,
+            "LimitRange Namespace PersistentVolumeClaim ResourceQuota Service ServiceAccount",
+        ),
+        "kueue.x-k8s.io" => is_among(
+            kind,
+            "ClusterQueue Cohort LocalQueue ResourceFlavor Topology WorkloadPriorityClass",
+        ),
+        _ => is_among(
+            group,
+            "autoscaling networking.k8s.io policy rbac.authorization.k8s.io scheduling.k8s.io",
+        ),
     }
 }
 
 /// Whether a key, in a map without a type table, holds environment variables.
 pub fn holds_variables(key: &str) -> bool {
-    is_among(key, "env envs env_vars envVars extraEnv containerEnv environment")
+    is_among(
+        key,
+        "env envs env_vars envVars extraEnv containerEnv environment",
+    )
 }
 
 /// Whether a key of a runtime environment or Serve config holds more of Ray's own settings.
@@ -58,7 +69,10 @@ pub fn is_plain_setting(key: &str) -> bool {
         rayform.dev/ignore rayform.dev/template config.kubernetes.io/local-config";
     const DOMAINS: &str = "argocd.argoproj.io kueue.x-k8s.io ray.io";
 
-    is_among(key, SETTINGS) || key.split_once('/').is_some_and(|(domain, _)| is_among(domain, DOMAINS))
+    is_among(key, SETTINGS)
+        || key
+            .split_once('/')
+            .is_some_and(|(domain, _)| is_among(domain, DOMAINS))
 }
 
 /// Whether a key is named like a count, a size, a port or a switch, as `num_cpus` and `targetPort` are.
@@ -81,25 +95,41 @@ pub fn is_figure(text: &str) -> bool {
 /// Whether the text of a harmless field is free of a URL's credentials and of other fields.
 pub fn is_plain_text(text: &str) -> bool {
     // A schedule starts with `@`, and an image's digest follows one.
-    let has_login = text.match_indices('@').any(|(at, _)| at > 0 && !text[at..].starts_with("@sha256:"));
-    let has_query = text.split_once('?').is_some_and(|(_, query)| query.starts_with(char::is_alphanumeric));
+    let has_login = text
+        .match_indices('@')
+        .any(|(at, _)| at > 0 && !text[at..].starts_with("@sha256:"));
+    let has_query = text
+        .split_once('?')
+        .is_some_and(|(_, query)| query.starts_with(char::is_alphanumeric));
     // A misplaced quote makes the entries that follow part of the text. JSON has its keys in quotes.
-    let has_entry = text.match_indices(": ").any(|(at, _)| !text[..at].ends_with('"'));
+    let has_entry = text
+        .match_indices(": ")
+        .any(|(at, _)| !text[..at].ends_with('"'));
     // A schedule may start with `CRON_TZ=`.
-    let is_variable = text.split_once('=').is_some_and(|(name, _)| is_variable_name(name) && !name.ends_with("TZ"));
+    let is_variable = text
+        .split_once('=')
+        .is_some_and(|(name, _)| is_variable_name(name) && !name.ends_with("TZ"));
     !has_login && !has_query && !is_variable && !has_entry && !text.contains("://")
 }
 
 /// Whether text is `host:port` and at most a scheme, with no login, path or query.
 pub fn is_address(text: &str) -> bool {
-    let address = text.split_once("://").filter(|(scheme, _)| is_words(scheme)).map_or(text, |(_, rest)| rest);
-    let Some((host, port)) = address.split_once(':') else { return false };
-    host.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '.' | '-')) && port.parse::<u16>().is_ok()
+    let address = text
+        .split_once("://")
+        .filter(|(scheme, _)| is_words(scheme))
+        .map_or(text, |(_, rest)| rest);
+    let Some((host, port)) = address.split_once(':') else {
+        return false;
+    };
+    host.chars()
+        .all(|c| c.is_ascii_alphanumeric() || matches!(c, '.' | '-'))
+        && port.parse::<u16>().is_ok()
 }
 
 /// Whether text has only the characters of a label's key.
 pub fn is_name(text: &str) -> bool {
-    text.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.' | '/'))
+    text.chars()
+        .all(|c| c.is_alphanumeric() || matches!(c, '-' | '_' | '.' | '/'))
 }
 
 /// Whether text reads as words, like `tolerrations`, `s3-bucket` or `src/train.py`, and not as a token.
@@ -112,7 +142,13 @@ pub fn is_words(text: &str) -> bool {
     for word in text.split(|c: char| !c.is_alphanumeric()) {
         let has_digit = word.contains(char::is_numeric);
         with_digits += usize::from(has_digit);
-        if word.len() > if has_digit { LONGEST_WITH_DIGITS } else { LONGEST_WORD } {
+        if word.len()
+            > if has_digit {
+                LONGEST_WITH_DIGITS
+            } else {
+                LONGEST_WORD
+            }
+        {
             return false;
         }
     }
@@ -122,7 +158,8 @@ pub fn is_words(text: &str) -> bool {
 /// Whether text reads as the name of an object, a key in it or a pod's field.
 pub fn is_reference(text: &str) -> bool {
     // The alphabet and length of the suffix that kustomize's generators add.
-    let is_hash = |suffix: &str| suffix.len() == 10 && suffix.chars().all(|c| "2456789bcdfghkmt".contains(c));
+    let is_hash =
+        |suffix: &str| suffix.len() == 10 && suffix.chars().all(|c| "2456789bcdfghkmt".contains(c));
     match text.rsplit_once('-') {
         Some((name, suffix)) if is_hash(suffix) => is_words(name),
         _ => is_words(text),
@@ -131,8 +168,12 @@ pub fn is_reference(text: &str) -> bool {
 
 /// Whether text is spelt as variables are: in capitals, apart from Ray's own and those for proxies.
 pub fn is_variable_name(text: &str) -> bool {
-    let has_usual_case = !text.contains(char::is_lowercase) || text.starts_with("RAY_") || text.ends_with("_proxy");
-    has_usual_case && text.starts_with(|c: char| c.is_alphabetic() || c == '_') && is_name(text) && is_words(text)
+    let has_usual_case =
+        !text.contains(char::is_lowercase) || text.starts_with("RAY_") || text.ends_with("_proxy");
+    has_usual_case
+        && text.starts_with(|c: char| c.is_alphabetic() || c == '_')
+        && is_name(text)
+        && is_words(text)
 }
 
 fn is_among(word: &str, words: &str) -> bool {

@@ -17,7 +17,19 @@ use crate::limits;
 use crate::yaml::{Node, Path, Text};
 
 /// How much a finding weighs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, clap::ValueEnum)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Hash,
+    Serialize,
+    Deserialize,
+    clap::ValueEnum,
+)]
 #[serde(rename_all = "lowercase")]
 pub enum Severity {
     /// It works, but is probably not meant.
@@ -123,7 +135,11 @@ impl Resource {
 
     /// `namespace/name`, or the name alone.
     pub fn qualified_name(&self) -> String {
-        if self.namespace.is_empty() { self.name.to_string() } else { format!("{}/{}", self.namespace, self.name) }
+        if self.namespace.is_empty() {
+            self.name.to_string()
+        } else {
+            format!("{}/{}", self.namespace, self.name)
+        }
     }
 }
 
@@ -138,7 +154,9 @@ pub fn api_group(api_version: &str) -> &str {
 
 impl fmt::Display for Resource {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&printable(format!("{} {}", self.kind, self.qualified_name()).trim()))
+        f.write_str(&printable(
+            format!("{} {}", self.kind, self.qualified_name()).trim(),
+        ))
     }
 }
 
@@ -201,19 +219,38 @@ impl Finding {
     /// The message, with the objects that it affects.
     pub fn explanation(&self) -> String {
         const NAMED: usize = 3;
-        let names: Vec<String> = self.affects.iter().take(NAMED).map(Resource::to_string).collect();
+        let names: Vec<String> = self
+            .affects
+            .iter()
+            .take(NAMED)
+            .map(Resource::to_string)
+            .collect();
         match self.affects.len() {
             0 => self.message.clone(),
             1..=NAMED => format!("{} (affects {})", self.message, names.join(", ")),
-            all => format!("{} (affects {} and {} more)", self.message, names.join(", "), all - NAMED),
+            all => format!(
+                "{} (affects {} and {} more)",
+                self.message,
+                names.join(", "),
+                all - NAMED
+            ),
         }
     }
 
     /// The resource and field, as far as they are known.
     pub fn subject(&self) -> String {
-        let parts =
-            [self.resource.as_ref().map(Resource::to_string).unwrap_or_default(), printable(&self.field.to_string())];
-        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ")
+        let parts = [
+            self.resource
+                .as_ref()
+                .map(Resource::to_string)
+                .unwrap_or_default(),
+            printable(&self.field.to_string()),
+        ];
+        parts
+            .into_iter()
+            .filter(|part| !part.is_empty())
+            .collect::<Vec<_>>()
+            .join(": ")
     }
 }
 
@@ -242,19 +279,28 @@ pub struct Removal {
 impl Findings {
     /// Whether one is at least as severe as `threshold`. Errors are the last to be hidden.
     pub fn reach(&self, threshold: Severity) -> bool {
-        self.shown.iter().any(|finding| finding.severity >= threshold)
+        self.shown
+            .iter()
+            .any(|finding| finding.severity >= threshold)
     }
 
     /// Whether objects are missing from the output because of them.
     pub fn leave_gaps(&self) -> bool {
-        let errors = || self.shown.iter().filter(|finding| finding.severity == Severity::Error);
+        let errors = || {
+            self.shown
+                .iter()
+                .filter(|finding| finding.severity == Severity::Error)
+        };
         errors().any(|finding| finding.leaves_gap) || errors().count() == limits::FINDINGS_SHOWN
     }
 
     /// Adds the findings of another run. One that both have, from a shared base, stays one.
     pub fn merge(&mut self, other: Findings) {
         let key = |finding: &Finding| {
-            let place = finding.position.as_ref().map(|position| (position.line, position.column));
+            let place = finding
+                .position
+                .as_ref()
+                .map(|position| (position.line, position.column));
             (
                 finding.rule.clone(),
                 finding.severity,
@@ -266,7 +312,10 @@ impl Findings {
         };
         let known: std::collections::HashSet<_> = self.shown.iter().map(key).collect();
         self.shown.extend(
-            other.shown.into_iter().filter(|finding| finding.position.is_none() || !known.contains(&key(finding))),
+            other
+                .shown
+                .into_iter()
+                .filter(|finding| finding.position.is_none() || !known.contains(&key(finding))),
         );
         self.hidden += other.hidden + keep_most_severe(&mut self.shown, |finding| finding.severity);
     }
@@ -275,7 +324,10 @@ impl Findings {
 /// Cuts a list to the number that is shown, warnings first, and says how many went.
 pub fn keep_most_severe<T>(list: &mut Vec<T>, severity: impl Fn(&T) -> Severity) -> usize {
     let (before, limit) = (list.len(), limits::FINDINGS_SHOWN);
-    let errors = list.iter().filter(|entry| severity(entry) == Severity::Error).count();
+    let errors = list
+        .iter()
+        .filter(|entry| severity(entry) == Severity::Error)
+        .count();
     let mut room_for_warnings = 0..limit.saturating_sub(errors);
     list.retain(|entry| severity(entry) == Severity::Error || room_for_warnings.next().is_some());
     list.truncate(limit);
@@ -284,6 +336,9 @@ pub fn keep_most_severe<T>(list: &mut Vec<T>, severity: impl Fn(&T) -> Severity)
 
 impl From<Vec<Finding>> for Findings {
     fn from(shown: Vec<Finding>) -> Findings {
-        Findings { shown, ..Findings::default() }
+        Findings {
+            shown,
+            ..Findings::default()
+        }
     }
 }

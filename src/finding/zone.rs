@@ -52,18 +52,33 @@ pub enum Writing {
 impl Writing {
     /// Judges a key by its value alone. Hosts give a key without a value null or an empty string.
     pub fn by_value(value: &Node) -> Writing {
-        if value.is_null() || value.as_str() == Some("") { Writing::MaybeCutOff } else { Writing::Deliberate }
+        if value.is_null() || value.as_str() == Some("") {
+            Writing::MaybeCutOff
+        } else {
+            Writing::Deliberate
+        }
     }
 
     /// Judges a key by the text in which a user wrote it.
     pub fn in_text(text: &str, key: &str, value: &Node) -> Writing {
-        let Some((before, rest)) = text.split_at_checked(value.at.offset()) else { return Writing::by_value(value) };
+        let Some((before, rest)) = text.split_at_checked(value.at.offset()) else {
+            return Writing::by_value(value);
+        };
         if rest.starts_with(['"', '\'']) {
-            let has_colon = rest[1..].strip_prefix(key).and_then(|after| after.get(1..2)) == Some(":");
-            return if has_colon { Writing::Deliberate } else { Writing::by_value(value) };
+            let has_colon = rest[1..]
+                .strip_prefix(key)
+                .and_then(|after| after.get(1..2))
+                == Some(":");
+            return if has_colon {
+                Writing::Deliberate
+            } else {
+                Writing::by_value(value)
+            };
         }
 
-        let Some(after) = rest.strip_prefix(key) else { return Writing::by_value(value) };
+        let Some(after) = rest.strip_prefix(key) else {
+            return Writing::by_value(value);
+        };
         if before.ends_with(',') || !after.trim_start_matches(' ').starts_with(':') {
             Writing::MaybeCutOff
         } else {
@@ -113,7 +128,8 @@ impl Zone {
 
         // In `{cpu:4}` and `{TOKEN=abc}` the start of the key helps to see the typo.
         let is_name = |start: &str| {
-            self.expects_key(start) || (matches!(self, Zone::Variables) && harmless::is_variable_name(start))
+            self.expects_key(start)
+                || (matches!(self, Zone::Variables) && harmless::is_variable_name(start))
         };
         match key.find([':', '=']) {
             Some(end) if is_name(&key[..end]) => Some(format!("{}{MASK}", &key[..=end])),
@@ -162,17 +178,26 @@ impl Zone {
 
     fn of_field(owner: &Object, key: &str) -> Zone {
         let Some(Field { name, ty, .. }) = owner.field(key) else {
-            return if key == patch::DIRECTIVE { Zone::Scalar(harmless::is_words) } else { Zone::Hidden };
+            return if key == patch::DIRECTIVE {
+                Zone::Scalar(harmless::is_words)
+            } else {
+                Zone::Hidden
+            };
         };
 
         match (owner.name, *name) {
             (_, "env") => Zone::Variables,
-            (_, "redisUsername" | "redisPassword" | "redisUsernameSecret" | "redisPasswordSecret") => {
-                Zone::Variable(ty)
+            (
+                _,
+                "redisUsername" | "redisPassword" | "redisUsernameSecret" | "redisPasswordSecret",
+            ) => Zone::Variable(ty),
+            (_, "runtimeEnv" | "runtimeEnvYAML" | "serveConfigV2") | ("Serve", "config") => {
+                Zone::RayConfig
             }
-            (_, "runtimeEnv" | "runtimeEnvYAML" | "serveConfigV2") | ("Serve", "config") => Zone::RayConfig,
             (_, "redisAddress") => Zone::Scalar(harmless::is_address),
-            ("HTTPGetAction", "path" | "host") | ("HTTPHeader", "name") => Zone::Scalar(harmless::is_words),
+            ("HTTPGetAction", "path" | "host") | ("HTTPHeader", "name") => {
+                Zone::Scalar(harmless::is_words)
+            }
             (_, "files") => Zone::Data,
             _ if !holds_text(ty) || harmless::is_name_field(owner.name, name) => Zone::Typed(ty),
             _ if map_type(ty).is_some() => Zone::Settings,
@@ -212,16 +237,20 @@ impl Zone {
         match self {
             Zone::RayConfig => harmless::is_ray_section(key) || harmless::is_ray_name(key),
             Zone::Settings => {
-                harmless::is_words(key) && (harmless::is_plain_setting(key) || harmless::names_a_figure(key))
+                harmless::is_words(key)
+                    && (harmless::is_plain_setting(key) || harmless::names_a_figure(key))
             }
-            _ => self.object().is_some_and(|object| object.field(key).is_some()),
+            _ => self
+                .object()
+                .is_some_and(|object| object.field(key).is_some()),
         }
     }
 
     fn shows_other_key(self, key: &str, value: &Node, writing: Writing) -> bool {
         let is_deliberate = writing == Writing::Deliberate;
         if let Some(object) = self.object() {
-            let is_stray = is_deliberate && harmless::is_words(key) && !matches!(self, Zone::Variable(_));
+            let is_stray =
+                is_deliberate && harmless::is_words(key) && !matches!(self, Zone::Variable(_));
             return is_stray || is_misplaced(key) || is_misspelt(key, object);
         }
 
@@ -266,9 +295,13 @@ fn is_misspelt(key: &str, object: &Object) -> bool {
 
 /// Whether a key is one of the Kubernetes fields that often land on the wrong level.
 fn is_misplaced(key: &str) -> bool {
-    [&kubernetes::OBJECT_META, &kubernetes::POD_SPEC, &kubernetes::CONTAINER]
-        .iter()
-        .any(|object| object.field(key).is_some())
+    [
+        &kubernetes::OBJECT_META,
+        &kubernetes::POD_SPEC,
+        &kubernetes::CONTAINER,
+    ]
+    .iter()
+    .any(|object| object.field(key).is_some())
 }
 
 /// The type, or that of its choices, which takes a map.

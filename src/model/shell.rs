@@ -7,7 +7,11 @@ pub fn is_plain(c: char) -> bool {
 
 /// The text as one word.
 pub fn quote(text: &str) -> String {
-    if text.chars().all(is_plain) { text.to_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
+    if text.chars().all(is_plain) {
+        text.to_owned()
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
 }
 
 /// How bash reads some text.
@@ -40,13 +44,17 @@ pub fn read(text: &str) -> Reading {
             (Some('\''), _) => word.get_or_insert_default().push(c),
             (_, '\\') => match chars.next() {
                 Some('\n') => {}
-                Some(next) if quote.is_none() || "$`\"\\".contains(next) => word.get_or_insert_default().push(next),
+                Some(next) if quote.is_none() || "$`\"\\".contains(next) => {
+                    word.get_or_insert_default().push(next)
+                }
                 Some(next) => word.get_or_insert_default().extend(['\\', next]),
                 None => reading.breaks = Some("it ends with a backslash"),
             },
             (_, '$' | '`') => {
-                reading.expands |=
-                    c == '`' || chars.peek().is_some_and(|next| next.is_alphanumeric() || "_{(@*#?!$-".contains(*next));
+                reading.expands |= c == '`'
+                    || chars
+                        .peek()
+                        .is_some_and(|next| next.is_alphanumeric() || "_{(@*#?!$-".contains(*next));
                 let word = word.get_or_insert_default();
                 word.push(c);
                 if c == '$' && quote.is_none() && chars.peek() == Some(&'(') {
@@ -68,7 +76,9 @@ pub fn read(text: &str) -> Reading {
             (None, ';' | '&' | '|' | '<' | '>' | '(' | ')' | '\n') => {
                 reading.words.extend(word.take());
                 reading.operator.get_or_insert(c);
-                last_operator = Some(c).filter(|c| !matches!(c, ')' | '\n')).or(last_operator);
+                last_operator = Some(c)
+                    .filter(|c| !matches!(c, ')' | '\n'))
+                    .or(last_operator);
             }
             _ => {
                 open_brace |= quote.is_none() && c == '{';
@@ -88,5 +98,7 @@ pub fn read(text: &str) -> Reading {
 
 /// The names of the variables that Kubernetes would fill in: `$(NAME)`, but not `$$(NAME)`.
 pub fn kubernetes_references(text: &str) -> impl Iterator<Item = &str> {
-    text.split("$$").flat_map(|part| part.split("$(").skip(1)).filter_map(|rest| Some(rest.split_once(')')?.0))
+    text.split("$$")
+        .flat_map(|part| part.split("$(").skip(1))
+        .filter_map(|rest| Some(rest.split_once(')')?.0))
 }

@@ -8,15 +8,31 @@ pub fn render(findings: &Findings) -> String {
 }
 
 fn command(finding: &Finding) -> String {
-    let mut properties = Vec::from_iter(finding.file.as_deref().map(|file| format!("file={}", property(file))));
-    properties
-        .extend(finding.position.as_ref().map(|position| format!("line={},col={}", position.line, position.column)));
+    let mut properties = Vec::from_iter(
+        finding
+            .file
+            .as_deref()
+            .map(|file| format!("file={}", property(file))),
+    );
+    properties.extend(
+        finding
+            .position
+            .as_ref()
+            .map(|position| format!("line={},col={}", position.line, position.column)),
+    );
     properties.push(format!("title={}", property(&finding.rule)));
-    format!("::{} {}::{}\n", finding.severity, properties.join(","), data(&super::sentence(finding)))
+    format!(
+        "::{} {}::{}\n",
+        finding.severity,
+        properties.join(","),
+        data(&super::sentence(finding))
+    )
 }
 
 fn data(text: &str) -> String {
-    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+    text.replace('%', "%25")
+        .replace('\r', "%0D")
+        .replace('\n', "%0A")
 }
 
 fn property(text: &str) -> String {

@@ -47,5 +47,13 @@ fn sentence(finding: &Finding) -> String {
 
 fn with_fix(finding: &Finding) -> String {
     let explanation = finding.explanation();
-    format!("{explanation}{} {}", if explanation.ends_with(['?', '.']) { "" } else { "." }, finding.fix)
+    format!(
+        "{explanation}{} {}",
+        if explanation.ends_with(['?', '.']) {
+            ""
+        } else {
+            "."
+        },
+        finding.fix
+    )
 }

@@ -5,16 +5,35 @@ use crate::yaml::{Node, Origin, Value};
 
 /// The list of results.
 pub fn results(findings: &Findings) -> Node {
-    let more = super::more(findings).map(|message| map([("message", text(message)), ("severity", text("info"))]));
+    let more = super::more(findings)
+        .map(|message| map([("message", text(message)), ("severity", text("info"))]));
     let removals = findings.removals.iter().map(removal);
-    Node::list(Origin::BUILT_IN, findings.shown.iter().map(result).chain(more).chain(removals))
+    Node::list(
+        Origin::BUILT_IN,
+        findings
+            .shown
+            .iter()
+            .map(result)
+            .chain(more)
+            .chain(removals),
+    )
 }
 
 fn removal(removal: &Removal) -> Node {
     // kpt does not show a result's file.
-    let place = if removal.file.is_empty() { String::new() } else { format!(" from {}", printable(&removal.file)) };
+    let place = if removal.file.is_empty() {
+        String::new()
+    } else {
+        format!(" from {}", printable(&removal.file))
+    };
     map([
-        ("message", text(format!("removed{place}, because {} no longer emits it", removal.template))),
+        (
+            "message",
+            text(format!(
+                "removed{place}, because {} no longer emits it",
+                removal.template
+            )),
+        ),
         ("severity", text("info")),
         ("resourceRef", reference(&removal.resource)),
         ("file", map([("path", text(removal.file.as_str()))])),
@@ -33,14 +52,27 @@ fn reference(resource: &Resource) -> Node {
 
 fn result(finding: &Finding) -> Node {
     let position = finding.position.as_ref();
-    let number = |number: Option<usize>| number.map(|number| text(number.to_string())).unwrap_or_default();
+    let number = |number: Option<usize>| {
+        number
+            .map(|number| text(number.to_string()))
+            .unwrap_or_default()
+    };
     map([
         // kpt shows no tags, so the message names the rule too.
-        ("message", text(format!("{} [{}]", super::with_fix(finding), finding.rule))),
+        (
+            "message",
+            text(format!("{} [{}]", super::with_fix(finding), finding.rule)),
+        ),
         ("severity", text(finding.severity.to_string())),
         ("field", map([("path", text(finding.field.to_string()))])),
-        ("resourceRef", finding.resource.as_ref().map(reference).unwrap_or_default()),
-        ("file", map([("path", text(finding.file.as_deref().unwrap_or_default()))])),
+        (
+            "resourceRef",
+            finding.resource.as_ref().map(reference).unwrap_or_default(),
+        ),
+        (
+            "file",
+            map([("path", text(finding.file.as_deref().unwrap_or_default()))]),
+        ),
         (
             "tags",
             map([

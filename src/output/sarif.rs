@@ -6,12 +6,15 @@ use crate::finding::{Finding, Findings};
 use crate::rules::catalogue;
 
 pub fn log(findings: &Findings) -> Value {
-    let used = catalogue::all().filter(|rule| findings.shown.iter().any(|finding| finding.rule == rule.id));
+    let used = catalogue::all()
+        .filter(|rule| findings.shown.iter().any(|finding| finding.rule == rule.id));
     let rules: Vec<Value> = used
         .map(|rule| json!({"id": rule.id, "shortDescription": {"text": rule.summary}, "help": {"text": rule.fix}, "defaultConfiguration": {"level": rule.severity}}))
         .collect();
-    let notifications: Vec<Value> =
-        super::more(findings).into_iter().map(|text| json!({"message": {"text": text}})).collect();
+    let notifications: Vec<Value> = super::more(findings)
+        .into_iter()
+        .map(|text| json!({"message": {"text": text}}))
+        .collect();
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -30,13 +33,17 @@ fn result(finding: &Finding) -> Value {
         json!({"physicalLocation": {"artifactLocation": {"uri": uri(file)}, "region": {"startLine": line, "startColumn": column}}})
     });
     // In SARIF's plain text, brackets make links.
-    let text = super::sentence(finding).replace('[', "\\[").replace(']', "\\]");
+    let text = super::sentence(finding)
+        .replace('[', "\\[")
+        .replace(']', "\\]");
     json!({"ruleId": finding.rule, "level": finding.severity, "message": {"text": text}, "locations": Vec::from_iter(location)})
 }
 
 fn uri(path: &str) -> String {
     let encode = |byte: u8| match byte {
-        b'/' | b'-' | b'_' | b'.' | b'~' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' => char::from(byte).to_string(),
+        b'/' | b'-' | b'_' | b'.' | b'~' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' => {
+            char::from(byte).to_string()
+        }
         _ => format!("%{byte:02X}"),
     };
     let scheme = if path.starts_with('/') { "file://" } else { "" };

@@ -16,7 +16,8 @@ pub fn context(input: &Input, settings: &Settings) -> expand::Context {
     let claims = trees(input, |item| item.resource.group() == devices::GROUP);
 
     // ConfigMaps can be large, so they are read only for a template that may hash one.
-    let may_hash = |item: &Item| is_own(item, template::TEMPLATE) && may_contain(input, item, "filesFrom");
+    let may_hash =
+        |item: &Item| is_own(item, template::TEMPLATE) && may_contain(input, item, "filesFrom");
     let needs_config_maps = input.items.iter().any(may_hash);
     let config_maps = trees(input, |item| {
         needs_config_maps
@@ -35,7 +36,8 @@ pub fn context(input: &Input, settings: &Settings) -> expand::Context {
 /// The operator to check against: the one that a config states, or else the one that the items install.
 pub fn target(input: &Input, settings: &Settings) -> Target {
     let installers = trees(input, |item| {
-        operator::may_install(item.resource.group(), &item.resource.kind) && may_contain(input, item, "kuberay")
+        operator::may_install(item.resource.group(), &item.resource.kind)
+            && may_contain(input, item, "kuberay")
     });
     settings.target(operator::installed_release(&installers))
 }
@@ -47,5 +49,7 @@ fn trees(input: &Input, is_wanted: impl Fn(&Item) -> bool) -> Vec<Node> {
 
 /// Whether an item may hold a word, judged without reading its tree.
 pub(super) fn may_contain(input: &Input, item: &Item, word: &str) -> bool {
-    !item.has_own_text() || !item.outside_anchors.is_empty() || item.text(&input.sources).contains(word)
+    !item.has_own_text()
+        || !item.outside_anchors.is_empty()
+        || item.text(&input.sources).contains(word)
 }

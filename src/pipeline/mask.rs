@@ -51,7 +51,10 @@ struct Texts {
 impl<'a> Masker<'a> {
     /// `sources` may be empty for a tree that no user wrote.
     pub fn new(sources: &'a [Source]) -> Masker<'a> {
-        Masker { sources, embedded: HashMap::new() }
+        Masker {
+            sources,
+            embedded: HashMap::new(),
+        }
     }
 
     /// The path to a field of `root` and a message about it, as they may be shown.
@@ -67,7 +70,10 @@ impl<'a> Masker<'a> {
 
         for step in &field.0 {
             if node.as_str().is_some() {
-                let document = self.embedded.entry(node.at).or_insert_with(|| embedded_yaml(&node).unwrap_or_default());
+                let document = self
+                    .embedded
+                    .entry(node.at)
+                    .or_insert_with(|| embedded_yaml(&node).unwrap_or_default());
                 holder = Some(std::mem::replace(&mut node, document.clone()));
             }
 
@@ -90,7 +96,10 @@ impl<'a> Masker<'a> {
                     advice = advice_for(&mask, writing);
                     texts.shown.insert(mask.clone());
                     texts.blamed.push(key.to_string());
-                    path.0.push(Step::Masked { key: key.clone(), mask: mask.into() });
+                    path.0.push(Step::Masked {
+                        key: key.clone(),
+                        mask: mask.into(),
+                    });
                 }
             }
             node = node[key.as_str()].clone();
@@ -131,25 +140,38 @@ impl Texts {
             self.collect(item, zone.item());
         }
         for (key, value) in node.entries() {
-            self.add(key, zone.mask_of_key(key, value, Writing::by_value(value)).is_none());
+            self.add(
+                key,
+                zone.mask_of_key(key, value, Writing::by_value(value))
+                    .is_none(),
+            );
             self.collect(value, zone.child(key, value));
         }
     }
 
     fn add(&mut self, text: &str, is_shown: bool) {
-        let set = if is_shown { &mut self.shown } else { &mut self.hidden };
+        let set = if is_shown {
+            &mut self.shown
+        } else {
+            &mut self.hidden
+        };
         set.insert(text.to_owned());
     }
 
     fn mask_quotes(&self, mut message: String) -> String {
         // Whole texts go first, since one may have backticks of its own.
-        for text in self.hidden.difference(&self.shown).filter(|text| !text.is_empty()) {
+        for text in self
+            .hidden
+            .difference(&self.shown)
+            .filter(|text| !text.is_empty())
+        {
             message = message.replace(&code(text), &code(MASK));
         }
 
         let mut parts: Vec<&str> = message.split('`').collect();
         for quote in parts.iter_mut().skip(1).step_by(2) {
-            if !self.shown.contains(*quote) && self.blamed.iter().any(|text| overlaps(quote, text)) {
+            if !self.shown.contains(*quote) && self.blamed.iter().any(|text| overlaps(quote, text))
+            {
                 *quote = MASK;
             }
         }

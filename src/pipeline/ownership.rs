@@ -41,7 +41,11 @@ fn stem_of(kind: &str, name: &str) -> String {
 }
 
 fn seal(kind: &str, name: &str) -> String {
-    let hash: String = Sha256::digest(stem_of(kind, name)).iter().take(4).map(|byte| format!("{byte:02x}")).collect();
+    let hash: String = Sha256::digest(stem_of(kind, name))
+        .iter()
+        .take(4)
+        .map(|byte| format!("{byte:02x}"))
+        .collect();
     format!("{SEAL_START}{hash}]")
 }
 
@@ -53,16 +57,30 @@ pub struct Ownership<'a> {
 
 impl<'a> Ownership<'a> {
     pub fn new(input: &'a Input) -> Ownership<'a> {
-        let mut ownership = Ownership { items: &input.items, superseded: HashSet::new(), outputs: HashMap::new() };
-        if input.items.iter().all(|item| item.marks().template.is_empty()) {
+        let mut ownership = Ownership {
+            items: &input.items,
+            superseded: HashSet::new(),
+            outputs: HashMap::new(),
+        };
+        if input
+            .items
+            .iter()
+            .all(|item| item.marks().template.is_empty())
+        {
             return ownership;
         }
 
         let templates = Templates::new(input);
-        let marked = input.items.iter().enumerate().filter(|(_, item)| !item.marks().template.is_empty());
+        let marked = input
+            .items
+            .iter()
+            .enumerate()
+            .filter(|(_, item)| !item.marks().template.is_empty());
         let mut rivals: HashMap<Slot, Vec<(Evidence, usize)>> = HashMap::new();
         for (index, item) in marked {
-            let Some(Claim { slot, evidence }) = templates.best_claim(item) else { continue };
+            let Some(Claim { slot, evidence }) = templates.best_claim(item) else {
+                continue;
+            };
             // Without files there are no copies, and kustomize may include one package twice.
             if file_name(item, input).is_none() {
                 ownership.add(slot.template, index);
@@ -80,7 +98,10 @@ impl<'a> Ownership<'a> {
                 ownership.add(slot.template, index);
             }
         }
-        ownership.outputs.values_mut().for_each(|outputs| outputs.sort());
+        ownership
+            .outputs
+            .values_mut()
+            .for_each(|outputs| outputs.sort());
         ownership
     }
 
@@ -94,7 +115,12 @@ impl<'a> Ownership<'a> {
     }
 
     pub fn earlier_outputs(&self, template: usize) -> Vec<&'a Item> {
-        self.outputs.get(&template).into_iter().flatten().map(|index| &self.items[*index]).collect()
+        self.outputs
+            .get(&template)
+            .into_iter()
+            .flatten()
+            .map(|index| &self.items[*index])
+            .collect()
     }
 }
 
@@ -138,13 +164,23 @@ impl<'a> Templates<'a> {
             }
 
             let root = item.root(&input.sources);
-            let earlier = root["metadata"]["annotations"][annotations::PREVIOUS_NAMESPACES].as_str();
+            let earlier =
+                root["metadata"]["annotations"][annotations::PREVIOUS_NAMESPACES].as_str();
             // kustomize records no namespace as `default`.
-            let earlier = earlier.into_iter().flat_map(|list| [list.split(',').next().unwrap_or_default(), ""]);
+            let earlier = earlier
+                .into_iter()
+                .flat_map(|list| [list.split(',').next().unwrap_or_default(), ""]);
             for namespace in earlier.chain([item.resource.namespace.as_str()]) {
                 for name in names(item, &root) {
-                    let owner = Owner { index, item, root: root.clone() };
-                    by_name.entry((namespace.into(), name, item.marks().package.as_str())).or_default().push(owner);
+                    let owner = Owner {
+                        index,
+                        item,
+                        root: root.clone(),
+                    };
+                    by_name
+                        .entry((namespace.into(), name, item.marks().package.as_str()))
+                        .or_default()
+                        .push(owner);
                 }
             }
         }
@@ -154,13 +190,26 @@ impl<'a> Templates<'a> {
     fn best_claim(&self, item: &'a Item) -> Option<Claim> {
         let mark = &item.marks().template;
         let (namespace, name) = mark.rsplit_once('/').unwrap_or(("", mark));
-        let within = |namespace: &str| self.by_name.get(&(namespace.into(), name.into(), &item.marks().package));
+        let within = |namespace: &str| {
+            self.by_name
+                .get(&(namespace.into(), name.into(), &item.marks().package))
+        };
 
         // Another mutator may have moved a template and its outputs to a new namespace.
-        let owners = [namespace, &item.resource.namespace].into_iter().filter_map(within).flatten();
+        let owners = [namespace, &item.resource.namespace]
+            .into_iter()
+            .filter_map(within)
+            .flatten();
         owners
-            .filter(|owner| owner.is_named_by(item) || owner.item.resource.namespace == item.resource.namespace)
-            .filter_map(|owner| Some((owner.claim(item, name, self.input)?, owner.is_named_by(item))))
+            .filter(|owner| {
+                owner.is_named_by(item) || owner.item.resource.namespace == item.resource.namespace
+            })
+            .filter_map(|owner| {
+                Some((
+                    owner.claim(item, name, self.input)?,
+                    owner.is_named_by(item),
+                ))
+            })
             .max_by_key(|(claim, is_named)| (claim.evidence.is_beside_template, *is_named))
             .map(|(claim, _)| claim)
     }
@@ -178,9 +227,17 @@ impl Owner<'_> {
     fn is_named_by(&self, output: &Item) -> bool {
         let mark = output.marks().template.as_str();
         let found = &self.root["metadata"]["annotations"];
-        let namespace = found[annotations::PREVIOUS_NAMESPACES].text().split(',').next().unwrap_or_default();
-        let is_original = |name: &Text| mark == name.as_str() || mark == format!("{namespace}/{name}");
-        mark == mark_of(self.item) || annotations::previous_names(found).first().is_some_and(is_original)
+        let namespace = found[annotations::PREVIOUS_NAMESPACES]
+            .text()
+            .split(',')
+            .next()
+            .unwrap_or_default();
+        let is_original =
+            |name: &Text| mark == name.as_str() || mark == format!("{namespace}/{name}");
+        mark == mark_of(self.item)
+            || annotations::previous_names(found)
+                .first()
+                .is_some_and(is_original)
     }
 
     /// The claim that a marked item has. `own_name` is the template's name in the mark.
@@ -193,13 +250,16 @@ impl Owner<'_> {
             && input.sources[output.at.source()].provenance == Provenance::Host;
 
         let was_emitted_as = |name: &str| {
-            let Some(suffix) = name.strip_prefix(own_name) else { return false };
+            let Some(suffix) = name.strip_prefix(own_name) else {
+                return false;
+            };
             match (kind, found_seal) {
                 (_, Some(found)) => found == seal(kind, name),
                 ("RayCluster" | "RayService", None) => suffix.is_empty(),
                 // Without a seal, a job that the template has dropped cannot be told from a copy.
                 ("RayJob" | "ConfigMap", None) => {
-                    self.lists_job(name, own_name) || (is_unfiled && (suffix.is_empty() || suffix.starts_with('-')))
+                    self.lists_job(name, own_name)
+                        || (is_unfiled && (suffix.is_empty() || suffix.starts_with('-')))
                 }
                 _ => false,
             }
@@ -208,15 +268,24 @@ impl Owner<'_> {
         // A later mutator may have renamed the object, but not its file.
         let own_names = names(output, &output.root(&input.sources));
         let in_file = file.and_then(|file| name_in_file(file, output));
-        let name = own_names.iter().map(Text::as_str).chain(in_file).find(|name| was_emitted_as(name))?;
+        let name = own_names
+            .iter()
+            .map(Text::as_str)
+            .chain(in_file)
+            .find(|name| was_emitted_as(name))?;
 
         Some(Claim {
-            slot: Slot { template: self.index, stem: stem_of(kind, self.without_rerun_hash(name, own_name)) },
+            slot: Slot {
+                template: self.index,
+                stem: stem_of(kind, self.without_rerun_hash(name, own_name)),
+            },
             evidence: Evidence {
                 has_name: own_names.iter().any(|own| own == name),
                 is_sealed: found_seal.is_some(),
                 has_namespace: output.resource.namespace == self.item.resource.namespace,
-                is_current: self.job_named(name, own_name).is_some_and(|job| !job["rerunOnChange"].is_true()),
+                is_current: self
+                    .job_named(name, own_name)
+                    .is_some_and(|job| !job["rerunOnChange"].is_true()),
                 has_file_name: in_file == Some(name),
                 is_beside_template: directory(output, input) == directory(self.item, input),
             },
@@ -226,13 +295,19 @@ impl Owner<'_> {
     /// Whether a name is that of one of the template's jobs, or of a job's files.
     fn lists_job(&self, name: &str, own_name: &str) -> bool {
         let stem = without_hash(name);
-        [name, stem, stem.trim_end_matches("-files")].into_iter().any(|name| self.job_named(name, own_name).is_some())
+        [name, stem, stem.trim_end_matches("-files")]
+            .into_iter()
+            .any(|name| self.job_named(name, own_name).is_some())
     }
 
     /// A job's own key may look like a hash, as a date does.
     fn without_rerun_hash<'n>(&self, name: &'n str, own_name: &str) -> &'n str {
         let stem = without_hash(name);
-        if self.job_named(name, own_name).is_none() && self.lists_job(stem, own_name) { stem } else { name }
+        if self.job_named(name, own_name).is_none() && self.lists_job(stem, own_name) {
+            stem
+        } else {
+            name
+        }
     }
 
     fn job_named(&self, name: &str, own_name: &str) -> Option<&Node> {
@@ -247,7 +322,9 @@ impl Owner<'_> {
 /// The seal in an item's comment. Packages of earlier releases have none, and kustomize drops comments.
 fn seal_in(text: &str) -> Option<&str> {
     let comment = text.lines().find_map(|line| {
-        line.trim_start_matches([' ', '-']).strip_prefix("# ").filter(|comment| comment.starts_with(GENERATED))
+        line.trim_start_matches([' ', '-'])
+            .strip_prefix("# ")
+            .filter(|comment| comment.starts_with(GENERATED))
     })?;
     Some(comment[comment.rfind(SEAL_START)?..].trim_end())
 }
@@ -264,7 +341,9 @@ fn names(item: &Item, root: &Node) -> Vec<Text> {
 /// The name of a rerun job or of a job's files, without the part that changes with each edit.
 pub fn without_hash(name: &str) -> &str {
     let is_hash = |end: &str| end.len() == 8 && end.bytes().all(|byte| byte.is_ascii_hexdigit());
-    name.rsplit_once('-').filter(|(_, end)| is_hash(end)).map_or(name, |(start, _)| start)
+    name.rsplit_once('-')
+        .filter(|(_, end)| is_hash(end))
+        .map_or(name, |(start, _)| start)
 }
 
 /// The object's name in the name of a generated file, which may go on with a namespace and a number.
@@ -275,18 +354,30 @@ fn name_in_file<'a>(file: &'a str, output: &Item) -> Option<&'a str> {
     }
 
     let name = parts.next()?;
-    let marked_namespace = output.marks().template.split_once('/').map(|(namespace, _)| namespace);
-    parts.all(|part| Some(part) == marked_namespace || part.parse::<usize>().is_ok()).then_some(name)
+    let marked_namespace = output
+        .marks()
+        .template
+        .split_once('/')
+        .map(|(namespace, _)| namespace);
+    parts
+        .all(|part| Some(part) == marked_namespace || part.parse::<usize>().is_ok())
+        .then_some(name)
 }
 
 fn path<'a>(item: &'a Item, input: &'a Input) -> &'a str {
     let source = &input.sources[item.at.source()];
-    if source.provenance == Provenance::Host { item.marks().path.as_str() } else { &source.name }
+    if source.provenance == Provenance::Host {
+        item.marks().path.as_str()
+    } else {
+        &source.name
+    }
 }
 
 fn directory<'a>(item: &'a Item, input: &'a Input) -> Option<&'a str> {
     file_name(item, input)?;
-    path(item, input).rsplit_once('/').map(|(directory, _)| directory)
+    path(item, input)
+        .rsplit_once('/')
+        .map(|(directory, _)| directory)
 }
 
 /// The name of an item's file, if that is known. kustomize invents paths.
@@ -295,13 +386,23 @@ fn file_name<'a>(item: &'a Item, input: &'a Input) -> Option<&'a str> {
     if is_built || item.marks().is_from_kustomize {
         return None;
     }
-    path(item, input).rsplit('/').next().filter(|name| name.contains('.'))
+    path(item, input)
+        .rsplit('/')
+        .next()
+        .filter(|name| name.contains('.'))
 }
 
 /// The stems under which an earlier output is replaced where it lies: its file's and its own.
 pub fn stems_of(earlier: &Item) -> impl Iterator<Item = String> {
-    let file = earlier.marks().path.rsplit('/').next().and_then(|file| name_in_file(file, earlier));
-    file.into_iter().chain([earlier.resource.name.as_str()]).map(|name| stem_of(&earlier.resource.kind, name))
+    let file = earlier
+        .marks()
+        .path
+        .rsplit('/')
+        .next()
+        .and_then(|file| name_in_file(file, earlier));
+    file.into_iter()
+        .chain([earlier.resource.name.as_str()])
+        .map(|name| stem_of(&earlier.resource.kind, name))
 }
 
 /// The earlier outputs that no output replaces.
@@ -310,7 +411,10 @@ pub fn removals(template: &Item, outputs: &[Node], earlier: &[&Item]) -> Vec<Rem
         return Vec::new();
     }
 
-    let emitted: HashSet<String> = outputs.iter().map(|output| file_stem(&Resource::of(output))).collect();
+    let emitted: HashSet<String> = outputs
+        .iter()
+        .map(|output| file_stem(&Resource::of(output)))
+        .collect();
     earlier
         .iter()
         .filter(|item| !stems_of(item).any(|stem| emitted.contains(&stem)))
@@ -329,7 +433,10 @@ pub fn warn_of_orphan(item: &Item, out: &mut Faults) {
         out.add_at(
             &rules::ORPHAN,
             item.at,
-            format!("this is marked as rendered from {}, but no template among the items emits it", code(mark)),
+            format!(
+                "this is marked as rendered from {}, but no template among the items emits it",
+                code(mark)
+            ),
         );
     }
 }

@@ -9,25 +9,53 @@ use crate::rules::template;
 
 /// The rule groups and what each stands for.
 pub const GROUPS: [(&str, &str); 9] = [
-    ("input", "Unreadable YAML, limits, a bad config, or a kustomization that cannot be built."),
+    (
+        "input",
+        "Unreadable YAML, limits, a bad config, or a kustomization that cannot be built.",
+    ),
     ("template", "Templates and profiles."),
-    ("schema", "What the API server refuses under the target release's CRDs."),
-    ("kuberay", "What the operator or its webhook refuses, for the target release and gates."),
-    ("workload", "Pods, Services, Jobs and child objects that the operator would build and the API server refuse."),
-    ("runtime", "What all of those accept, but the operator, Ray, its autoscaler or the submitter's shell cannot run."),
-    ("kueue", "What Kueue refuses or cannot admit, for objects with its labels or annotations."),
-    ("gitops", "Clashes between objects, and what fights Argo CD or Flux."),
+    (
+        "schema",
+        "What the API server refuses under the target release's CRDs.",
+    ),
+    (
+        "kuberay",
+        "What the operator or its webhook refuses, for the target release and gates.",
+    ),
+    (
+        "workload",
+        "Pods, Services, Jobs and child objects that the operator would build and the API server refuse.",
+    ),
+    (
+        "runtime",
+        "What all of those accept, but the operator, Ray, its autoscaler or the submitter's shell cannot run.",
+    ),
+    (
+        "kueue",
+        "What Kueue refuses or cannot admit, for objects with its labels or annotations.",
+    ),
+    (
+        "gitops",
+        "Clashes between objects, and what fights Argo CD or Flux.",
+    ),
     ("policy", "The platform's own limits."),
 ];
 
 /// All rules, in the order of their groups.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    input::RULES.iter().chain(template::RULES).copied().chain(rules::catalogue())
+    input::RULES
+        .iter()
+        .chain(template::RULES)
+        .copied()
+        .chain(rules::catalogue())
 }
 
 /// The ids of all rules and the names of all groups.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    GROUPS.into_iter().map(|(group, _)| group).chain(all().map(|rule| rule.id))
+    GROUPS
+        .into_iter()
+        .map(|(group, _)| group)
+        .chain(all().map(|rule| rule.id))
 }
 
 /// The catalogue as the page `docs/rules.md`.
@@ -38,9 +66,16 @@ pub fn markdown() -> String {
          [Configuration](configuration.md) shows how to change a severity or waive a rule.\n",
     );
     for (group, meaning) in GROUPS {
-        let _ = write!(page, "\n## {group}\n\n{meaning}\n\n| Rule | Severity | Finds | Fix |\n|---|---|---|---|\n");
+        let _ = write!(
+            page,
+            "\n## {group}\n\n{meaning}\n\n| Rule | Severity | Finds | Fix |\n|---|---|---|---|\n"
+        );
         for rule in all().filter(|rule| rule.group() == group) {
-            let _ = writeln!(page, "| `{}` | {} | {} | {} |", rule.id, rule.severity, rule.summary, rule.fix);
+            let _ = writeln!(
+                page,
+                "| `{}` | {} | {} | {} |",
+                rule.id, rule.severity, rule.summary, rule.fix
+            );
         }
     }
     page

@@ -29,23 +29,36 @@ enum Role {
 
 impl Claim {
     fn new(role: Role, namespace: &str, kind: &str, name: &str, at: Origin) -> Claim {
-        Claim { key: [namespace, kind, name].join("\0").into(), role, at }
+        Claim {
+            key: [namespace, kind, name].join("\0").into(),
+            role,
+            at,
+        }
     }
 
     /// The claim of an object that is not KubeRay's, if it could clash with one that is.
     pub fn of_foreign(resource: &Resource, namespace: &str, at: Origin) -> Option<Claim> {
-        let can_clash =
-            matches!((resource.group(), resource.kind.as_str()), ("", "Service" | "ConfigMap") | ("batch", "Job"));
+        let can_clash = matches!(
+            (resource.group(), resource.kind.as_str()),
+            ("", "Service" | "ConfigMap") | ("batch", "Job")
+        );
         can_clash.then(|| Claim::new(Role::Foreign, namespace, &resource.kind, &resource.name, at))
     }
 
     /// The claims of a Ray object or an emitted ConfigMap.
     pub fn all_of(root: &Node, default_namespace: &str) -> Vec<Claim> {
         let name = &root["metadata"]["name"];
-        let namespace = root["metadata"]["namespace"].filled().map_or(default_namespace, Node::text);
+        let namespace = root["metadata"]["namespace"]
+            .filled()
+            .map_or(default_namespace, Node::text);
         let claim = |role, kind, text: &str| Claim::new(role, namespace, kind, text, name.at);
-        let mut claims = Vec::from_iter(name.filled().map(|name| claim(Role::Own, root["kind"].text(), name.text())));
-        let Some(object) = RayObject::of(root).filter(|_| !name.is_empty()) else { return claims };
+        let mut claims = Vec::from_iter(
+            name.filled()
+                .map(|name| claim(Role::Own, root["kind"].text(), name.text())),
+        );
+        let Some(object) = RayObject::of(root).filter(|_| !name.is_empty()) else {
+            return claims;
+        };
         claims.extend(
             [object.head_service(), object.serve_service()]
                 .iter()
@@ -56,11 +69,22 @@ impl Claim {
             claims.push(claim(Role::Child, "Job", name.text()));
         }
         if let Some((storage, cluster)) = storage_namespace(object).zip(object.owned_cluster()) {
-            let variable = cluster.head().env("RAY_REDIS_ADDRESS").map_or("", |variable| variable["value"].text());
-            let address = cluster.fault_tolerance()["redisAddress"].as_str().unwrap_or(variable);
+            let variable = cluster
+                .head()
+                .env("RAY_REDIS_ADDRESS")
+                .map_or("", |variable| variable["value"].text());
+            let address = cluster.fault_tolerance()["redisAddress"]
+                .as_str()
+                .unwrap_or(variable);
             // A host without a dot is a Service of the cluster's own namespace.
             let scope = if address.contains('.') { "" } else { namespace };
-            claims.push(Claim::new(Role::Storage, scope, address, storage.text(), storage.at));
+            claims.push(Claim::new(
+                Role::Storage,
+                scope,
+                address,
+                storage.text(),
+                storage.at,
+            ));
         }
         claims
     }
@@ -78,14 +102,17 @@ pub fn clashes<'a>(
         let mut is_duplicate = false;
         for claim in claims {
             let (first, earlier) = *first_holders.entry(&claim.key).or_insert((holder, claim));
-            let is_clash =
-                !std::ptr::eq(earlier, claim) && (earlier.role, claim.role) != (Role::Foreign, Role::Foreign);
+            let is_clash = !std::ptr::eq(earlier, claim)
+                && (earlier.role, claim.role) != (Role::Foreign, Role::Foreign);
             if claim.role == Role::Own {
                 is_duplicate = false;
             }
             if is_clash && !is_duplicate {
-                let ((holder, claim), first) =
-                    if claim.role == Role::Foreign { ((first, earlier), holder) } else { ((holder, claim), first) };
+                let ((holder, claim), first) = if claim.role == Role::Foreign {
+                    ((first, earlier), holder)
+                } else {
+                    ((holder, claim), first)
+                };
                 let (rule, message) = explain(claim, &describe(first));
                 is_duplicate = claim.role == Role::Own;
                 faults.push((holder, first, Fault::new(rule, claim.at, message)));
@@ -97,13 +124,24 @@ pub fn clashes<'a>(
 
 fn explain(claim: &Claim, other: &str) -> (&'static Rule, String) {
     let mut parts = claim.key.splitn(3, '\0').skip(1);
-    let (kind, name) = (parts.next().unwrap_or_default(), code(parts.next().unwrap_or_default()));
+    let (kind, name) = (
+        parts.next().unwrap_or_default(),
+        code(parts.next().unwrap_or_default()),
+    );
     match claim.role {
-        Role::Own | Role::Foreign => (&DUPLICATE, format!("the {kind} {name} also comes from {other}")),
-        Role::Child => (&NAME_CLASH, format!("KubeRay would create the {kind} {name}, which also comes from {other}")),
+        Role::Own | Role::Foreign => (
+            &DUPLICATE,
+            format!("the {kind} {name} also comes from {other}"),
+        ),
+        Role::Child => (
+            &NAME_CLASH,
+            format!("KubeRay would create the {kind} {name}, which also comes from {other}"),
+        ),
         Role::Storage => (
             &STORAGE_NAMESPACE,
-            format!("another cluster, from {other}, keeps its state under {name} in the same Redis"),
+            format!(
+                "another cluster, from {other}, keeps its state under {name} in the same Redis"
+            ),
         ),
     }
 }

@@ -34,9 +34,15 @@ rules! {
 }
 
 pub(super) fn check(object: RayObject<'_>, out: &mut Faults) {
-    let hook = object.metadata()["annotations"].get(ARGO_HOOK).filter(|hook| hook.text() != "Skip");
+    let hook = object.metadata()["annotations"]
+        .get(ARGO_HOOK)
+        .filter(|hook| hook.text() != "Skip");
     if matches!(object.kind, Kind::Cluster | Kind::Service) {
-        out.forbid(&HOOK, hook, "Argo CD would delete and recreate this object on each sync");
+        out.forbid(
+            &HOOK,
+            hook,
+            "Argo CD would delete and recreate this object on each sync",
+        );
     }
     if hook.is_none() && object.metadata()["name"].is_empty() {
         out.forbid(
@@ -45,34 +51,64 @@ pub(super) fn check(object: RayObject<'_>, out: &mut Faults) {
             "an object without a name cannot be applied",
         );
     }
-    if let Some(job) = object.job().filter(|_| object.kind == Kind::Job && hook.is_none()) {
-        let policy = job.deletion_policies().find(|policy| policy.text() == "DeleteSelf");
-        out.forbid(&SELF_DELETION, policy, "the job would run again on the next sync");
+    if let Some(job) = object
+        .job()
+        .filter(|_| object.kind == Kind::Job && hook.is_none())
+    {
+        let policy = job
+            .deletion_policies()
+            .find(|policy| policy.text() == "DeleteSelf");
+        out.forbid(
+            &SELF_DELETION,
+            policy,
+            "the job would run again on the next sync",
+        );
     }
-    let Some(cluster) = object.owned_cluster() else { return };
-    if object.kind == Kind::Cluster && cluster.is_autoscaled() && object.label(QUEUE_LABEL).is_empty() {
-        let scalable = cluster.workers().filter(|group| group.number("minReplicas") < group.number("maxReplicas"));
+    let Some(cluster) = object.owned_cluster() else {
+        return;
+    };
+    if object.kind == Kind::Cluster
+        && cluster.is_autoscaled()
+        && object.label(QUEUE_LABEL).is_empty()
+    {
+        let scalable = cluster
+            .workers()
+            .filter(|group| group.number("minReplicas") < group.number("maxReplicas"));
         scalable.for_each(|group| {
-            out.forbid(&REPLICAS, group.spec.get("replicas"), "Git and the autoscaler would both set this")
+            out.forbid(
+                &REPLICAS,
+                group.spec.get("replicas"),
+                "Git and the autoscaler would both set this",
+            )
         });
     }
     if matches!(object.kind, Kind::Service | Kind::CronJob) {
-        let message =
-            format!("the clusters that a {} creates one after another would share this namespace", object.kind.name());
+        let message = format!(
+            "the clusters that a {} creates one after another would share this namespace",
+            object.kind.name()
+        );
         out.forbid(&STORAGE_NAMESPACE, storage_namespace(object), &message);
     }
 }
 
 /// Warns of an object that only server-side apply can take.
 pub(super) fn check_size(root: &Node, weight: usize, out: &mut Faults) {
-    let is_server_side =
-        root["metadata"]["annotations"]["argocd.argoproj.io/sync-options"].text().contains("ServerSideApply=true");
-    if (limits::ANNOTATION_BYTES..=limits::STORED_OBJECT_BYTES).contains(&weight) && !is_server_side {
-        out.add(&CLIENT_SIDE_APPLY, root, format!("the {} is larger than 256 KiB", root["kind"].text()));
+    let is_server_side = root["metadata"]["annotations"]["argocd.argoproj.io/sync-options"]
+        .text()
+        .contains("ServerSideApply=true");
+    if (limits::ANNOTATION_BYTES..=limits::STORED_OBJECT_BYTES).contains(&weight) && !is_server_side
+    {
+        out.add(
+            &CLIENT_SIDE_APPLY,
+            root,
+            format!("the {} is larger than 256 KiB", root["kind"].text()),
+        );
     }
 }
 
 pub(super) fn storage_namespace(object: RayObject<'_>) -> Option<&Node> {
     let options = object.owned_cluster()?.fault_tolerance();
-    options["externalStorageNamespace"].filled().or(object.annotation("ray.io/external-storage-namespace").filled())
+    options["externalStorageNamespace"].filled().or(object
+        .annotation("ray.io/external-storage-namespace")
+        .filled())
 }

@@ -72,10 +72,14 @@ pub fn report(problems: &[Problem], out: &mut Faults) {
             ProblemKind::RepeatedKey => (&REPEATED_KEY, "this key stands twice"),
             ProblemKind::KeyBeforeMerge => (&AMBIGUOUS_MERGE, "the `<<` below has this key too"),
             ProblemKind::BadMerge => (&SYNTAX, "`<<` takes a map or a list of maps"),
-            ProblemKind::CollectionKey => {
-                (&SYNTAX, "a key in this map is a map or list, as with an unfilled `{{ placeholder }}`")
-            }
-            ProblemKind::UnknownTag => (&SYNTAX, "YAML reads a value that starts with `!` as a tag; add quotes"),
+            ProblemKind::CollectionKey => (
+                &SYNTAX,
+                "a key in this map is a map or list, as with an unfilled `{{ placeholder }}`",
+            ),
+            ProblemKind::UnknownTag => (
+                &SYNTAX,
+                "YAML reads a value that starts with `!` as a tag; add quotes",
+            ),
             ProblemKind::NotFinite => (&SYNTAX, "JSON cannot hold `.inf` or `.nan`; add quotes"),
         };
         out.add_at(rule, problem.at, message);

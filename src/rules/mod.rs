@@ -67,10 +67,18 @@ pub fn check(root: &Node, weight: usize, context: &Context<'_>, out: &mut Faults
 
 fn check_ray_object(object: RayObject<'_>, context: &Context<'_>, out: &mut Faults) {
     let target = context.target.for_object(object);
-    naming_the_release(&target, out, |target, out| schema::check(object, target, out));
-    naming_the_release(&target, out, |target, out| kuberay::check(object, target, out));
-    naming_the_release(&target, out, |target, out| workload::check(object, target, out));
-    naming_the_release(&target, out, |target, out| runtime::check(object, target, context.claims, out));
+    naming_the_release(&target, out, |target, out| {
+        schema::check(object, target, out)
+    });
+    naming_the_release(&target, out, |target, out| {
+        kuberay::check(object, target, out)
+    });
+    naming_the_release(&target, out, |target, out| {
+        workload::check(object, target, out)
+    });
+    naming_the_release(&target, out, |target, out| {
+        runtime::check(object, target, context.claims, out)
+    });
     kueue::check(object, out);
     gitops::check(object, out);
     for policy in context.settings.policies() {
@@ -90,7 +98,13 @@ fn naming_the_release(target: &Target, out: &mut Faults, checks: impl Fn(&Target
     let mut in_every_release: HashSet<_> = found.iter().map(identity).collect();
     for release in Release::MILESTONES {
         let mut elsewhere = Faults::default();
-        checks(&Target { release, ..target.clone() }, &mut elsewhere);
+        checks(
+            &Target {
+                release,
+                ..target.clone()
+            },
+            &mut elsewhere,
+        );
         let also_there: HashSet<_> = elsewhere.take().iter().map(identity).collect();
         in_every_release.retain(|fault| also_there.contains(fault));
     }

@@ -27,9 +27,22 @@ const AUTOSCALER: &[&str] = &[
     "upscalingMode",
     "volumeMounts",
 ];
-const HEAD: &[&str] = &["enableIngress", "headService", "rayStartParams", "serviceType", "template"];
-const WORKER: &[&str] =
-    &["groupName", "maxReplicas", "minReplicas", "rayStartParams", "replicas", "scaleStrategy", "template"];
+const HEAD: &[&str] = &[
+    "enableIngress",
+    "headService",
+    "rayStartParams",
+    "serviceType",
+    "template",
+];
+const WORKER: &[&str] = &[
+    "groupName",
+    "maxReplicas",
+    "minReplicas",
+    "rayStartParams",
+    "replicas",
+    "scaleStrategy",
+    "template",
+];
 const SCALE_STRATEGY: &[&str] = &["workersToDelete"];
 const JOB: &[&str] = &[
     "clusterSelector",
@@ -55,7 +68,11 @@ const SERVICE: &[&str] = &[
 ];
 
 pub(super) fn check(object: RayObject<'_>, out: &mut Faults) {
-    out.add(&OLD_VERSION, &object.root["apiVersion"], "`ray.io/v1alpha1` is deprecated");
+    out.add(
+        &OLD_VERSION,
+        &object.root["apiVersion"],
+        "`ray.io/v1alpha1` is deprecated",
+    );
 
     let spec = object.spec();
     let spec_type = *object.ty().child("spec");
@@ -68,16 +85,33 @@ pub(super) fn check(object: RayObject<'_>, out: &mut Faults) {
         Kind::Cluster | Kind::CronJob => {}
     }
 
-    let Some(cluster) = object.cluster() else { return };
+    let Some(cluster) = object.cluster() else {
+        return;
+    };
     let cluster_type = Type::Object(&types::CLUSTER_SPEC);
     only(CLUSTER, cluster.spec, &cluster_type, out);
-    only(AUTOSCALER, cluster.autoscaler(), cluster_type.child("autoscalerOptions"), out);
-    only(HEAD, cluster.head().spec, &Type::Object(&types::HEAD_GROUP), out);
+    only(
+        AUTOSCALER,
+        cluster.autoscaler(),
+        cluster_type.child("autoscalerOptions"),
+        out,
+    );
+    only(
+        HEAD,
+        cluster.head().spec,
+        &Type::Object(&types::HEAD_GROUP),
+        out,
+    );
 
     let worker_type = Type::Object(&types::WORKER_GROUP);
     for group in cluster.workers() {
         only(WORKER, group.spec, &worker_type, out);
-        only(SCALE_STRATEGY, &group.spec["scaleStrategy"], worker_type.child("scaleStrategy"), out);
+        only(
+            SCALE_STRATEGY,
+            &group.spec["scaleStrategy"],
+            worker_type.child("scaleStrategy"),
+            out,
+        );
     }
     for group in cluster.groups() {
         required(group.spec, "rayStartParams", out);
@@ -89,13 +123,22 @@ fn only(fields: &[&str], node: &Node, type_in_v1: &Type, out: &mut Faults) {
     for (key, value) in node.entries() {
         let is_in_v1 = !matches!(type_in_v1.child(key), Type::Any);
         if is_in_v1 && !fields.contains(&key.as_str()) {
-            out.add(&UNKNOWN, value, format!("`{key}` needs `apiVersion: ray.io/v1`"));
+            out.add(
+                &UNKNOWN,
+                value,
+                format!("`{key}` needs `apiVersion: ray.io/v1`"),
+            );
         }
     }
 }
 
 fn required(node: &Node, field: &'static str, out: &mut Faults) {
     if !node.has(field) {
-        out.missing(&MISSING, node, field, format!("`ray.io/v1alpha1` requires `{field}`"));
+        out.missing(
+            &MISSING,
+            node,
+            field,
+            format!("`ray.io/v1alpha1` requires `{field}`"),
+        );
     }
 }

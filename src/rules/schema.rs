@@ -48,15 +48,31 @@ pub(super) fn check_unknown(root: &Node, out: &mut Faults) {
     let (version, kind) = (&root["apiVersion"], &root["kind"]);
     if version.text() == kuberay::API_VERSION {
         let guess = did_you_mean(kind.text(), Kind::ALL.map(Kind::name));
-        out.missing(&KIND, root, "kind", format!("KubeRay has no kind {}{guess}", code(kind.text())));
+        out.missing(
+            &KIND,
+            root,
+            "kind",
+            format!("KubeRay has no kind {}{guess}", code(kind.text())),
+        );
     } else {
-        out.add(&KIND, version, format!("KubeRay has no version {} of this kind", code(version.text())));
+        out.add(
+            &KIND,
+            version,
+            format!(
+                "KubeRay has no version {} of this kind",
+                code(version.text())
+            ),
+        );
     }
 }
 
 pub(super) fn check(object: RayObject<'_>, target: &Target, out: &mut Faults) {
     if target.release < object.kind.since() {
-        let message = format!("{} does not exist yet; it came in {}", object.kind.name(), object.kind.since());
+        let message = format!(
+            "{} does not exist yet; it came in {}",
+            object.kind.name(),
+            object.kind.since()
+        );
         out.add(&KIND, &object.root["kind"], message);
     } else if object.kind == Kind::CronJob {
         job_template_layout(object, target.release, out);
@@ -74,7 +90,11 @@ pub(super) fn check(object: RayObject<'_>, target: &Target, out: &mut Faults) {
     match object.root.get("status") {
         None => checker.check(object.root, &object.ty(), out),
         Some(status) => {
-            checker.check(&object.root.filter(|key, _| key != "status"), &object.ty(), out);
+            checker.check(
+                &object.root.filter(|key, _| key != "status"),
+                &object.ty(),
+                out,
+            );
             unknown_fields(status, object.ty().child("status"), out);
         }
     }
@@ -83,10 +103,17 @@ pub(super) fn check(object: RayObject<'_>, target: &Target, out: &mut Faults) {
         deletion_strategy(job, target.release, out);
     }
     if object.spec()["timeZone"].as_str() == Some("") {
-        out.add(&INVALID, &object.spec()["timeZone"], "the time zone is empty");
+        out.add(
+            &INVALID,
+            &object.spec()["timeZone"],
+            "the time zone is empty",
+        );
     }
     if target.release >= Release::V1_8 {
-        gateway(&object.spec()["upgradeStrategy"]["clusterUpgradeOptions"], out);
+        gateway(
+            &object.spec()["upgradeStrategy"]["clusterUpgradeOptions"],
+            out,
+        );
         if let Some(cluster) = object.cluster() {
             leader_election(&cluster.fault_tolerance()["activePassiveHeadOptions"], out);
         }
@@ -100,7 +127,11 @@ fn job_template_layout(object: RayObject<'_>, release: Release, out: &mut Faults
         let message = "a job's fields stand directly under `jobTemplate`";
         out.add(&OTHER_RELEASE, &template["spec"], message);
     } else if !is_nested && template.is_map() && release >= Release::V1_8 {
-        out.add(&OTHER_RELEASE, template, "a job's fields stand under `jobTemplate.spec`");
+        out.add(
+            &OTHER_RELEASE,
+            template,
+            "a job's fields stand under `jobTemplate.spec`",
+        );
     }
 }
 
@@ -110,11 +141,18 @@ fn gateway(options: &Node, out: &mut Faults) {
     }
     let reference = &options["gatewayRef"];
     if reference.is_null() == options["gatewayClassName"].is_empty() {
-        out.add(&GATEWAY, options, "this needs exactly one of `gatewayClassName` and `gatewayRef`");
+        out.add(
+            &GATEWAY,
+            options,
+            "this needs exactly one of `gatewayClassName` and `gatewayRef`",
+        );
     }
 
-    let names =
-        [("name", Syntax::DnsSubdomain), ("sectionName", Syntax::DnsSubdomain), ("namespace", Syntax::DnsLabel)];
+    let names = [
+        ("name", Syntax::DnsSubdomain),
+        ("sectionName", Syntax::DnsSubdomain),
+        ("namespace", Syntax::DnsLabel),
+    ];
     for (field, syntax) in names {
         if let Some(name) = reference[field].as_str() {
             out.text_syntax(&GATEWAY, &reference[field], name, syntax);
@@ -128,26 +166,44 @@ fn leader_election(options: &Node, out: &mut Faults) {
         let default = Type::Object(&kuberay::types::ACTIVE_PASSIVE_HEAD).default_of(field);
         options[field].or(&default).as_int().unwrap_or_default()
     };
-    for [longer, shorter] in
-        [["leaseDurationSeconds", "renewDeadlineSeconds"], ["renewDeadlineSeconds", "retryPeriodSeconds"]]
-    {
+    for [longer, shorter] in [
+        ["leaseDurationSeconds", "renewDeadlineSeconds"],
+        ["renewDeadlineSeconds", "retryPeriodSeconds"],
+    ] {
         if seconds(longer) <= seconds(shorter) {
-            let message = format!("`{longer}` ({}) must be above `{shorter}` ({})", seconds(longer), seconds(shorter));
-            out.add(&LEADER_ELECTION, options[longer].or(&options[shorter]), message);
+            let message = format!(
+                "`{longer}` ({}) must be above `{shorter}` ({})",
+                seconds(longer),
+                seconds(shorter)
+            );
+            out.add(
+                &LEADER_ELECTION,
+                options[longer].or(&options[shorter]),
+                message,
+            );
         }
     }
 }
 
 pub(super) fn check_size(root: &Node, weight: usize, out: &mut Faults) {
     if weight > limits::STORED_OBJECT_BYTES {
-        let (kind, limit) = (root["kind"].text(), limits::describe(limits::STORED_OBJECT_BYTES));
-        out.add(&TOO_LARGE, root, format!("the {kind} is larger than {limit}"));
+        let (kind, limit) = (
+            root["kind"].text(),
+            limits::describe(limits::STORED_OBJECT_BYTES),
+        );
+        out.add(
+            &TOO_LARGE,
+            root,
+            format!("the {kind} is larger than {limit}"),
+        );
     }
 }
 
 /// The API server drops a status that it is sent, but only after refusing unknown fields in it.
 fn unknown_fields(node: &Node, ty: &Type, out: &mut Faults) {
-    node.items().iter().for_each(|item| unknown_fields(item, ty.item(), out));
+    node.items()
+        .iter()
+        .for_each(|item| unknown_fields(item, ty.item(), out));
     for (key, child) in node.entries() {
         match ty.child(key) {
             Type::Any => out.add(&UNKNOWN, child, format!("unknown field {}", code(key))),
@@ -159,12 +215,24 @@ fn unknown_fields(node: &Node, ty: &Type, out: &mut Faults) {
 pub(super) fn check_metadata(root: &Node, out: &mut Faults) {
     let metadata = &root["metadata"];
     match (metadata["name"].text(), metadata["generateName"].text()) {
-        _ if !metadata.is_map() => out.missing(&MISSING, root, "metadata", "`metadata` with a `name` is required"),
+        _ if !metadata.is_map() => out.missing(
+            &MISSING,
+            root,
+            "metadata",
+            "`metadata` with a `name` is required",
+        ),
         ("", "") => out.missing(&MISSING, metadata, "name", "`name` is required"),
         (_, "") => {}
         (_, prefix) => {
-            let completed = prefix.strip_suffix('-').map_or(prefix.to_owned(), |stem| format!("{stem}-x"));
-            out.text_syntax(&METADATA, &metadata["generateName"], &completed, Syntax::DnsSubdomain);
+            let completed = prefix
+                .strip_suffix('-')
+                .map_or(prefix.to_owned(), |stem| format!("{stem}-x"));
+            out.text_syntax(
+                &METADATA,
+                &metadata["generateName"],
+                &completed,
+                Syntax::DnsSubdomain,
+            );
         }
     }
     out.syntax(&METADATA, &metadata["namespace"], Syntax::DnsLabel);
@@ -175,37 +243,63 @@ pub(super) fn check_metadata(root: &Node, out: &mut Faults) {
 fn owners(owners: &[Node], out: &mut Faults) {
     for owner in owners {
         // The type check reports those that are absent.
-        for field in ["apiVersion", "kind", "name", "uid"].into_iter().filter(|field| owner.has(field)) {
+        for field in ["apiVersion", "kind", "name", "uid"]
+            .into_iter()
+            .filter(|field| owner.has(field))
+        {
             out.require(&METADATA, owner, field);
         }
         let version = &owner["apiVersion"];
         if version.text().matches('/').count() > 1 || version.text().ends_with('/') {
-            out.add(&METADATA, version, format!("{} is not an API version", code(version.text())));
+            out.add(
+                &METADATA,
+                version,
+                format!("{} is not an API version", code(version.text())),
+            );
         }
     }
     let mut controllers = owners.iter().filter(|owner| owner["controller"].is_true());
     let first = controllers.next();
-    out.forbid(&METADATA, controllers.find(|owner| Some(*owner) != first), "only one owner can be the controller");
+    out.forbid(
+        &METADATA,
+        controllers.find(|owner| Some(*owner) != first),
+        "only one owner can be the controller",
+    );
 }
 
 fn deletion_strategy(job: Job<'_>, release: Release, out: &mut Faults) {
-    let Some(strategy) =
-        job.spec.get("deletionStrategy").filter(|strategy| strategy.is_map() && release >= Release::V1_5)
+    let Some(strategy) = job
+        .spec
+        .get("deletionStrategy")
+        .filter(|strategy| strategy.is_map() && release >= Release::V1_5)
     else {
         return;
     };
-    let outcomes = ["onSuccess", "onFailure"].into_iter().filter(|field| strategy.has(field)).count();
+    let outcomes = ["onSuccess", "onFailure"]
+        .into_iter()
+        .filter(|field| strategy.has(field))
+        .count();
     match (outcomes, strategy.get("deletionRules")) {
-        (1.., Some(rules)) => {
-            out.add(&DELETION_FORM, rules, "`deletionRules` cannot stand beside `onSuccess` or `onFailure`")
+        (1.., Some(rules)) => out.add(
+            &DELETION_FORM,
+            rules,
+            "`deletionRules` cannot stand beside `onSuccess` or `onFailure`",
+        ),
+        (0 | 1, None) => out.add(
+            &DELETION_FORM,
+            strategy,
+            "it needs `deletionRules`, or both `onSuccess` and `onFailure`",
+        ),
+        (_, Some(rules)) if rules.is_empty() => {
+            out.add(&DELETION_FORM, rules, "the list of rules is empty")
         }
-        (0 | 1, None) => {
-            out.add(&DELETION_FORM, strategy, "it needs `deletionRules`, or both `onSuccess` and `onFailure`")
-        }
-        (_, Some(rules)) if rules.is_empty() => out.add(&DELETION_FORM, rules, "the list of rules is empty"),
         _ => {}
     }
-    for condition in strategy["deletionRules"].items().iter().map(|rule| &rule["condition"]) {
+    for condition in strategy["deletionRules"]
+        .items()
+        .iter()
+        .map(|rule| &rule["condition"])
+    {
         if condition.is_map()
             && release >= Release::V1_6
             && condition.has("jobStatus") == condition.has("jobDeploymentStatus")

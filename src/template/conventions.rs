@@ -5,13 +5,18 @@ use std::sync::LazyLock;
 use crate::yaml::{self, Node, Origin, Value};
 
 static VALUES: LazyLock<Node> = LazyLock::new(|| {
-    let parsed = yaml::parse(include_str!("conventions.yaml"), 0).expect("conventions.yaml is valid");
+    let parsed =
+        yaml::parse(include_str!("conventions.yaml"), 0).expect("conventions.yaml is valid");
     without_origins(&parsed.root)
 });
 
 fn without_origins(node: &Node) -> Node {
     match &node.value {
-        Value::Map(_) => Node::map(Origin::BUILT_IN, node.fields().map(|(key, child)| (key, without_origins(child)))),
+        Value::Map(_) => Node::map(
+            Origin::BUILT_IN,
+            node.fields()
+                .map(|(key, child)| (key, without_origins(child))),
+        ),
         Value::List(items) => Node::list(Origin::BUILT_IN, items.iter().map(without_origins)),
         scalar => Node::built_in(scalar.clone()),
     }

@@ -57,7 +57,11 @@ impl Nulls {
 
     /// Reports the nulls that never removed anything.
     pub fn report(&self, out: &mut Faults) {
-        for (at, _) in self.removed_something.iter().filter(|(_, removed)| !**removed) {
+        for (at, _) in self
+            .removed_something
+            .iter()
+            .filter(|(_, removed)| !**removed)
+        {
             out.add_at(
                 &rules::NULL,
                 *at,
@@ -91,7 +95,11 @@ impl GroupSettings {
     }
 
     /// Puts settings over the present ones.
-    pub(super) fn apply<'a>(&mut self, layer: impl IntoIterator<Item = &'a Entry>, nulls: &mut Nulls) {
+    pub(super) fn apply<'a>(
+        &mut self,
+        layer: impl IntoIterator<Item = &'a Entry>,
+        nulls: &mut Nulls,
+    ) {
         for (key, value) in layer {
             match key.as_str() {
                 "container" => self.add_patch("container", value, nulls),
@@ -102,7 +110,8 @@ impl GroupSettings {
                     add_up(self.values.child_mut(key), value)
                 }
                 "rayStartParams" if value.is_map() => self.add_params(value, nulls),
-                "env" | "volumes" | "nodeSelector" | "podLabels" | "podAnnotations" | "resources" | "rayResources" => {
+                "env" | "volumes" | "nodeSelector" | "podLabels" | "podAnnotations"
+                | "resources" | "rayResources" => {
                     if value.is_map() && !has_null(value) {
                         self.additions.push((key.clone(), value.clone()));
                     } else {
@@ -121,7 +130,10 @@ impl GroupSettings {
         for layers in std::mem::take(&mut self.additions).chunk_by(|a, b| a.0 == b.0) {
             let (key, last) = &layers[layers.len() - 1];
             let base = self.values.child_mut(key);
-            let entries = base.entries().iter().chain(layers.iter().flat_map(|(_, layer)| layer.entries()));
+            let entries = base
+                .entries()
+                .iter()
+                .chain(layers.iter().flat_map(|(_, layer)| layer.entries()));
             *base = if base.is_empty() && layers.len() == 1 {
                 last.clone()
             } else {
@@ -132,11 +144,19 @@ impl GroupSettings {
 
     /// The patches of one kind, in order.
     pub fn patches(&self, kind: &str) -> impl Iterator<Item = &Node> {
-        self.patches.iter().filter(move |(of, _)| *of == kind).map(|(_, patch)| patch)
+        self.patches
+            .iter()
+            .filter(move |(of, _)| *of == kind)
+            .map(|(_, patch)| patch)
     }
 
     pub(super) fn weight(&self) -> usize {
-        self.values.weight() + self.patches.iter().map(|(_, patch)| patch.weight()).sum::<usize>()
+        self.values.weight()
+            + self
+                .patches
+                .iter()
+                .map(|(_, patch)| patch.weight())
+                .sum::<usize>()
     }
 
     fn add_patch(&mut self, kind: &'static str, patch: &Node, nulls: &mut Nulls) {
@@ -168,5 +188,11 @@ fn has_null(node: &Node) -> bool {
 fn add_up(base: &mut Node, layer: &Node) {
     let mut seen: HashSet<String> = base.items().iter().map(to_json).collect();
     base.at = layer.at;
-    base.items_mut().extend(layer.items().iter().filter(|item| seen.insert(to_json(item))).cloned());
+    base.items_mut().extend(
+        layer
+            .items()
+            .iter()
+            .filter(|item| seen.insert(to_json(item)))
+            .cloned(),
+    );
 }

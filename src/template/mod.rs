@@ -31,11 +31,21 @@ pub const PROFILE: &str = OWN_KINDS[1];
 
 /// Checks the fields and types of a template or profile. Any layer may be incomplete by itself.
 pub fn check_shape(root: &Node, kind: &'static Object, out: &mut Faults) {
-    let checker = Checker { unknown: &rules::UNKNOWN_FIELD, missing: None, hint, ..Checker::under(&rules::INVALID) };
+    let checker = Checker {
+        unknown: &rules::UNKNOWN_FIELD,
+        missing: None,
+        hint,
+        ..Checker::under(&rules::INVALID)
+    };
     checker.check(root, &Type::Object(kind), out);
     match root["metadata"].is_map() {
         true => out.require(&rules::MISSING, &root["metadata"], "name"),
-        false => out.missing(&rules::MISSING, root, "metadata", "`metadata` with a `name` is required"),
+        false => out.missing(
+            &rules::MISSING,
+            root,
+            "metadata",
+            "`metadata` with a `name` is required",
+        ),
     }
 }
 
@@ -43,13 +53,20 @@ pub fn check_shape(root: &Node, kind: &'static Object, out: &mut Faults) {
 pub fn check_unknown(root: &Node, out: &mut Faults) {
     let (version, kind) = (&root["apiVersion"], root["kind"].text());
     if version.text() == API_VERSION {
-        let message = format!("rayform has no kind {}{}", code(kind), did_you_mean(kind, OWN_KINDS));
+        let message = format!(
+            "rayform has no kind {}{}",
+            code(kind),
+            did_you_mean(kind, OWN_KINDS)
+        );
         out.missing(&rules::UNKNOWN_KIND, root, "kind", message);
     } else {
         out.add(
             &rules::UNKNOWN_KIND,
             version,
-            format!("unknown version {}; did you mean `{API_VERSION}`?", code(version.text())),
+            format!(
+                "unknown version {}; did you mean `{API_VERSION}`?",
+                code(version.text())
+            ),
         );
     }
 }
@@ -61,14 +78,20 @@ fn hint(owner: &str, key: &str) -> Option<String> {
     let is_group = matches!(owner, "Head" | "WorkerGroup" | "Preset");
     let advice = match key {
         _ if owner == "ProfileSpec" && has(&types::TEMPLATE_SPEC) => "only a template can set it",
-        "externalStorageNamespace" if owner == "SharedFaultTolerance" => "only a template can set it",
+        "externalStorageNamespace" if owner == "SharedFaultTolerance" => {
+            "only a template can set it"
+        }
         "replicas" if owner == "Head" => "a cluster has exactly one head",
         "use" if owner == "Preset" => "a preset cannot use another",
         "minReplicas" | "maxReplicas" if is_group => "write `replicas: {min: ..., max: ...}`",
         "workerGroupSpecs" | "workerGroups" if is_spec => "did you mean `workers`?",
         "headGroupSpec" if is_spec => "did you mean `head`?",
-        "labels" | "annotations" if is_spec || is_group => "pods take `podLabels` and `podAnnotations`",
-        _ if is_spec && has(&types::WORKER_GROUP) => "it belongs on `head`, a worker group or a preset",
+        "labels" | "annotations" if is_spec || is_group => {
+            "pods take `podLabels` and `podAnnotations`"
+        }
+        _ if is_spec && has(&types::WORKER_GROUP) => {
+            "it belongs on `head`, a worker group or a preset"
+        }
         _ if (is_spec || is_group) && has(&kubernetes::POD_SPEC) => "it belongs under `pod`",
         _ if (is_spec || is_group) && has(&kubernetes::CONTAINER) => "it belongs under `container`",
         _ if is_spec && has(&ray::CLUSTER_SPEC) => "KubeRay's own fields go under `kuberay`",

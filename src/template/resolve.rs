@@ -47,12 +47,19 @@ impl Resolved<'_> {
 
     /// Whether the template describes a cluster, and not only jobs on others.
     pub fn has_cluster(&self) -> bool {
-        self.mode != Mode::Job || self.spec()["jobs"].fields().any(|(_, job)| !job.has("clusterName"))
+        self.mode != Mode::Job
+            || self.spec()["jobs"]
+                .fields()
+                .any(|(_, job)| !job.has("clusterName"))
     }
 
     /// Whether the cluster autoscales, and the field that decides it.
     pub fn autoscaling(&self) -> Node {
-        let range = self.workers.iter().map(|(_, group)| &group.values["replicas"]).find(|replicas| replicas.is_map());
+        let range = self
+            .workers
+            .iter()
+            .map(|(_, group)| &group.values["replicas"])
+            .find(|replicas| replicas.is_map());
         self.cluster["autoscaler"]
             .get("enabled")
             .cloned()
@@ -78,7 +85,9 @@ pub fn resolve<'a>(
     }
     let mode = match template["spec"]["mode"].as_str() {
         // What the other fields mean depends on the mode and the name, whose faults have been reported.
-        _ if template["metadata"]["name"].text().is_empty() || out.is_misspelt(&template["spec"], "mode") => {
+        _ if template["metadata"]["name"].text().is_empty()
+            || out.is_misspelt(&template["spec"], "mode") =>
+        {
             return None;
         }
         None | Some("Cluster") => Mode::Cluster,
@@ -86,16 +95,32 @@ pub fn resolve<'a>(
         Some("Service") => Mode::Service,
         Some(_) => return None,
     };
-    let mut chain = Chain { template, profiles, open: Vec::new(), seen: HashSet::new(), specs: Vec::new() };
+    let mut chain = Chain {
+        template,
+        profiles,
+        open: Vec::new(),
+        seen: HashSet::new(),
+        specs: Vec::new(),
+    };
     chain.add(template, out)?;
     let specs = chain.specs;
 
     // A profile that builds on others may undo what another branch has undone already.
-    specs[..specs.len() - 1].iter().filter(|spec| spec.has("extends")).for_each(|spec| nulls.excuse(spec));
+    specs[..specs.len() - 1]
+        .iter()
+        .filter(|spec| spec.has("extends"))
+        .for_each(|spec| nulls.excuse(spec));
     let odh = odh(&specs, nulls);
     let conventions = Conventions::of(&odh);
     let mut cluster = Node::empty_map(template["spec"].at);
-    for field in ["auth", "rayVersion", "autoscaler", "gcsFaultTolerance", "kueue", "resourceMapping"] {
+    for field in [
+        "auth",
+        "rayVersion",
+        "autoscaler",
+        "gcsFaultTolerance",
+        "kueue",
+        "resourceMapping",
+    ] {
         let lowest = match field {
             "autoscaler" => conventions.get(field),
             _ => Conventions::always(field),
@@ -111,16 +136,33 @@ pub fn resolve<'a>(
         weight: 0,
         used_presets: HashSet::new(),
     };
-    template["spec"]["presets"].entries().iter().for_each(|(name, _)| _ = layering.preset(name, nulls));
+    template["spec"]["presets"]
+        .entries()
+        .iter()
+        .for_each(|(name, _)| _ = layering.preset(name, nulls));
     let head_layers = layers(specs.iter().filter_map(|spec| spec.entry("head")), nulls);
     let head = layering.group("head", &head_layers, template["spec"].at, nulls, out)?;
     let mut workers = Vec::new();
     for (name, group_layers) in named_layers(&specs, "workers", nulls) {
-        workers.push((name.into(), layering.group("worker", &group_layers, Origin::BUILT_IN, nulls, out)?));
+        workers.push((
+            name.into(),
+            layering.group("worker", &group_layers, Origin::BUILT_IN, nulls, out)?,
+        ));
     }
 
-    let patches = layers(specs.iter().filter_map(|spec| spec.entry("kuberay")), nulls).into_iter().cloned().collect();
-    let resolved = Resolved { template, mode, conventions, cluster, patches, head, workers };
+    let patches = layers(specs.iter().filter_map(|spec| spec.entry("kuberay")), nulls)
+        .into_iter()
+        .cloned()
+        .collect();
+    let resolved = Resolved {
+        template,
+        mode,
+        conventions,
+        cluster,
+        patches,
+        head,
+        workers,
+    };
     unused::check(&resolved, &layering.used_presets, out);
     Some(resolved)
 }
@@ -138,21 +180,33 @@ impl<'a> Chain<'a> {
     fn add(&mut self, document: &'a Node, out: &mut Faults) -> Option<()> {
         self.open.push(document);
         let mut is_complete = !out.is_misspelt(&document["spec"], "extends");
-        for name in document["spec"]["extends"].items().iter().filter(|name| name.as_str().is_some()) {
+        for name in document["spec"]["extends"]
+            .items()
+            .iter()
+            .filter(|name| name.as_str().is_some())
+        {
             let asking = Some(document).filter(|_| self.open.len() > 1);
-            let problem = match self.profiles.find(super::PROFILE, name.text(), self.template, asking) {
-                Err(cause) => cause,
-                Ok(profile) if self.open.iter().any(|open| open.at == profile.at) => {
-                    format!("the profile {} extends itself", code(name.text()))
-                }
-                Ok(_) if self.open.len() > limits::PROFILE_DEPTH => {
-                    format!("profiles extend each other more than {} deep", limits::PROFILE_DEPTH)
-                }
-                Ok(profile) => {
-                    is_complete &= !self.seen.insert(profile.at) || self.add(profile, out).is_some();
-                    continue;
-                }
-            };
+            let problem =
+                match self
+                    .profiles
+                    .find(super::PROFILE, name.text(), self.template, asking)
+                {
+                    Err(cause) => cause,
+                    Ok(profile) if self.open.iter().any(|open| open.at == profile.at) => {
+                        format!("the profile {} extends itself", code(name.text()))
+                    }
+                    Ok(_) if self.open.len() > limits::PROFILE_DEPTH => {
+                        format!(
+                            "profiles extend each other more than {} deep",
+                            limits::PROFILE_DEPTH
+                        )
+                    }
+                    Ok(profile) => {
+                        is_complete &=
+                            !self.seen.insert(profile.at) || self.add(profile, out).is_some();
+                        continue;
+                    }
+                };
             out.add(&rules::PROFILE, name, problem);
             is_complete = false;
         }
@@ -164,7 +218,10 @@ impl<'a> Chain<'a> {
 
 fn merged(specs: &[&Node], field: &str, lowest: &Node, nulls: &mut Nulls) -> Node {
     let mut value = lowest.clone();
-    specs.iter().filter_map(|spec| spec.entry(field)).for_each(|layer| nulls.merge(&mut value, layer, 1));
+    specs
+        .iter()
+        .filter_map(|spec| spec.entry(field))
+        .for_each(|layer| nulls.merge(&mut value, layer, 1));
     value
 }
 
@@ -172,7 +229,8 @@ fn merged(specs: &[&Node], field: &str, lowest: &Node, nulls: &mut Nulls) -> Nod
 fn odh(specs: &[&Node], nulls: &mut Nulls) -> Node {
     let mut value = Node::NULL;
     for layer in specs.iter().filter_map(|spec| spec.entry("odh")) {
-        if !(value.is_false() && layer.is_map() && layer.fields().all(|(_, flag)| flag.is_false())) {
+        if !(value.is_false() && layer.is_map() && layer.fields().all(|(_, flag)| flag.is_false()))
+        {
             nulls.merge(&mut value, layer, 1);
         }
     }
@@ -195,10 +253,15 @@ fn push_layer<'a>(kept: &mut Vec<&'a Node>, layer: &'a Node, nulls: &mut Nulls) 
     }
 }
 
-fn named_layers<'a>(specs: &[&'a Node], field: &str, nulls: &mut Nulls) -> BTreeMap<&'a str, Vec<&'a Node>> {
+fn named_layers<'a>(
+    specs: &[&'a Node],
+    field: &str,
+    nulls: &mut Nulls,
+) -> BTreeMap<&'a str, Vec<&'a Node>> {
     let mut named: BTreeMap<&str, Vec<&Node>> = BTreeMap::new();
-    for (name, layer) in
-        layers(specs.iter().filter_map(|spec| spec.entry(field)), nulls).into_iter().flat_map(Node::entries)
+    for (name, layer) in layers(specs.iter().filter_map(|spec| spec.entry(field)), nulls)
+        .into_iter()
+        .flat_map(Node::entries)
     {
         push_layer(named.entry(name).or_default(), layer, nulls);
     }
@@ -209,15 +272,29 @@ fn named_layers<'a>(specs: &[&'a Node], field: &str, nulls: &mut Nulls) -> BTree
 /// Below the fields that only a template has lies only its own metadata, so most nulls there remove nothing.
 fn note_nulls_of_template(template: &Node, nulls: &mut Nulls) {
     let spec = &template["spec"];
-    for ((_, job), field) in spec["jobs"].fields().flat_map(|job| [(job, "labels"), (job, "annotations")]) {
-        let removals = job[field].entries().iter().filter(|(_, value)| value.is_null());
+    for ((_, job), field) in spec["jobs"]
+        .fields()
+        .flat_map(|job| [(job, "labels"), (job, "annotations")])
+    {
+        let removals = job[field]
+            .entries()
+            .iter()
+            .filter(|(_, value)| value.is_null());
         removals.for_each(|(key, null)| nulls.note(null, template["metadata"][field].has(key)));
     }
-    for layer in ["mode", "extends", "jobs", "serve"].into_iter().filter_map(|field| spec.entry(field)) {
+    for layer in ["mode", "extends", "jobs", "serve"]
+        .into_iter()
+        .filter_map(|field| spec.entry(field))
+    {
         nulls.merge(&mut Node::default(), layer, 0);
     }
     let in_jobs = spec["jobs"].fields().flat_map(|(_, job)| {
-        [&job["runtimeEnv"], &job["kuberay"], &job["submitter"]["container"], &job["submitter"]["pod"]]
+        [
+            &job["runtimeEnv"],
+            &job["kuberay"],
+            &job["submitter"]["container"],
+            &job["submitter"]["pod"],
+        ]
     });
     in_jobs
         .chain([&spec["serve"]["config"], &spec["serve"]["kuberay"]])
@@ -249,7 +326,9 @@ impl<'a> Layering<'a> {
         }
         for spec in self.specs {
             settings.apply(
-                spec.entries().iter().filter(|(key, _)| types::POD_SETTINGS.iter().any(|field| field.name == key)),
+                spec.entries()
+                    .iter()
+                    .filter(|(key, _)| types::POD_SETTINGS.iter().any(|field| field.name == key)),
                 nulls,
             );
         }
@@ -257,7 +336,8 @@ impl<'a> Layering<'a> {
         for name in uses.last().map_or(&[][..], |list| list.items()) {
             self.apply_preset(name, &mut settings, nulls, out)?;
         }
-        own.iter().for_each(|layer| settings.apply(layer.entries(), nulls));
+        own.iter()
+            .for_each(|layer| settings.apply(layer.entries(), nulls));
         settings.settle();
         settings.values.at = own.last().map_or(fallback, |layer| layer.at);
 
@@ -275,7 +355,12 @@ impl<'a> Layering<'a> {
     }
 
     fn preset(&self, name: &str, nulls: &mut Nulls) -> Vec<&'a Node> {
-        layers(self.presets.iter().filter_map(|presets| presets.entry(name)), nulls)
+        layers(
+            self.presets
+                .iter()
+                .filter_map(|presets| presets.entry(name)),
+            nulls,
+        )
     }
 
     fn apply_preset(
@@ -289,10 +374,17 @@ impl<'a> Layering<'a> {
         if preset.is_empty() {
             let guess = did_you_mean(
                 name.text(),
-                self.presets.iter().flat_map(|presets| presets.fields()).map(|(name, _)| name),
+                self.presets
+                    .iter()
+                    .flat_map(|presets| presets.fields())
+                    .map(|(name, _)| name),
             );
             if !out.is_misspelt(self.specs.last()?, "presets") {
-                out.add(&rules::PRESET, name, format!("no preset is named {}{guess}", code(name.text())));
+                out.add(
+                    &rules::PRESET,
+                    name,
+                    format!("no preset is named {}{guess}", code(name.text())),
+                );
             }
             return None;
         }

@@ -5,7 +5,11 @@ use crate::model::kubernetes::types as k8s;
 use crate::model::schema::{FREE_MAP, Field, Object, STRING_MAP, STRINGS, Type, field};
 
 const AMOUNT: Type = Type::Either(&[Type::Quantity, Type::Number]);
-const SIZE: Type = Type::Either(&[Type::Quantity, Type::Number, Type::Object(&REQUEST_AND_LIMIT)]);
+const SIZE: Type = Type::Either(&[
+    Type::Quantity,
+    Type::Number,
+    Type::Object(&REQUEST_AND_LIMIT),
+]);
 
 /// A RayClusterTemplate.
 pub static TEMPLATE: Object = Object::new(
@@ -22,7 +26,8 @@ pub static PROFILE: Object = Object::new(
     super::PROFILE,
     &[
         k8s::TYPE_AND_METADATA,
-        &[field("spec", Type::Object(&PROFILE_SPEC)).doc("Settings for the templates that extend this profile.")],
+        &[field("spec", Type::Object(&PROFILE_SPEC))
+            .doc("Settings for the templates that extend this profile.")],
     ],
 );
 
@@ -46,7 +51,10 @@ static PROFILE_SPEC: Object = Object::new(
         BASIS,
         POD_SETTINGS,
         CLUSTER,
-        &[field("gcsFaultTolerance", Type::Object(&SHARED_FAULT_TOLERANCE)).doc("Keeps the head's state in Redis.")],
+        &[
+            field("gcsFaultTolerance", Type::Object(&SHARED_FAULT_TOLERANCE))
+                .doc("Keeps the head's state in Redis."),
+        ],
     ],
 );
 
@@ -96,15 +104,19 @@ pub const POD_SETTINGS: &[Field] = &[
 
 const POD_LABELS: Field = field("podLabels", STRING_MAP).doc("Labels on the pods.");
 const POD_ANNOTATIONS: Field = field("podAnnotations", STRING_MAP).doc("Annotations on the pods.");
-const CONTAINER_PATCH: Field =
-    field("container", Type::Object(&k8s::CONTAINER)).doc("A strategic merge patch on the main container.");
-const POD_PATCH: Field = field("pod", Type::Object(&k8s::POD_SPEC)).doc("A strategic merge patch on the PodSpec.");
+const CONTAINER_PATCH: Field = field("container", Type::Object(&k8s::CONTAINER))
+    .doc("A strategic merge patch on the main container.");
+const POD_PATCH: Field =
+    field("pod", Type::Object(&k8s::POD_SPEC)).doc("A strategic merge patch on the PodSpec.");
 
-const USE: &[Field] = &[field("use", STRINGS).doc("Presets to apply, in order, before the group's own settings.")];
+const USE: &[Field] =
+    &[field("use", STRINGS).doc("Presets to apply, in order, before the group's own settings.")];
 
-const REPLICAS: &[Field] =
-    &[field("replicas", Type::Either(&const { [Type::AtLeast(0), Type::Object(&REPLICA_RANGE)] }))
-        .doc("A number of workers (default 1), or `{min, max}` for autoscaling.")];
+const REPLICAS: &[Field] = &[field(
+    "replicas",
+    Type::Either(&const { [Type::AtLeast(0), Type::Object(&REPLICA_RANGE)] }),
+)
+.doc("A number of workers (default 1), or `{min, max}` for autoscaling.")];
 
 const SIZES: &[Field] = &[
     field("cpu", SIZE).doc("CPUs as request and limit, or `{request, limit}`."),
@@ -120,18 +132,38 @@ const fn group_patch(ty: &'static Object) -> Field {
     field("kuberay", Type::Object(ty)).doc("A merge patch on the group's KubeRay spec.")
 }
 
-static HEAD: Object = Object::new("Head", &[USE, SIZES, POD_SETTINGS, &[group_patch(&ray::HEAD_GROUP)]]);
+static HEAD: Object = Object::new(
+    "Head",
+    &[USE, SIZES, POD_SETTINGS, &[group_patch(&ray::HEAD_GROUP)]],
+);
 
 /// A worker group's settings.
-pub static WORKER_GROUP: Object =
-    Object::new("WorkerGroup", &[USE, REPLICAS, SIZES, POD_SETTINGS, &[group_patch(&ray::WORKER_GROUP)]]);
+pub static WORKER_GROUP: Object = Object::new(
+    "WorkerGroup",
+    &[
+        USE,
+        REPLICAS,
+        SIZES,
+        POD_SETTINGS,
+        &[group_patch(&ray::WORKER_GROUP)],
+    ],
+);
 
-static PRESET: Object = Object::new("Preset", &[REPLICAS, SIZES, POD_SETTINGS, &[group_patch(&ray::EITHER_GROUP)]]);
+static PRESET: Object = Object::new(
+    "Preset",
+    &[
+        REPLICAS,
+        SIZES,
+        POD_SETTINGS,
+        &[group_patch(&ray::EITHER_GROUP)],
+    ],
+);
 
 static REPLICA_RANGE: Object = Object::new(
     "ReplicaRange",
     &[&[
-        field("min", Type::AtLeast(0)).doc("The fewest replicas, and where the group starts. The default is 0."),
+        field("min", Type::AtLeast(0))
+            .doc("The fewest replicas, and where the group starts. The default is 0."),
         field("max", Type::AtLeast(0)).doc("The most replicas. Required."),
     ]],
 );
@@ -160,15 +192,18 @@ pub const MOUNT: &[Field] = &[
 static ODH: Object = Object::new(
     "Odh",
     &[&[
-        field("trustedCA", Type::Bool).doc("Whether to mount the trusted CA bundles. The default is true."),
-        field("stopHook", Type::Bool).doc("Whether to run `ray stop` before a pod ends. The default is true."),
+        field("trustedCA", Type::Bool)
+            .doc("Whether to mount the trusted CA bundles. The default is true."),
+        field("stopHook", Type::Bool)
+            .doc("Whether to run `ray stop` before a pod ends. The default is true."),
     ]],
 );
 
 static AUTOSCALER: Object = Object::new(
     "Autoscaler",
     &[
-        &[field("enabled", Type::Bool).doc("By default, true when any group's `replicas` is a range.")],
+        &[field("enabled", Type::Bool)
+            .doc("By default, true when any group's `replicas` is a range.")],
         ray::AUTOSCALER_FIELDS,
     ],
 );
@@ -184,8 +219,10 @@ static KUEUE: Object = Object::new(
 
 const REDIS: &[Field] = &[
     field("redisAddress", Type::String).doc("Redis as `host:port`. Required."),
-    field("redisUsernameSecret", Type::Object(&SECRET_KEY)).doc("The Secret key with Redis' user name."),
-    field("redisPasswordSecret", Type::Object(&SECRET_KEY)).doc("The Secret key with Redis' password."),
+    field("redisUsernameSecret", Type::Object(&SECRET_KEY))
+        .doc("The Secret key with Redis' user name."),
+    field("redisPasswordSecret", Type::Object(&SECRET_KEY))
+        .doc("The Secret key with Redis' password."),
 ];
 
 static SHARED_FAULT_TOLERANCE: Object = Object::new("SharedFaultTolerance", &[REDIS]);
@@ -201,12 +238,19 @@ static FAULT_TOLERANCE: Object = Object::new(
 
 static SECRET_KEY: Object = Object::new(
     "SecretKey",
-    &[&[field("name", Type::String).doc("The Secret's name."), field("key", Type::String).doc("The key in it.")]],
+    &[&[
+        field("name", Type::String).doc("The Secret's name."),
+        field("key", Type::String).doc("The key in it."),
+    ]],
 );
 
 /// The fields that a job has in common with a RayJob's spec.
-pub const SHARED_WITH_RAY_JOB: [&str; 4] =
-    ["submissionMode", "ttlSecondsAfterFinished", "activeDeadlineSeconds", "backoffLimit"];
+pub const SHARED_WITH_RAY_JOB: [&str; 4] = [
+    "submissionMode",
+    "ttlSecondsAfterFinished",
+    "activeDeadlineSeconds",
+    "backoffLimit",
+];
 
 /// A job's fields.
 pub static JOB: Object = Object::new(
@@ -215,29 +259,42 @@ pub static JOB: Object = Object::new(
         field("entrypoint", Type::String)
             .doc("The shell command. It runs on the cluster exactly as written. Required."),
         field("runtimeEnv", FREE_MAP).doc("Ray's runtime environment."),
-        field("files", STRING_MAP).doc("File contents by relative path. They become the job's working directory."),
-        field("filesFrom", Type::String).doc("A ConfigMap whose keys become the job's working directory."),
+        field("files", STRING_MAP)
+            .doc("File contents by relative path. They become the job's working directory."),
+        field("filesFrom", Type::String)
+            .doc("A ConfigMap whose keys become the job's working directory."),
         field("clusterName", Type::String).doc("An existing RayCluster to run on instead."),
-        field("submissionMode", Type::Enum(&["K8sJobMode", "HTTPMode", "SidecarMode"]))
-            .doc("How KubeRay submits the job. The default is `K8sJobMode`."),
-        field("ttlSecondsAfterFinished", Type::Int32).doc("How long the job's own cluster stays after it ends."),
+        field(
+            "submissionMode",
+            Type::Enum(&["K8sJobMode", "HTTPMode", "SidecarMode"]),
+        )
+        .doc("How KubeRay submits the job. The default is `K8sJobMode`."),
+        field("ttlSecondsAfterFinished", Type::Int32)
+            .doc("How long the job's own cluster stays after it ends."),
         field("activeDeadlineSeconds", Type::Int32).doc("How long the job may take."),
-        field("backoffLimit", Type::Int32).doc("How often a failed job starts again on a new cluster."),
-        field("rerunOnChange", Type::Bool)
-            .doc("Adds a hash of the job's code and environment to its name, so that an edit runs once."),
+        field("backoffLimit", Type::Int32)
+            .doc("How often a failed job starts again on a new cluster."),
+        field("rerunOnChange", Type::Bool).doc(
+            "Adds a hash of the job's code and environment to its name, so that an edit runs once.",
+        ),
         field("labels", STRING_MAP).doc("Labels on this RayJob alone."),
         field("annotations", STRING_MAP).doc("Annotations on this RayJob alone."),
-        field("submitter", Type::Object(&SUBMITTER)).doc("Changes to the pod that submits the job."),
+        field("submitter", Type::Object(&SUBMITTER))
+            .doc("Changes to the pod that submits the job."),
         field("kuberay", Type::Object(&ray::JOB_SPEC)).doc("A merge patch on the RayJob spec."),
     ]],
 );
 
-static SUBMITTER: Object = Object::new("Submitter", &[&[POD_LABELS, POD_ANNOTATIONS, CONTAINER_PATCH, POD_PATCH]]);
+static SUBMITTER: Object = Object::new(
+    "Submitter",
+    &[&[POD_LABELS, POD_ANNOTATIONS, CONTAINER_PATCH, POD_PATCH]],
+);
 
 static SERVE: Object = Object::new(
     "Serve",
     &[&[
         field("config", FREE_MAP).doc("Ray Serve's config. Required."),
-        field("kuberay", Type::Object(&ray::SERVICE_SPEC)).doc("A merge patch on the RayService spec."),
+        field("kuberay", Type::Object(&ray::SERVICE_SPEC))
+            .doc("A merge patch on the RayService spec."),
     ]],
 );

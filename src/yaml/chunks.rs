@@ -46,9 +46,13 @@ pub fn of_json_stream(text: &str) -> Option<Vec<Range<usize>>> {
 }
 
 fn ends_with_marker_line(text: &str) -> bool {
-    let Some(lines) = text.strip_suffix('\n') else { return false };
+    let Some(lines) = text.strip_suffix('\n') else {
+        return false;
+    };
     let last_line = lines.rsplit('\n').next().unwrap_or_default();
-    last_line.strip_prefix("---").is_some_and(|rest| rest.trim().is_empty() || rest.trim_start().starts_with('#'))
+    last_line
+        .strip_prefix("---")
+        .is_some_and(|rest| rest.trim().is_empty() || rest.trim_start().starts_with('#'))
 }
 
 /// Cuts a long run for several threads. `---` at the start of a line is a document marker wherever
@@ -62,7 +66,11 @@ fn for_threads(text: &str, run: Range<usize>) -> Vec<Range<usize>> {
     let mut from = start + CHUNK;
     while let Some(found) = text[text.ceil_char_boundary(from)..].find("\n---") {
         from = text.ceil_char_boundary(from) + found + 1;
-        if text.as_bytes().get(from + 3).is_none_or(u8::is_ascii_whitespace) {
+        if text
+            .as_bytes()
+            .get(from + 3)
+            .is_none_or(u8::is_ascii_whitespace)
+        {
             chunks.push(start..from);
             start = from;
             from += CHUNK;
@@ -77,5 +85,6 @@ fn for_threads(text: &str, run: Range<usize>) -> Vec<Range<usize>> {
 }
 
 fn has_directive(text: &str) -> bool {
-    text.match_indices('%').any(|(offset, _)| offset == 0 || text.as_bytes()[offset - 1] == b'\n')
+    text.match_indices('%')
+        .any(|(offset, _)| offset == 0 || text.as_bytes()[offset - 1] == b'\n')
 }

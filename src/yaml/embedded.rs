@@ -9,14 +9,28 @@ pub fn embedded_yaml(holder: &Node) -> Result<Node, String> {
         return Ok(Node::NULL);
     }
     let parsed = parse(text, 0).map_err(|error| {
-        let line = text.bytes().take(error.at.offset()).filter(|byte| *byte == b'\n').count() + 1;
-        format!("line {line} of the string is not valid YAML: {}", error.message)
+        let line = text
+            .bytes()
+            .take(error.at.offset())
+            .filter(|byte| *byte == b'\n')
+            .count()
+            + 1;
+        format!(
+            "line {line} of the string is not valid YAML: {}",
+            error.message
+        )
     })?;
     if !parsed.root.is_map() && !parsed.root.is_null() {
-        return Err(format!("the string holds {} instead of a YAML map", parsed.root.type_name()));
+        return Err(format!(
+            "the string holds {} instead of a YAML map",
+            parsed.root.type_name()
+        ));
     }
     match parsed.problems.iter().any(|problem| {
-        !matches!(problem.kind, ProblemKind::RepeatedKey | ProblemKind::KeyBeforeMerge | ProblemKind::UnknownTag)
+        !matches!(
+            problem.kind,
+            ProblemKind::RepeatedKey | ProblemKind::KeyBeforeMerge | ProblemKind::UnknownTag
+        )
     }) {
         true => Err("the string holds YAML that JSON cannot express".to_owned()),
         false => Ok(parsed.root),

@@ -22,15 +22,24 @@ pub struct Origin {
 
 impl Origin {
     /// The origin of what no user wrote.
-    pub const BUILT_IN: Origin = Origin { source: u32::MAX, place: 0 };
+    pub const BUILT_IN: Origin = Origin {
+        source: u32::MAX,
+        place: 0,
+    };
 
     /// A document or list entry at a byte offset of a source.
     pub fn new(source: usize, offset: usize) -> Origin {
-        Origin { source: source as u32, place: (offset as u32) << 1 }
+        Origin {
+            source: source as u32,
+            place: (offset as u32) << 1,
+        }
     }
 
     pub(super) fn of_key(self) -> Origin {
-        Origin { place: self.place | 1, ..self }
+        Origin {
+            place: self.place | 1,
+            ..self
+        }
     }
 
     /// The index of the source text.
@@ -82,11 +91,17 @@ static ABSENT: Node = Node::NULL;
 
 impl Node {
     /// An absent value.
-    pub const NULL: Node = Node { value: Value::Null, at: Origin::BUILT_IN };
+    pub const NULL: Node = Node {
+        value: Value::Null,
+        at: Origin::BUILT_IN,
+    };
 
     /// A scalar or list at an origin.
     pub fn new(at: Origin, value: impl Into<Value>) -> Node {
-        Node { value: value.into(), at }
+        Node {
+            value: value.into(),
+            at,
+        }
     }
 
     /// A scalar or list that no user wrote.
@@ -98,7 +113,11 @@ impl Node {
     pub fn map<K: Into<Text>>(at: Origin, entries: impl IntoIterator<Item = (K, Node)>) -> Node {
         let entries = entries.into_iter();
         let mut kept = Vec::with_capacity(entries.size_hint().0);
-        kept.extend(entries.filter(|(_, node)| !node.is_null()).map(|(key, node)| (key.into(), node)));
+        kept.extend(
+            entries
+                .filter(|(_, node)| !node.is_null())
+                .map(|(key, node)| (key.into(), node)),
+        );
         Node::map_with_nulls(at, kept)
     }
 
@@ -107,7 +126,11 @@ impl Node {
         Node::map_noting_repeats(at, entries, |_| ())
     }
 
-    pub(super) fn map_noting_repeats(at: Origin, mut entries: Vec<Entry>, mut note: impl FnMut(Origin)) -> Node {
+    pub(super) fn map_noting_repeats(
+        at: Origin,
+        mut entries: Vec<Entry>,
+        mut note: impl FnMut(Origin),
+    ) -> Node {
         if !entries.is_sorted_by(|a, b| a.0 < b.0) {
             entries.sort_by(|a, b| a.0.cmp(&b.0));
             entries.dedup_by(|later, earlier| {
@@ -119,7 +142,10 @@ impl Node {
                 repeated
             });
         }
-        Node { value: Value::Map(Arc::new(entries)), at }
+        Node {
+            value: Value::Map(Arc::new(entries)),
+            at,
+        }
     }
 
     /// A map without entries.
@@ -129,7 +155,10 @@ impl Node {
 
     /// A list.
     pub fn list(at: Origin, items: impl IntoIterator<Item = Node>) -> Node {
-        Node { value: Value::List(Arc::new(items.into_iter().collect())), at }
+        Node {
+            value: Value::List(Arc::new(items.into_iter().collect())),
+            at,
+        }
     }
 
     /// Another value at this node's origin.
@@ -250,7 +279,10 @@ impl Node {
     pub fn entry(&self, key: &str) -> Option<&Node> {
         let entries = self.entries();
         if entries.len() <= 16 {
-            return entries.iter().find(|(name, _)| name.as_str() == key).map(|(_, node)| node);
+            return entries
+                .iter()
+                .find(|(name, _)| name.as_str() == key)
+                .map(|(_, node)| node);
         }
         position(entries, key).ok().map(|index| &entries[index].1)
     }
@@ -268,7 +300,9 @@ impl Node {
 
     /// The first map in a list whose `key` is `value`.
     pub fn find(&self, key: &str, value: &str) -> Option<&Node> {
-        self.items().iter().find(|item| item[key].as_str() == Some(value))
+        self.items()
+            .iter()
+            .find(|item| item[key].as_str() == Some(value))
     }
 
     /// The map with only the entries that `keep` accepts.
@@ -310,7 +344,9 @@ impl Node {
         if !self.is_list() {
             self.value = Value::List(Arc::default());
         }
-        let Value::List(items) = &mut self.value else { unreachable!("made a list above") };
+        let Value::List(items) = &mut self.value else {
+            unreachable!("made a list above")
+        };
         Arc::make_mut(items)
     }
 
@@ -318,7 +354,9 @@ impl Node {
         if !self.is_map() {
             self.value = Value::Map(Arc::default());
         }
-        let Value::Map(entries) = &mut self.value else { unreachable!("made a map above") };
+        let Value::Map(entries) = &mut self.value else {
+            unreachable!("made a map above")
+        };
         Arc::make_mut(entries)
     }
 
@@ -327,7 +365,12 @@ impl Node {
         match &self.value {
             Value::Str(text) => text.len() + 3,
             Value::List(items) => 3 + items.iter().map(Node::weight).sum::<usize>(),
-            Value::Map(entries) => 3 + entries.iter().map(|(key, node)| key.len() + 3 + node.weight()).sum::<usize>(),
+            Value::Map(entries) => {
+                3 + entries
+                    .iter()
+                    .map(|(key, node)| key.len() + 3 + node.weight())
+                    .sum::<usize>()
+            }
             _ => 4,
         }
     }

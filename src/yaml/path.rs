@@ -63,13 +63,20 @@ impl Path {
 
 impl fmt::Display for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_word = |key: &str| !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'));
+        let is_word = |key: &str| {
+            !key.is_empty()
+                && key
+                    .chars()
+                    .all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'))
+        };
         for (depth, step) in self.0.iter().enumerate() {
             match step {
                 Step::Key(key) if is_word(key) && depth == 0 => write!(f, "{key}")?,
                 Step::Key(key) if is_word(key) => write!(f, ".{key}")?,
                 Step::Named(name) if is_word(name) => write!(f, "[{name}]")?,
-                Step::Key(key) | Step::Named(key) | Step::Masked { mask: key, .. } => write!(f, "[{key:?}]")?,
+                Step::Key(key) | Step::Named(key) | Step::Masked { mask: key, .. } => {
+                    write!(f, "[{key:?}]")?
+                }
                 Step::Index(index) => write!(f, "[{index}]")?,
             }
         }
@@ -81,8 +88,15 @@ impl fmt::Display for Path {
 pub fn visit<'a>(root: &'a Node, each: &mut impl FnMut(&Path, &'a Node)) {
     fn descend<'a>(node: &'a Node, path: &mut Path, each: &mut impl FnMut(&Path, &'a Node)) {
         each(path, node);
-        let items = node.items().iter().enumerate().map(|(index, item)| (Step::Index(index), item));
-        let entries = node.entries().iter().map(|(key, child)| (Step::Key(key.clone()), child));
+        let items = node
+            .items()
+            .iter()
+            .enumerate()
+            .map(|(index, item)| (Step::Index(index), item));
+        let entries = node
+            .entries()
+            .iter()
+            .map(|(key, child)| (Step::Key(key.clone()), child));
         for (step, child) in items.chain(entries) {
             path.0.push(step);
             descend(child, path, each);

@@ -152,7 +152,10 @@ impl<'a> Reader<'a> {
                     _ => ReadErrorKind::Invalid,
                 },
             }),
-            None => Err(invalid(Origin::new(self.source, self.base), "the text ends too early")),
+            None => Err(invalid(
+                Origin::new(self.source, self.base),
+                "the text ends too early",
+            )),
         }
     }
 
@@ -164,26 +167,52 @@ impl<'a> Reader<'a> {
         self.deepest = self.depth;
         self.charge(at, NODE_WEIGHT)?;
         let (node, anchor) = match event {
-            Event::Scalar { value, style, anchor_id, tag, .. } => {
+            Event::Scalar {
+                value,
+                style,
+                anchor_id,
+                tag,
+                ..
+            } => {
                 self.weight += value.len();
-                if tag.as_ref().is_some_and(|tag| tag.handle() == "!" && !tag.suffix().is_empty()) {
-                    self.problems.push(Problem { kind: ProblemKind::UnknownTag, at });
+                if tag
+                    .as_ref()
+                    .is_some_and(|tag| tag.handle() == "!" && !tag.suffix().is_empty())
+                {
+                    self.problems.push(Problem {
+                        kind: ProblemKind::UnknownTag,
+                        at,
+                    });
                 }
                 (Node::new(at, scalar_value(&value, style, tag)), anchor_id)
             }
             Event::SequenceStart { anchor_id, .. } => (self.list(at)?, anchor_id),
-            Event::MappingStart { anchor_id, .. } => {
-                (self.map(at, |reader, _, value| reader.node(value).map(Some))?, anchor_id)
-            }
+            Event::MappingStart { anchor_id, .. } => (
+                self.map(at, |reader, _, value| reader.node(value).map(Some))?,
+                anchor_id,
+            ),
             Event::Alias { anchor_id, .. } => (self.alias(at, anchor_id)?, 0),
-            _ => match self.earlier_aliases.and_then(|aliases| aliases.get(&at.offset())) {
+            _ => match self
+                .earlier_aliases
+                .and_then(|aliases| aliases.get(&at.offset()))
+            {
                 Some(node) => (node.clone(), 0),
-                None => return Err(invalid(at, "an alias without an anchor; quote text that starts with `*`")),
+                None => {
+                    return Err(invalid(
+                        at,
+                        "an alias without an anchor; quote text that starts with `*`",
+                    ));
+                }
             },
         };
         if anchor != 0 {
             let (weight, height) = (self.weight - weight_before, self.deepest - self.depth);
-            let anchored = Anchored { node: node.clone(), offset: at.offset(), weight, height };
+            let anchored = Anchored {
+                node: node.clone(),
+                offset: at.offset(),
+                weight,
+                height,
+            };
             self.anchors.insert(anchor, anchored);
         }
         self.deepest = self.deepest.max(deepest_before);
@@ -196,7 +225,8 @@ impl<'a> Reader<'a> {
         loop {
             match located.0 {
                 Event::Scalar { anchor_id: 0, .. } => {}
-                Event::SequenceStart { anchor_id: 0, .. } | Event::MappingStart { anchor_id: 0, .. } => {
+                Event::SequenceStart { anchor_id: 0, .. }
+                | Event::MappingStart { anchor_id: 0, .. } => {
                     self.descend(self.origin(&located.1))?
                 }
                 Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.depth -= 1,
@@ -241,26 +271,44 @@ impl<'a> Reader<'a> {
             let key_at = self.origin(&located.1).of_key();
             let key = match located {
                 (Event::MappingEnd { .. }, span) => break span.end,
-                (Event::Scalar { value, style: ScalarStyle::Plain { .. }, .. }, _) if value == "<<" => {
+                (
+                    Event::Scalar {
+                        value,
+                        style: ScalarStyle::Plain { .. },
+                        ..
+                    },
+                    _,
+                ) if value == "<<" => {
                     let first = self.next()?;
-                    merges.push(Node { at: key_at, ..self.node(first)? });
+                    merges.push(Node {
+                        at: key_at,
+                        ..self.node(first)?
+                    });
                     continue;
                 }
-                (Event::Scalar { value, anchor_id: 0, .. }, _) => Some(Text::new(value)),
+                (
+                    Event::Scalar {
+                        value,
+                        anchor_id: 0,
+                        ..
+                    },
+                    _,
+                ) => Some(Text::new(value)),
                 located => key_text(&self.node(located)?),
             };
             let first = self.next()?;
             let Some(key) = key else {
-                self.problems.push(Problem { kind: ProblemKind::CollectionKey, at });
+                self.problems.push(Problem {
+                    kind: ProblemKind::CollectionKey,
+                    at,
+                });
                 self.skip(first)?;
                 continue;
             };
             if let Some(node) = value(self, &key, first)? {
-                if let Some(problem) = self
-                    .problems
-                    .last_mut()
-                    .filter(|problem| problem.kind == ProblemKind::UnknownTag && problem.at == node.at)
-                {
+                if let Some(problem) = self.problems.last_mut().filter(|problem| {
+                    problem.kind == ProblemKind::UnknownTag && problem.at == node.at
+                }) {
                     problem.at = key_at;
                 }
                 let node = Node { at: key_at, ..node };
@@ -276,20 +324,36 @@ impl<'a> Reader<'a> {
 
     fn finish_map(&mut self, at: Origin, entries: Vec<Entry>, merges: &[Node]) -> Node {
         let own = Node::map_noting_repeats(at, entries, |at| {
-            self.problems.push(Problem { kind: ProblemKind::RepeatedKey, at })
+            self.problems.push(Problem {
+                kind: ProblemKind::RepeatedKey,
+                at,
+            })
         });
         if merges.is_empty() {
             return own;
         }
         let mut merged = Vec::new();
         for merge in merges {
-            let maps = if merge.is_list() { merge.items() } else { std::slice::from_ref(merge) };
+            let maps = if merge.is_list() {
+                merge.items()
+            } else {
+                std::slice::from_ref(merge)
+            };
             if !maps.iter().all(Node::is_map) {
-                self.problems.push(Problem { kind: ProblemKind::BadMerge, at });
+                self.problems.push(Problem {
+                    kind: ProblemKind::BadMerge,
+                    at,
+                });
             }
             for (key, node) in maps.iter().rev().flat_map(Node::entries) {
-                if let Some(earlier) = own.entry(key).filter(|own| own.at < merge.at && *own != node) {
-                    self.problems.push(Problem { kind: ProblemKind::KeyBeforeMerge, at: earlier.at });
+                if let Some(earlier) = own
+                    .entry(key)
+                    .filter(|own| own.at < merge.at && *own != node)
+                {
+                    self.problems.push(Problem {
+                        kind: ProblemKind::KeyBeforeMerge,
+                        at: earlier.at,
+                    });
                 }
                 merged.push((key.clone(), node.clone()));
             }
@@ -302,7 +366,13 @@ impl<'a> Reader<'a> {
         let Some(anchored) = self.anchors.get(&anchor) else {
             return Err(invalid(at, "an alias names a node that contains it"));
         };
-        let (node, weight) = (Node { at, ..anchored.node.clone() }, anchored.weight);
+        let (node, weight) = (
+            Node {
+                at,
+                ..anchored.node.clone()
+            },
+            anchored.weight,
+        );
         self.deepest = self.depth + anchored.height;
         self.anchors_used.push(anchored.offset);
         self.alias_weight += weight;
@@ -331,7 +401,10 @@ impl<'a> Reader<'a> {
 
     fn note_not_finite(&mut self, node: &Node) {
         if matches!(node.value, Value::Float(number) if !number.is_finite()) {
-            self.problems.push(Problem { kind: ProblemKind::NotFinite, at: node.at });
+            self.problems.push(Problem {
+                kind: ProblemKind::NotFinite,
+                at: node.at,
+            });
         }
     }
 }
@@ -340,7 +413,11 @@ impl<'a> Reader<'a> {
 ///
 /// Go's parser takes a comment without a space before it, and ours has no option for that. So each
 /// such comment is blanked in a copy, which keeps all offsets.
-pub(super) fn with_glued_comments<T>(text: &str, base: usize, read: impl Fn(&str) -> Result<T>) -> Result<T> {
+pub(super) fn with_glued_comments<T>(
+    text: &str,
+    base: usize,
+    read: impl Fn(&str) -> Result<T>,
+) -> Result<T> {
     // Each costs another pass.
     const MOST_COMMENTS: usize = 20;
 
@@ -350,8 +427,11 @@ pub(super) fn with_glued_comments<T>(text: &str, base: usize, read: impl Fn(&str
             Err(error) if error.kind == ReadErrorKind::GluedComment => error.at.offset() - base,
             result => return result,
         };
-        let length = text[start..].find(['\n', '\r']).unwrap_or(text.len() - start);
-        text.to_mut().replace_range(start..start + length, &" ".repeat(length));
+        let length = text[start..]
+            .find(['\n', '\r'])
+            .unwrap_or(text.len() - start);
+        text.to_mut()
+            .replace_range(start..start + length, &" ".repeat(length));
     }
     read(&text)
 }
@@ -362,7 +442,10 @@ fn scalar_value(text: &str, style: ScalarStyle, tag: Option<Cow<'_, Tag>>) -> Va
         Some(Some("int" | "float" | "bool" | "null")) => scalar::resolve(text),
         Some(_) if tag.as_ref().is_some_and(|tag| tag.suffix() == "binary") => {
             let bytes = BASE64_STANDARD.decode(text.split_whitespace().collect::<String>());
-            bytes.map_or_else(|_| text.into(), |bytes| String::from_utf8_lossy(&bytes).as_ref().into())
+            bytes.map_or_else(
+                |_| text.into(),
+                |bytes| String::from_utf8_lossy(&bytes).as_ref().into(),
+            )
         }
         _ => text.into(),
     }
@@ -379,22 +462,36 @@ fn key_text(key: &Node) -> Option<Text> {
 pub(super) fn check_alias_weight(at: Origin, weight: usize) -> Result<()> {
     if weight > limits::ALIAS_BYTES {
         let limit = limits::describe(limits::ALIAS_BYTES);
-        return Err(past_limit(at, format!("aliases expand to more than {limit}")));
+        return Err(past_limit(
+            at,
+            format!("aliases expand to more than {limit}"),
+        ));
     }
     Ok(())
 }
 
 fn check_depth(at: Origin, depth: usize) -> Result<()> {
     if depth > limits::NESTING {
-        return Err(past_limit(at, format!("maps and lists nest deeper than {} levels", limits::NESTING)));
+        return Err(past_limit(
+            at,
+            format!("maps and lists nest deeper than {} levels", limits::NESTING),
+        ));
     }
     Ok(())
 }
 
 fn invalid(at: Origin, message: &str) -> ReadError {
-    ReadError { at, message: message.to_owned(), kind: ReadErrorKind::Invalid }
+    ReadError {
+        at,
+        message: message.to_owned(),
+        kind: ReadErrorKind::Invalid,
+    }
 }
 
 fn past_limit(at: Origin, message: String) -> ReadError {
-    ReadError { at, message, kind: ReadErrorKind::PastLimit }
+    ReadError {
+        at,
+        message,
+        kind: ReadErrorKind::PastLimit,
+    }
 }

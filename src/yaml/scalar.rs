@@ -4,7 +4,9 @@ use super::Value;
 
 /// The value of an unquoted scalar. `.inf` and `.nan` come back as floats that JSON cannot hold.
 pub fn resolve(text: &str) -> Value {
-    let Some(first) = text.bytes().next() else { return Value::Null };
+    let Some(first) = text.bytes().next() else {
+        return Value::Null;
+    };
     let special = match first {
         b'0'..=b'9' | b'+' | b'-' | b'.' => number(text),
         _ if text.len() <= 5 => word(text),
@@ -16,7 +18,9 @@ pub fn resolve(text: &str) -> Value {
 fn word(text: &str) -> Option<Value> {
     match text {
         "~" | "null" | "Null" | "NULL" => Some(Value::Null),
-        "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => Some(Value::Bool(true)),
+        "y" | "Y" | "yes" | "Yes" | "YES" | "true" | "True" | "TRUE" | "on" | "On" | "ON" => {
+            Some(Value::Bool(true))
+        }
         "n" | "N" | "no" | "No" | "NO" | "false" | "False" | "FALSE" | "off" | "Off" | "OFF" => {
             Some(Value::Bool(false))
         }
@@ -25,8 +29,10 @@ fn word(text: &str) -> Option<Value> {
 }
 
 fn number(text: &str) -> Option<Value> {
-    if matches!(text.strip_prefix(['+', '-']).unwrap_or(text), ".inf" | ".Inf" | ".INF")
-        || matches!(text, ".nan" | ".NaN" | ".NAN")
+    if matches!(
+        text.strip_prefix(['+', '-']).unwrap_or(text),
+        ".inf" | ".Inf" | ".INF"
+    ) || matches!(text, ".nan" | ".NaN" | ".NAN")
     {
         return Some(Value::Float(f64::NAN));
     }
@@ -50,18 +56,32 @@ fn integer(text: &str) -> Option<Value> {
         return None;
     }
     let magnitude = i128::from(u64::from_str_radix(digits, radix).ok()?);
-    let number = if text.starts_with('-') { -magnitude } else { magnitude };
+    let number = if text.starts_with('-') {
+        -magnitude
+    } else {
+        magnitude
+    };
     Some(i64::try_from(number).map_or(Value::Float(number as f64), Value::Int))
 }
 
 fn float(text: &str) -> Option<Value> {
-    if !text.bytes().all(|byte| byte.is_ascii_digit() || b"+-.eE".contains(&byte)) {
+    if !text
+        .bytes()
+        .all(|byte| byte.is_ascii_digit() || b"+-.eE".contains(&byte))
+    {
         return None;
     }
-    let number = text.parse::<f64>().ok().filter(|number| number.is_finite())?;
+    let number = text
+        .parse::<f64>()
+        .ok()
+        .filter(|number| number.is_finite())?;
     // Objects reach the API server as JSON, which writes 2.0 as 2.
     let is_whole = number.fract() == 0.0 && number.abs() < i64::MAX as f64;
-    Some(if is_whole { Value::Int(number as i64) } else { Value::Float(number) })
+    Some(if is_whole {
+        Value::Int(number as i64)
+    } else {
+        Value::Float(number)
+    })
 }
 
 /// Whether every YAML reader, 1.1 or 1.2, reads the text back as this string without quotes.
@@ -74,11 +94,15 @@ pub fn is_safe_unquoted(text: &str) -> bool {
         [first, ..] => first.is_ascii_alphabetic() || *first == b'/',
         [] => false,
     };
-    if !starts_safely || (bytes.len() <= 5 && WORDS.iter().any(|word| word.eq_ignore_ascii_case(text))) {
+    if !starts_safely
+        || (bytes.len() <= 5 && WORDS.iter().any(|word| word.eq_ignore_ascii_case(text)))
+    {
         return false;
     }
     // Most strings are keys and names, which the first test settles.
-    bytes.iter().all(|byte| matches!(byte, b'!'..=b'9' | b';'..=b'~'))
+    bytes
+        .iter()
+        .all(|byte| matches!(byte, b'!'..=b'9' | b';'..=b'~'))
         || (bytes.iter().all(|byte| matches!(byte, b' '..=b'~'))
             && !bytes.windows(2).any(|pair| matches!(pair, b": " | b" #"))
             && !text.ends_with([' ', ':']))
@@ -87,7 +111,10 @@ pub fn is_safe_unquoted(text: &str) -> bool {
 fn is_quantity_or_version(text: &str) -> bool {
     match text.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.') {
         "" => text.matches('.').count() >= 2,
-        unit => matches!(unit, "m" | "k" | "M" | "G" | "T" | "Ki" | "Mi" | "Gi" | "Ti"),
+        unit => matches!(
+            unit,
+            "m" | "k" | "M" | "G" | "T" | "Ki" | "Mi" | "Gi" | "Ti"
+        ),
     }
 }
 

@@ -56,7 +56,13 @@ pub fn parse(text: &str, source: usize) -> Result<Parsed> {
 }
 
 /// The whole tree of an object that [`read_stream`] found.
-pub fn reparse(text: &str, source: usize, range: Range<usize>, layout: Layout, aliases: &Aliases) -> Result<Parsed> {
+pub fn reparse(
+    text: &str,
+    source: usize,
+    range: Range<usize>,
+    layout: Layout,
+    aliases: &Aliases,
+) -> Result<Parsed> {
     let mut parsed = reader::with_glued_comments(&text[range.clone()], range.start, |part| {
         first_document(Reader::new(part, source, range.start, Some(aliases)))
     })?;
@@ -70,12 +76,20 @@ fn first_document(mut reader: Reader<'_>) -> Result<Parsed> {
     loop {
         match reader.next()? {
             (Event::StreamStart { .. } | Event::DocumentStart { .. }, _) => {}
-            (Event::StreamEnd { .. }, _) => return Ok(Parsed { root: Node::NULL, problems: Vec::new() }),
+            (Event::StreamEnd { .. }, _) => {
+                return Ok(Parsed {
+                    root: Node::NULL,
+                    problems: Vec::new(),
+                });
+            }
             located => {
                 let root = reader.node(located)?;
                 // Text after the root is only refused when the document's end is asked for.
                 reader.next()?;
-                return Ok(Parsed { root, problems: reader.problems });
+                return Ok(Parsed {
+                    root,
+                    problems: reader.problems,
+                });
             }
         }
     }
@@ -89,10 +103,19 @@ pub fn read_stream<T: From<Object> + Send>(
 ) -> Result<Stream<T>> {
     read_chunks(text, source, is_wanted, &chunks::of_yaml(text, 0)).or_else(|error| {
         // One JSON object is YAML too, so only a text that is not YAML pays for this second pass.
-        let Some(chunks) = chunks::of_json_stream(text) else { return Err(error) };
+        let Some(chunks) = chunks::of_json_stream(text) else {
+            return Err(error);
+        };
         let stream = read_chunks(text, source, is_wanted, &chunks)?;
-        let has_only_objects = stream.documents.iter().all(|document| document.object.parsed.root.has("kind"));
-        if has_only_objects { Ok(stream) } else { Err(error) }
+        let has_only_objects = stream
+            .documents
+            .iter()
+            .all(|document| document.object.parsed.root.has("kind"));
+        if has_only_objects {
+            Ok(stream)
+        } else {
+            Err(error)
+        }
     })
 }
 
@@ -104,11 +127,18 @@ fn read_chunks<T: From<Object> + Send>(
 ) -> Result<Stream<T>> {
     let chunks = parallel::map_heavy(chunks, |chunk| {
         reader::with_glued_comments(&text[chunk.clone()], chunk.start, |part| {
-            let mut splitter = Splitter { text: &text[..chunk.end], is_wanted, has_tag_directive: false };
+            let mut splitter = Splitter {
+                text: &text[..chunk.end],
+                is_wanted,
+                has_tag_directive: false,
+            };
             splitter.documents(Reader::new(part, source, chunk.start, None), chunk.start)
         })
     });
-    let mut stream = Stream { documents: Vec::new(), aliases: Aliases::new() };
+    let mut stream = Stream {
+        documents: Vec::new(),
+        aliases: Aliases::new(),
+    };
     let mut alias_weight = 0;
     for chunk in chunks {
         let (part, weight) = chunk?;
@@ -128,17 +158,31 @@ struct Splitter<'a> {
 }
 
 impl<'a> Splitter<'a> {
-    fn documents<T: From<Object>>(&mut self, mut reader: Reader<'a>, mut start: usize) -> Result<(Stream<T>, usize)> {
+    fn documents<T: From<Object>>(
+        &mut self,
+        mut reader: Reader<'a>,
+        mut start: usize,
+    ) -> Result<(Stream<T>, usize)> {
         let mut documents = Vec::new();
         loop {
             match reader.next()? {
                 (Event::StreamStart { .. }, _) => {}
                 (Event::StreamEnd { .. }, _) => {
-                    return Ok((Stream { documents, aliases: reader.aliases }, reader.alias_weight));
+                    return Ok((
+                        Stream {
+                            documents,
+                            aliases: reader.aliases,
+                        },
+                        reader.alias_weight,
+                    ));
                 }
                 (Event::DocumentStart { explicit, .. }, span) => {
-                    let prologue = self.text.get(start..reader.offset(&span.end)).unwrap_or_default();
-                    self.has_tag_directive = explicit && prologue.lines().any(|line| line.starts_with("%TAG"));
+                    let prologue = self
+                        .text
+                        .get(start..reader.offset(&span.end))
+                        .unwrap_or_default();
+                    self.has_tag_directive =
+                        explicit && prologue.lines().any(|line| line.starts_with("%TAG"));
                     if explicit && !self.has_tag_directive {
                         start = reader.offset(&span.end);
                     }
@@ -169,7 +213,13 @@ impl<'a> Splitter<'a> {
     ) -> Result<Object> {
         let at = reader.origin(&located.1);
         let (first_problem, first_alias) = (reader.problems.len(), reader.anchors_used.len());
-        let is_flow = matches!(located.0, Event::MappingStart { style: StructureStyle::Flow, .. });
+        let is_flow = matches!(
+            located.0,
+            Event::MappingStart {
+                style: StructureStyle::Flow,
+                ..
+            }
+        );
         let mut whole = self.is_wanted.is_some();
         reader.begin_object();
         let root = match located.0 {
@@ -191,10 +241,13 @@ impl<'a> Splitter<'a> {
                     }
                     ("apiVersion", ..) => {
                         let version = reader.node(value)?;
-                        whole &= self.is_wanted.is_some_and(|is_wanted| is_wanted(version.text()));
+                        whole &= self
+                            .is_wanted
+                            .is_some_and(|is_wanted| is_wanted(version.text()));
                         Ok(Some(version))
                     }
-                    ("kind" | "metadata", ..) | ("functionConfig" | "items" | "results", _, Some(_)) => {
+                    ("kind" | "metadata", ..)
+                    | ("functionConfig" | "items" | "results", _, Some(_)) => {
                         reader.node(value).map(Some)
                     }
                     _ if whole => reader.node(value).map(Some),
@@ -207,15 +260,26 @@ impl<'a> Splitter<'a> {
         let mut outside_anchors = reader.anchors_used.split_off(first_alias);
         outside_anchors.retain(|anchor| *anchor < at.offset());
         Ok(Object {
-            parsed: Parsed { root, problems: reader.problems.split_off(first_problem) },
+            parsed: Parsed {
+                root,
+                problems: reader.problems.split_off(first_problem),
+            },
             whole,
             range: at.offset()..reader.offset(&reader.last_end).max(at.offset()),
-            layout: if is_flow { Layout::Flow } else { Layout::Document },
+            layout: if is_flow {
+                Layout::Flow
+            } else {
+                Layout::Document
+            },
             outside_anchors,
         })
     }
 
-    fn entries<T: From<Object>>(&self, reader: &mut Reader<'a>, style: StructureStyle) -> Result<Vec<T>> {
+    fn entries<T: From<Object>>(
+        &self,
+        reader: &mut Reader<'a>,
+        style: StructureStyle,
+    ) -> Result<Vec<T>> {
         let mut entries = Vec::new();
         // A block entry ends where the next begins, so each waits for its successor.
         let mut waiting: Option<Object> = None;
@@ -223,7 +287,10 @@ impl<'a> Splitter<'a> {
             let located = reader.next()?;
             let offset = reader.offset(&located.1.start);
             let is_end = matches!(located.0, Event::SequenceEnd { .. });
-            let floor = waiting.as_ref().map_or(0, |object| object.parsed.root.at.offset()).min(offset);
+            let floor = waiting
+                .as_ref()
+                .map_or(0, |object| object.parsed.root.at.offset())
+                .min(offset);
             let boundary = match style {
                 StructureStyle::Flow => offset,
                 _ if is_end => end_of_block_list(self.text, offset),
@@ -247,9 +314,19 @@ impl<'a> Splitter<'a> {
                 StructureStyle::Flow if !object.parsed.root.is_map() => {
                     entries.push(without_text(object.parsed).into())
                 }
-                StructureStyle::Flow => entries.push(Object { layout: Layout::Flow, ..object }.into()),
+                StructureStyle::Flow => entries.push(
+                    Object {
+                        layout: Layout::Flow,
+                        ..object
+                    }
+                    .into(),
+                ),
                 _ => {
-                    waiting = Some(Object { range: boundary..boundary, layout: Layout::BlockEntry, ..object });
+                    waiting = Some(Object {
+                        range: boundary..boundary,
+                        layout: Layout::BlockEntry,
+                        ..object
+                    });
                 }
             }
         }
@@ -268,26 +345,50 @@ fn whole_entries<T: From<Object>>(reader: &mut Reader<'_>) -> Result<Vec<T>> {
         let first_problem = reader.problems.len();
         reader.begin_object();
         let root = reader.node(located)?;
-        entries.push(without_text(Parsed { root, problems: reader.problems.split_off(first_problem) }).into());
+        entries.push(
+            without_text(Parsed {
+                root,
+                problems: reader.problems.split_off(first_problem),
+            })
+            .into(),
+        );
     }
 }
 
 /// An object that has only its tree.
 pub fn without_text(parsed: Parsed) -> Object {
-    Object { parsed, whole: true, range: 0..0, layout: Layout::Flow, outside_anchors: Vec::new() }
+    Object {
+        parsed,
+        whole: true,
+        range: 0..0,
+        layout: Layout::Flow,
+        outside_anchors: Vec::new(),
+    }
 }
 
 fn is_block_scalar(event: &Event<'_>) -> bool {
-    matches!(event, Event::Scalar { style: ScalarStyle::Literal { .. } | ScalarStyle::Folded { .. }, .. })
+    matches!(
+        event,
+        Event::Scalar {
+            style: ScalarStyle::Literal { .. } | ScalarStyle::Folded { .. },
+            ..
+        }
+    )
 }
 
 fn line_start(text: &str, offset: usize) -> usize {
-    text[..offset].rfind(['\n', '\r']).map_or(0, |newline| newline + 1)
+    text[..offset]
+        .rfind(['\n', '\r'])
+        .map_or(0, |newline| newline + 1)
 }
 
 /// The parser reports the end of a block list at the token after it.
 fn end_of_block_list(text: &str, offset: usize) -> usize {
-    if offset == text.len() { offset } else { line_start(text, offset) }
+    if offset == text.len() {
+        offset
+    } else {
+        line_start(text, offset)
+    }
 }
 
 /// There is no event for a dash, so walk back from the node to it, then over the comments above.
@@ -301,7 +402,9 @@ fn start_of_block_entry(text: &str, node: usize) -> usize {
         let content = text[line..].trim_start_matches(' ');
         (text.len() - line - content.len(), content.as_bytes())
     };
-    let is_dash = |content: &[u8]| content.first() == Some(&b'-') && content.get(1).is_none_or(u8::is_ascii_whitespace);
+    let is_dash = |content: &[u8]| {
+        content.first() == Some(&b'-') && content.get(1).is_none_or(u8::is_ascii_whitespace)
+    };
     let mut start = line_start(text, node);
     while let Some(line) = above(start).filter(|_| !is_dash(indented(start).1)) {
         start = line;
@@ -310,7 +413,10 @@ fn start_of_block_entry(text: &str, node: usize) -> usize {
     while let Some(line) = above(start) {
         // A deeper `#` may be the last line of a block scalar, and one with a quote that of a string.
         let (column, content) = indented(line);
-        if column > dash_column || content.first() != Some(&b'#') || text[line..start].contains(['"', '\'', ']', '}']) {
+        if column > dash_column
+            || content.first() != Some(&b'#')
+            || text[line..start].contains(['"', '\'', ']', '}'])
+        {
             break;
         }
         start = line;

@@ -13,13 +13,21 @@ type Rank = fn(parent: &str, key: &str) -> usize;
 /// The node as a YAML document with sorted keys.
 pub fn to_yaml(node: &Node) -> String {
     let mut out = String::new();
-    Writer { out: &mut out, rank: None }.block(node, 0, "");
+    Writer {
+        out: &mut out,
+        rank: None,
+    }
+    .block(node, 0, "");
     out
 }
 
 /// Appends the node as a YAML document, with keys in the order of `rank` and then by name.
 pub fn write_ordered(out: &mut String, node: &Node, rank: Rank) {
-    Writer { out, rank: Some(rank) }.block(node, 0, "");
+    Writer {
+        out,
+        rank: Some(rank),
+    }
+    .block(node, 0, "");
 }
 
 /// Appends the node as an entry of a block list whose dashes stand at `indent`.
@@ -50,7 +58,9 @@ impl Writer<'_> {
     /// Writes from the current position, which is at column `indent`.
     fn block(&mut self, node: &Node, indent: usize, parent: &str) {
         match (&node.value, self.rank) {
-            (Value::Map(entries), None) if !entries.is_empty() => self.entries(entries.iter(), indent),
+            (Value::Map(entries), None) if !entries.is_empty() => {
+                self.entries(entries.iter(), indent)
+            }
             (Value::Map(entries), Some(rank)) if !entries.is_empty() => {
                 let mut ranked: Vec<&Entry> = entries.iter().collect();
                 ranked.sort_by_key(|(key, _)| rank(parent, key));
@@ -97,18 +107,25 @@ impl Writer<'_> {
     fn leaf(&mut self, node: &Node, indent: usize) {
         match &node.value {
             Value::Str(text) if scalar::is_safe_unquoted(text) => self.out.push_str(text),
-            Value::Str(text) if fits_literal_block(text) => return self.literal_block(text, indent),
+            Value::Str(text) if fits_literal_block(text) => {
+                return self.literal_block(text, indent);
+            }
             _ => flow(self.out, node),
         }
         self.out.push('\n');
     }
 
     fn string(&mut self, text: &str) {
-        if scalar::is_safe_unquoted(text) { self.out.push_str(text) } else { quoted(self.out, text) }
+        if scalar::is_safe_unquoted(text) {
+            self.out.push_str(text)
+        } else {
+            quoted(self.out, text)
+        }
     }
 
     fn literal_block(&mut self, text: &str, indent: usize) {
-        self.out.push_str(if text.ends_with('\n') { "|\n" } else { "|-\n" });
+        self.out
+            .push_str(if text.ends_with('\n') { "|\n" } else { "|-\n" });
         for line in text.lines() {
             self.indent(if line.is_empty() { 0 } else { indent });
             self.out.push_str(line);
@@ -131,11 +148,17 @@ fn fits_literal_block(text: &str) -> bool {
         && !text.starts_with([' ', '\t', '\n'])
         && !text.ends_with("\n\n")
         && text.split('\n').all(|line| !line.ends_with([' ', '\t']))
-        && text.chars().all(|c| matches!(c, '\n' | '\t') || !needs_escape(c))
+        && text
+            .chars()
+            .all(|c| matches!(c, '\n' | '\t') || !needs_escape(c))
 }
 
 fn needs_escape(c: char) -> bool {
-    c.is_control() || matches!(c, '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
+    c.is_control()
+        || matches!(
+            c,
+            '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+        )
 }
 
 fn quoted(out: &mut String, text: &str) {

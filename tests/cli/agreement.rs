@@ -2,11 +2,17 @@
 
 use crate::support::findings_with;
 
-const GATES: &str = "featureGates: {RayClusterNetworkPolicy: true, GCSFaultToleranceEmbeddedStorage: true}";
+const GATES: &str =
+    "featureGates: {RayClusterNetworkPolicy: true, GCSFaultToleranceEmbeddedStorage: true}";
 
 /// The rules of the real components' groups that a cluster breaks. Each `(slot, text)` adds fields to a map.
 fn refusals(additions: &[(&str, &str)]) -> Vec<String> {
-    let slot = |name: &str| additions.iter().find(|(slot, _)| *slot == name).map_or("", |(_, text)| text);
+    let slot = |name: &str| {
+        additions
+            .iter()
+            .find(|(slot, _)| *slot == name)
+            .map_or("", |(_, text)| text)
+    };
     let template = format!(
         "{{metadata: {{{}}}, spec: {{containers: [{{name: ray, image: ray, {}}}], {}}}}}",
         slot("podMetadata"),
@@ -25,8 +31,14 @@ fn refusals(additions: &[(&str, &str)]) -> Vec<String> {
 
 fn refusals_of(object: &str) -> Vec<String> {
     let findings = findings_with(object, GATES);
-    let rules = findings.iter().filter_map(|finding| finding.split(' ').next());
-    let is_refusal = |rule: &&str| ["input/", "schema/", "kuberay/", "workload/"].iter().any(|it| rule.starts_with(it));
+    let rules = findings
+        .iter()
+        .filter_map(|finding| finding.split(' ').next());
+    let is_refusal = |rule: &&str| {
+        ["input/", "schema/", "kuberay/", "workload/"]
+            .iter()
+            .any(|it| rule.starts_with(it))
+    };
     rules.filter(is_refusal).map(str::to_owned).collect()
 }
 
@@ -37,8 +49,16 @@ fn assert_cases(rule: &str, slot: &str, cases: &[&str]) {
         let (before, rest) = case.split_once('<').unwrap();
         let (choice, after) = rest.split_once('>').unwrap();
         let (good, bad) = choice.split_once('|').unwrap();
-        assert_eq!(refusals(&[(slot, &format!("{before}{good}{after}"))]), [""; 0], "{case}");
-        assert_eq!(refusals(&[(slot, &format!("{before}{bad}{after}"))]), [rule], "{case}");
+        assert_eq!(
+            refusals(&[(slot, &format!("{before}{good}{after}"))]),
+            [""; 0],
+            "{case}"
+        );
+        assert_eq!(
+            refusals(&[(slot, &format!("{before}{bad}{after}"))]),
+            [rule],
+            "{case}"
+        );
     }
 }
 
@@ -108,8 +128,16 @@ fn services_are_checked() {
 #[test]
 fn security_settings_are_checked() {
     let rule = "workload/security-context";
-    assert_cases(rule, "container", &["securityContext: {procMount: <Default|Unmasked>}"]);
-    assert_cases(rule, "pod", &["hostIPC: <false|true>, securityContext: {sysctls: [{name: kernel.sem, value: a}]}"]);
+    assert_cases(
+        rule,
+        "container",
+        &["securityContext: {procMount: <Default|Unmasked>}"],
+    );
+    assert_cases(
+        rule,
+        "pod",
+        &["hostIPC: <false|true>, securityContext: {sysctls: [{name: kernel.sem, value: a}]}"],
+    );
     let annotations = [
         "annotations: {container.apparmor.security.beta.kubernetes.io/<ray|other>: unconfined}",
         "annotations: {seccomp.security.alpha.kubernetes.io/pod: <docker/default|default>}",
@@ -126,7 +154,11 @@ fn security_settings_are_checked() {
 #[test]
 fn rarer_pod_fields_are_checked() {
     assert_cases("workload/resources", "pod", &["overhead: {<cpu|cpus>: 1}"]);
-    assert_cases("workload/dns", "pod", &["hostnameOverride: a, hostNetwork: <false|true>"]);
+    assert_cases(
+        "workload/dns",
+        "pod",
+        &["hostnameOverride: a, hostNetwork: <false|true>"],
+    );
     let cost = "annotations: {controller.kubernetes.io/pod-deletion-cost: <'-1'|low>}";
     assert_cases("workload/pod-metadata", "podMetadata", &[cost]);
     let rules = "<restartPolicy: Never, |>restartPolicyRules: [{action: Restart, exitCodes: {operator: In}}]";
@@ -142,14 +174,21 @@ fn rarer_pod_fields_are_checked() {
 fn a_pods_own_resources_must_hold_the_operators_containers() {
     let pod = ("pod", "resources: {requests: {memory: 256Mi}}");
     assert_eq!(refusals(&[pod]), [""; 0]);
-    assert_eq!(refusals(&[pod, ("spec", "enableInTreeAutoscaling: true")]), ["workload/request-above-limit"]);
+    assert_eq!(
+        refusals(&[pod, ("spec", "enableInTreeAutoscaling: true")]),
+        ["workload/request-above-limit"]
+    );
 }
 
 #[test]
 fn owners_and_statuses_are_checked() {
     let owner = "ownerReferences: [{apiVersion: v1, kind: A, name: a, uid: <a|''>}]";
     assert_cases("schema/metadata", "metadata", &[owner]);
-    assert_cases("schema/unknown-field", "root", &["status: {state: <1|{a: b}>}"]);
+    assert_cases(
+        "schema/unknown-field",
+        "root",
+        &["status: {state: <1|{a: b}>}"],
+    );
     let port = "headService: {status: {loadBalancer: {ingress: [{ports: [{port: 1, protocol: TCP<, error: a|>}]}]}}}";
     assert_cases("schema/missing-field", "head", &[port]);
 }
@@ -174,14 +213,22 @@ fn a_label_key_of_the_pod_may_not_repeat_its_selector() {
     let spread = "topologySpreadConstraints: [{maxSkew: 1, topologyKey: a, whenUnsatisfiable: DoNotSchedule, \
         labelSelector: {matchLabels: {team: a}}, matchLabelKeys: [team]}]";
     assert_eq!(refusals(&[("pod", spread)]), [""; 0]);
-    assert_eq!(refusals(&[("pod", spread), ("podMetadata", "labels: {team: a}")]), ["workload/placement"]);
+    assert_eq!(
+        refusals(&[("pod", spread), ("podMetadata", "labels: {team: a}")]),
+        ["workload/placement"]
+    );
 }
 
 #[test]
 fn a_scheduled_job_cannot_carry_an_empty_submitter_template() {
     let job = "{submissionMode: HTTPMode, clusterSelector: {ray.io/cluster: a}, submitterPodTemplate: {}}";
-    let object = |kind, spec| format!("{{apiVersion: ray.io/v1, kind: {kind}, metadata: {{name: a}}, spec: {spec}}}");
+    let object = |kind, spec| {
+        format!("{{apiVersion: ray.io/v1, kind: {kind}, metadata: {{name: a}}, spec: {spec}}}")
+    };
     assert_eq!(refusals_of(&object("RayJob", job)), [""; 0]);
     let scheduled = format!("{{schedule: '@daily', jobTemplate: {job}}}");
-    assert_eq!(refusals_of(&object("RayCronJob", &scheduled)), ["workload/submitter"]);
+    assert_eq!(
+        refusals_of(&object("RayCronJob", &scheduled)),
+        ["workload/submitter"]
+    );
 }

@@ -10,7 +10,9 @@ const CLAIMING: &str = "replicas: 2, pod: {resourceClaims: [{name: c, resourceCl
     container: {resources: {claims: [{name: c}]}}";
 
 fn worker(settings: &str) -> String {
-    template(&format!("workers: {{w: {{cpu: 1, memory: 4, {settings}}}}}"))
+    template(&format!(
+        "workers: {{w: {{cpu: 1, memory: 4, {settings}}}}}"
+    ))
 }
 
 fn claim_template(request: &str) -> String {
@@ -29,7 +31,10 @@ fn limited_to(gpus: &str) -> String {
 }
 
 fn rules_under(text: &str, config: &str) -> Vec<String> {
-    findings_with(text, config).iter().map(|finding| finding.split(' ').next().unwrap().to_owned()).collect()
+    findings_with(text, config)
+        .iter()
+        .map(|finding| finding.split(' ').next().unwrap().to_owned())
+        .collect()
 }
 
 fn summary(text: &str) -> Value {
@@ -42,7 +47,10 @@ fn ray_is_told_of_claimed_gpus_or_left_to_find_them() {
         (TWO_GPUS, json!("2")),
         ("deviceClassName: gpu.amd.com", json!("1")),
         ("exactly: {deviceClassName: dra.net}", json!("0")),
-        ("exactly: {deviceClassName: gpu.nvidia.com, allocationMode: All}", Value::Null),
+        (
+            "exactly: {deviceClassName: gpu.nvidia.com, allocationMode: All}",
+            Value::Null,
+        ),
         ("exactly: {deviceClassName: large}", Value::Null),
         (
             "firstAvailable: [{name: a, deviceClassName: gpu.nvidia.com}, {name: b, deviceClassName: mig.nvidia.com, count: 2}]",
@@ -50,12 +58,29 @@ fn ray_is_told_of_claimed_gpus_or_left_to_find_them() {
         ),
     ];
     for (request, expected) in cases {
-        assert_eq!(gpus_told_to_ray(&(worker(CLAIMING) + &claim_template(request))), expected, "{request}");
+        assert_eq!(
+            gpus_told_to_ray(&(worker(CLAIMING) + &claim_template(request))),
+            expected,
+            "{request}"
+        );
     }
     assert_eq!(gpus_told_to_ray(&worker(CLAIMING)), Value::Null);
-    assert_eq!(gpus_told_to_ray(&worker(&format!("{CLAIMING}, gpu: 4"))), "4");
-    assert_eq!(gpus_told_to_ray(&worker(&format!("{CLAIMING}, rayStartParams: {{num-gpus: 3}}"))), "3");
-    assert_eq!(gpus_told_to_ray(&worker(&format!("{CLAIMING}, rayStartParams: {{num-gpus: null}}"))), Value::Null);
+    assert_eq!(
+        gpus_told_to_ray(&worker(&format!("{CLAIMING}, gpu: 4"))),
+        "4"
+    );
+    assert_eq!(
+        gpus_told_to_ray(&worker(&format!(
+            "{CLAIMING}, rayStartParams: {{num-gpus: 3}}"
+        ))),
+        "3"
+    );
+    assert_eq!(
+        gpus_told_to_ray(&worker(&format!(
+            "{CLAIMING}, rayStartParams: {{num-gpus: null}}"
+        ))),
+        Value::Null
+    );
 }
 
 #[test]
@@ -71,7 +96,10 @@ fn ray_is_left_to_find_shared_gpus() {
         assert_eq!(gpus_told_to_ray(&worker(share)), Value::Null, "{share}");
         assert_eq!(findings(&worker(share)), NONE, "{share}");
         assert_eq!(
-            rules_under(&worker(&format!("{share}, rayStartParams: {{num-gpus: 0}}")), ""),
+            rules_under(
+                &worker(&format!("{share}, rayStartParams: {{num-gpus: 0}}")),
+                ""
+            ),
             ["runtime/unseen-accelerator?"]
         );
         assert_eq!(
@@ -83,9 +111,10 @@ fn ray_is_left_to_find_shared_gpus() {
 
 #[test]
 fn import_hides_no_gpu_and_adds_no_count() {
-    for (settings, others) in
-        [("podAnnotations: {gpu-fraction: '0.5'}", String::new()), (CLAIMING, claim_template(TWO_GPUS))]
-    {
+    for (settings, others) in [
+        ("podAnnotations: {gpu-fraction: '0.5'}", String::new()),
+        (CLAIMING, claim_template(TWO_GPUS)),
+    ] {
         let original = run(&["render", "-"], &worker(settings)).stdout + &others;
         let imported = run(&["import", "-"], &original).stdout;
         assert_eq!(documents(&imported)[0]["kind"], "RayClusterTemplate");
@@ -97,14 +126,24 @@ fn import_hides_no_gpu_and_adds_no_count() {
 fn claims_and_shares_count_in_the_summary() {
     let gpus = |text: &str| summary(text)["total"]["resources"]["nvidia.com/gpu"]["max"].clone();
     assert_eq!(gpus(&(worker(CLAIMING) + &claim_template(TWO_GPUS))), "4");
-    assert_eq!(gpus(&worker("replicas: 3, podAnnotations: {gpu-fraction: '0.5'}")), "1.5");
-    assert_eq!(summary(&worker(CLAIMING))["clusters"][0]["uncountedClaims"], json!(["devices"]));
+    assert_eq!(
+        gpus(&worker(
+            "replicas: 3, podAnnotations: {gpu-fraction: '0.5'}"
+        )),
+        "1.5"
+    );
+    assert_eq!(
+        summary(&worker(CLAIMING))["clusters"][0]["uncountedClaims"],
+        json!(["devices"])
+    );
 }
 
 #[test]
 fn each_way_to_a_gpu_counts_against_the_policy() {
     let gpus = |count: u32| format!("resources: {{limits: {{nvidia.com/gpu: {count}}}}}");
-    let init = |name: &str, count: u32, more: &str| format!("{{name: {name}, image: a, {}, {more}}}", gpus(count));
+    let init = |name: &str, count: u32, more: &str| {
+        format!("{{name: {name}, image: a, {}, {more}}}", gpus(count))
+    };
     let shared_claim = "---\napiVersion: resource.k8s.io/v1\nkind: ResourceClaim\nmetadata: {name: devices}\n\
         spec: {devices: {requests: [{name: r, exactly: {deviceClassName: gpu.nvidia.com, count: 4}}]}}\n";
     let own_class = "---\napiVersion: resource.k8s.io/v1\nkind: DeviceClass\nmetadata: {name: large}\n\
@@ -112,30 +151,48 @@ fn each_way_to_a_gpu_counts_against_the_policy() {
 
     // Each of these asks for exactly four.
     let cases = [
-        worker(&format!("replicas: 2, gpu: 1, pod: {{initContainers: [{}, {}]}}", init("a", 2, ""), init("b", 1, ""))),
+        worker(&format!(
+            "replicas: 2, gpu: 1, pod: {{initContainers: [{}, {}]}}",
+            init("a", 2, ""),
+            init("b", 1, "")
+        )),
         worker(&format!(
             "gpu: 1, pod: {{initContainers: [{}, {}]}}",
             init("a", 1, "restartPolicy: Always"),
             init("b", 3, "")
         )),
         worker(CLAIMING) + &claim_template(TWO_GPUS),
-        worker(CLAIMING) + &claim_template("exactly: {deviceClassName: large, count: 2}") + own_class,
+        worker(CLAIMING)
+            + &claim_template("exactly: {deviceClassName: large, count: 2}")
+            + own_class,
         worker(&CLAIMING.replace("resourceClaimTemplateName", "resourceClaimName")) + shared_claim,
         worker("replicas: 8, podAnnotations: {gpu-fraction: '0.5'}"),
         worker("resources: {deviceclass.resource.kubernetes.io/gpu.nvidia.com: 4}"),
         template(&format!("autoscaler: {{enabled: true, {}}}", gpus(4))),
-        template(&format!("jobs: {{j: {{entrypoint: x, submitter: {{container: {{{}}}}}}}}}", gpus(4))),
+        template(&format!(
+            "jobs: {{j: {{entrypoint: x, submitter: {{container: {{{}}}}}}}}}",
+            gpus(4)
+        )),
     ];
     for text in cases {
         assert_eq!(findings_with(&text, &limited_to("4")), NONE, "{text}");
-        assert_eq!(rules_under(&text, &limited_to("3")), ["policy/resources"], "{text}");
+        assert_eq!(
+            rules_under(&text, &limited_to("3")),
+            ["policy/resources"],
+            "{text}"
+        );
     }
 }
 
 #[test]
 fn kuberays_own_containers_are_free_at_their_default_size() {
-    let text = template("mode: Job, head: {cpu: 1}, workers: {w: {replicas: {max: 3}}}, jobs: {j: {entrypoint: x}}");
-    assert_eq!(findings_with(&text, "policy: {maxResources: {cpu: 4}}"), NONE);
+    let text = template(
+        "mode: Job, head: {cpu: 1}, workers: {w: {replicas: {max: 3}}}, jobs: {j: {entrypoint: x}}",
+    );
+    assert_eq!(
+        findings_with(&text, "policy: {maxResources: {cpu: 4}}"),
+        NONE
+    );
 }
 
 #[test]
@@ -147,22 +204,44 @@ fn a_claim_that_cannot_be_counted_does_not_get_past_a_limit_on_devices() {
     ];
     for claim in claims {
         let text = worker(CLAIMING) + &claim;
-        assert_eq!(rules_under(&text, &limited_to("100")), ["policy/uncounted-claim"], "{claim}");
-        assert_eq!(findings_with(&text, "policy: {maxResources: {cpu: 100}}"), NONE);
+        assert_eq!(
+            rules_under(&text, &limited_to("100")),
+            ["policy/uncounted-claim"],
+            "{claim}"
+        );
+        assert_eq!(
+            findings_with(&text, "policy: {maxResources: {cpu: 100}}"),
+            NONE
+        );
     }
-    let network = worker(CLAIMING) + &claim_template("exactly: {deviceClassName: dra.net, allocationMode: All}");
+    let network = worker(CLAIMING)
+        + &claim_template("exactly: {deviceClassName: dra.net, allocationMode: All}");
     assert_eq!(findings_with(&network, &limited_to("0")), NONE);
 }
 
 #[test]
 fn the_advice_on_neuron_devices_leads_to_their_cores() {
-    let trainium =
-        "resources: {aws.amazon.com/neuron: 16}, nodeSelector: {node.kubernetes.io/instance-type: trn1.32xlarge}";
-    let mapped =
-        worker(trainium).replace("workers:", "resourceMapping: {aws.amazon.com/neuron: neuron_cores}, workers:");
+    let trainium = "resources: {aws.amazon.com/neuron: 16}, nodeSelector: {node.kubernetes.io/instance-type: trn1.32xlarge}";
+    let mapped = worker(trainium).replace(
+        "workers:",
+        "resourceMapping: {aws.amazon.com/neuron: neuron_cores}, workers:",
+    );
     for text in [worker(trainium), mapped] {
-        let [result] = &results_with(&text, "")[..] else { panic!("{text}") };
-        assert!(result["message"].as_str().unwrap().contains("16 have 32 cores here"), "{result}");
+        let [result] = &results_with(&text, "")[..] else {
+            panic!("{text}")
+        };
+        assert!(
+            result["message"]
+                .as_str()
+                .unwrap()
+                .contains("16 have 32 cores here"),
+            "{result}"
+        );
     }
-    assert_eq!(findings(&worker(&format!("{trainium}, rayResources: {{neuron_cores: 32}}"))), NONE);
+    assert_eq!(
+        findings(&worker(&format!(
+            "{trainium}, rayResources: {{neuron_cores: 32}}"
+        ))),
+        NONE
+    );
 }

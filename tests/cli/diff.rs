@@ -7,7 +7,10 @@ use crate::support::{IMAGE, Run, bare_template, directory, profile, run_in, temp
 const FORMATS: [&str; 3] = ["text", "json", "markdown"];
 
 fn diff(old: &str, new: &str, format: &str) -> Run {
-    run_in(&directory(&[("old.yaml", old), ("new.yaml", new)]), &["diff", "--format", format, "old.yaml", "new.yaml"])
+    run_in(
+        &directory(&[("old.yaml", old), ("new.yaml", new)]),
+        &["diff", "--format", format, "old.yaml", "new.yaml"],
+    )
 }
 
 fn changes(old: &str, new: &str) -> Vec<Value> {
@@ -38,8 +41,14 @@ fn text_and_markdown() {
     ];
     let new = [
         named("grown", &template("workers: {a: {replicas: 3, cpu: 2}}")),
-        named("served", &template(&format!("{serve}, serviceAccountName: serve"))),
-        named("added", &template("mode: Job, jobs: {default: {entrypoint: python a.py}}")),
+        named(
+            "served",
+            &template(&format!("{serve}, serviceAccountName: serve")),
+        ),
+        named(
+            "added",
+            &template("mode: Job, jobs: {default: {entrypoint: python a.py}}"),
+        ),
     ];
     for format in ["text", "markdown"] {
         let run = diff(&old.concat(), &new.concat(), format);
@@ -57,33 +66,60 @@ fn key_order_and_the_spelling_of_a_quantity_are_no_change() {
 
 #[test]
 fn embedded_yaml_is_compared_by_its_fields() {
-    let old = service("applications: [{name: a, import_path: m:app, deployments: [{name: D, num_replicas: 1}]}]", "");
-    let new = service("applications: [{deployments: [{num_replicas: 1, name: D}], import_path: m:app, name: a}]", "");
+    let old = service(
+        "applications: [{name: a, import_path: m:app, deployments: [{name: D, num_replicas: 1}]}]",
+        "",
+    );
+    let new = service(
+        "applications: [{deployments: [{num_replicas: 1, name: D}], import_path: m:app, name: a}]",
+        "",
+    );
     assert_eq!(changes(&old, &new), [] as [Value; 0]);
     let change = &changes(&old, &new.replace("num_replicas: 1", "num_replicas: 3"))[0];
     let path = "spec.serveConfigV2.applications[a].deployments[D].num_replicas";
-    assert_eq!(change["fields"], json!([{"path": path, "old": "1", "new": "3"}]));
+    assert_eq!(
+        change["fields"],
+        json!([{"path": path, "old": "1", "new": "3"}])
+    );
     assert_eq!(change["effects"], json!(["serve-updated"]));
 }
 
 #[test]
 fn an_empty_storage_class_is_a_change() {
     let claim = |class: &str| {
-        service("", &format!("volumes: [{{name: v, ephemeral: {{volumeClaimTemplate: {{spec: {{{class}}}}}}}}}]"))
+        service(
+            "",
+            &format!(
+                "volumes: [{{name: v, ephemeral: {{volumeClaimTemplate: {{spec: {{{class}}}}}}}}}]"
+            ),
+        )
     };
-    assert_eq!(changes(&claim(""), &claim("storageClassName: ''"))[0]["effects"], json!(["cluster-replaced"]));
+    assert_eq!(
+        changes(&claim(""), &claim("storageClassName: ''"))[0]["effects"],
+        json!(["cluster-replaced"])
+    );
 }
 
 #[test]
 fn one_edit_to_a_profile_shows_every_team() {
     let repository = |image: &str| {
-        let teams = ["a", "b"].map(|team| named(team, &bare_template("extends: [base]"))).concat();
+        let teams = ["a", "b"]
+            .map(|team| named(team, &bare_template("extends: [base]")))
+            .concat();
         profile("name: base", &format!("image: {image}")) + &teams + &named("apart", &template(""))
     };
     let changes = changes(&repository(IMAGE), &repository(&format!("{IMAGE}-gpu")));
-    let touched: Vec<Value> =
-        changes.iter().map(|change| json!([change["resource"]["name"], change["effects"]])).collect();
-    assert_eq!(touched, [json!(["a", ["new-pods-only"]]), json!(["b", ["new-pods-only"]])]);
+    let touched: Vec<Value> = changes
+        .iter()
+        .map(|change| json!([change["resource"]["name"], change["effects"]]))
+        .collect();
+    assert_eq!(
+        touched,
+        [
+            json!(["a", ["new-pods-only"]]),
+            json!(["b", ["new-pods-only"]])
+        ]
+    );
 }
 
 #[test]
@@ -103,11 +139,15 @@ fn no_secret_is_shown() {
             .to_owned(),
         "---\napiVersion: example.com/v1\nkind: Other\nmetadata: {name: o}\nspec: {dsn: SECRET}\n".to_owned(),
     ];
-    let [old, new] = ["hunter1", "hunter2"].map(|secret| everywhere.concat().replace("SECRET", secret));
+    let [old, new] =
+        ["hunter1", "hunter2"].map(|secret| everywhere.concat().replace("SECRET", secret));
     for format in FORMATS {
         let run = diff(&old, &new, format);
         assert!(run.stdout.contains("(hidden)"), "{run:?}");
-        assert!(!(run.stdout.clone() + &run.stderr).contains("hunter"), "{run:?}");
+        assert!(
+            !(run.stdout.clone() + &run.stderr).contains("hunter"),
+            "{run:?}"
+        );
     }
 }
 
@@ -119,22 +159,65 @@ fn figures_ports_and_names_are_shown() {
     let queue = "spec: {resourceGroups: [{flavors: [{name: f, resources: [{name: cpu, nominalQuota: N}]}]}]}";
     let pod = "spec: {template: {spec: {containers: [{name: c, ports: [{containerPort: N}]}]}}}";
     let cases = [
-        (foreign("v1", "ResourceQuota", "spec: {hard: {pods: N}}"), "spec.hard.pods: 11 -> 12"),
-        (foreign("kueue.x-k8s.io/v1beta2", "ClusterQueue", queue), "resources[cpu].nominalQuota: 11 -> 12"),
-        (foreign("v1", "Service", "spec: {ports: [{name: web, port: N}]}"), "ports[web].port: 11 -> 12"),
-        (foreign("apps/v1", "Deployment", pod), "containerPort: 11 -> 12"),
-        (foreign("example.com/v1", "Other", "spec: {metricsPort: N}"), "spec.metricsPort: 11 -> 12"),
-        (foreign("example.com/v1", "Other", "spec: {minio_pin: N}"), "spec.minio_pin: (hidden) -> (hidden)"),
-        (foreign("v1", "Secret", "stringData: {port: 'N'}"), "stringData.port: (hidden) -> (hidden)"),
-        (service("{http_options: {port: N}, applications: []}", ""), "http_options.port: 11 -> 12"),
-        (template("gcsFaultTolerance: {redisAddress: 'redis:N'}"), "redisAddress: redis:11 -> redis:12"),
-        (template("head: {rayStartParams: {dashboard-port: N}}"), "dashboard-port: 11 -> 12"),
-        (template("tolerations: [{key: a, value: vN}]"), "tolerations[0].value: v11 -> v12"),
-        (template("env: {S3_KEY: aN}"), "env[S3_KEY].value: (hidden) -> (hidden)"),
-        (template("env: {A: {secretKeyRef: {name: hf, key: vN}}}"), "secretKeyRef.key: v11 -> v12"),
+        (
+            foreign("v1", "ResourceQuota", "spec: {hard: {pods: N}}"),
+            "spec.hard.pods: 11 -> 12",
+        ),
+        (
+            foreign("kueue.x-k8s.io/v1beta2", "ClusterQueue", queue),
+            "resources[cpu].nominalQuota: 11 -> 12",
+        ),
+        (
+            foreign("v1", "Service", "spec: {ports: [{name: web, port: N}]}"),
+            "ports[web].port: 11 -> 12",
+        ),
+        (
+            foreign("apps/v1", "Deployment", pod),
+            "containerPort: 11 -> 12",
+        ),
+        (
+            foreign("example.com/v1", "Other", "spec: {metricsPort: N}"),
+            "spec.metricsPort: 11 -> 12",
+        ),
+        (
+            foreign("example.com/v1", "Other", "spec: {minio_pin: N}"),
+            "spec.minio_pin: (hidden) -> (hidden)",
+        ),
+        (
+            foreign("v1", "Secret", "stringData: {port: 'N'}"),
+            "stringData.port: (hidden) -> (hidden)",
+        ),
+        (
+            service("{http_options: {port: N}, applications: []}", ""),
+            "http_options.port: 11 -> 12",
+        ),
+        (
+            template("gcsFaultTolerance: {redisAddress: 'redis:N'}"),
+            "redisAddress: redis:11 -> redis:12",
+        ),
+        (
+            template("head: {rayStartParams: {dashboard-port: N}}"),
+            "dashboard-port: 11 -> 12",
+        ),
+        (
+            template("tolerations: [{key: a, value: vN}]"),
+            "tolerations[0].value: v11 -> v12",
+        ),
+        (
+            template("env: {S3_KEY: aN}"),
+            "env[S3_KEY].value: (hidden) -> (hidden)",
+        ),
+        (
+            template("env: {A: {secretKeyRef: {name: hf, key: vN}}}"),
+            "secretKeyRef.key: v11 -> v12",
+        ),
     ];
     for (object, expected) in cases {
-        let run = diff(&object.replace('N', "11"), &object.replace('N', "12"), "text");
+        let run = diff(
+            &object.replace('N', "11"),
+            &object.replace('N', "12"),
+            "text",
+        );
         assert!(run.stdout.contains(expected), "{expected}: {run:?}");
     }
 }
@@ -142,19 +225,35 @@ fn figures_ports_and_names_are_shown() {
 #[test]
 fn names_stay_text_in_markdown() {
     let object = |image: &str| {
-        format!("apiVersion: v1\nkind: Pod\nmetadata: {{name: \"a|<b>@team\\n# x\"}}\nspec: {{image: \"{image}\"}}\n")
+        format!(
+            "apiVersion: v1\nkind: Pod\nmetadata: {{name: \"a|<b>@team\\n# x\"}}\nspec: {{image: \"{image}\"}}\n"
+        )
     };
     let page = diff(&object("a"), &object("`` [x](y)\\n# x"), "markdown").stdout;
-    assert!(page.contains(r"| `Pod a\|<b>@team\n# x` | updated |"), "{page}");
-    assert!(page.contains(r"- ``` ~ spec.image: a -> `` [x](y)\n# x ```"), "{page}");
+    assert!(
+        page.contains(r"| `Pod a\|<b>@team\n# x` | updated |"),
+        "{page}"
+    );
+    assert!(
+        page.contains(r"- ``` ~ spec.image: a -> `` [x](y)\n# x ```"),
+        "{page}"
+    );
     assert!(!page.contains("\n# x"), "{page}");
 }
 
 #[test]
 fn markdown_fits_in_a_comment() {
-    let many = |spec: &str| (0..900).map(|index| named(&format!("c{index}"), &template(spec))).collect::<String>();
+    let many = |spec: &str| {
+        (0..900)
+            .map(|index| named(&format!("c{index}"), &template(spec)))
+            .collect::<String>()
+    };
     let page = diff(&many(""), &many("head: {cpu: 3}"), "markdown").stdout;
-    assert!(page.starts_with("### Objects changed: 900,") && page.len() < 65_536, "{}", page.len());
+    assert!(
+        page.starts_with("### Objects changed: 900,") && page.len() < 65_536,
+        "{}",
+        page.len()
+    );
     assert!(page.ends_with("do not fit in a comment.\n"));
 }
 
@@ -169,7 +268,9 @@ fn a_side_that_does_not_render_is_not_taken_for_a_deletion() {
 #[test]
 fn a_null_route_and_an_edit_among_generated_names_are_changes() {
     let service = |route: &str| {
-        template(&format!("mode: Service, serve: {{config: {{applications: [{{import_path: 'a:b', {route}}}]}}}}"))
+        template(&format!(
+            "mode: Service, serve: {{config: {{applications: [{{import_path: 'a:b', {route}}}]}}}}"
+        ))
     };
     let job = |entrypoint: &str| {
         format!(
@@ -181,6 +282,10 @@ fn a_null_route_and_an_edit_among_generated_names_are_changes() {
         (job("a") + &job("b"), job("c") + &job("b"), "entrypoint"),
     ] {
         let files = directory(&[("old.yaml", &old), ("new.yaml", &new)]);
-        assert!(run_in(&files, &["diff", "old.yaml", "new.yaml"]).stdout.contains(field));
+        assert!(
+            run_in(&files, &["diff", "old.yaml", "new.yaml"])
+                .stdout
+                .contains(field)
+        );
     }
 }

@@ -5,17 +5,32 @@ use std::path::{Path, PathBuf};
 use crate::support::{ROOT, documents, run};
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let in_docs = std::fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    let others =
-        ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "examples/README.md"].map(|name| Path::new(ROOT).join(name));
-    in_docs.chain(others).map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
+    let in_docs = std::fs::read_dir(Path::new(ROOT).join("docs"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let others = [
+        "README.md",
+        "CHANGELOG.md",
+        "CONTRIBUTING.md",
+        "examples/README.md",
+    ]
+    .map(|name| Path::new(ROOT).join(name));
+    in_docs
+        .chain(others)
+        .map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()))
+        .collect()
 }
 
 fn blocks(language: &str) -> Vec<(PathBuf, String)> {
     let of_page = |(path, text): (PathBuf, String)| {
-        let bodies =
-            text.split("```").skip(1).step_by(2).filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'));
-        bodies.map(|body| (path.clone(), body.to_owned())).collect::<Vec<_>>()
+        let bodies = text
+            .split("```")
+            .skip(1)
+            .step_by(2)
+            .filter_map(|block| block.strip_prefix(language)?.strip_prefix('\n'));
+        bodies
+            .map(|body| (path.clone(), body.to_owned()))
+            .collect::<Vec<_>>()
     };
     pages().into_iter().flat_map(of_page).collect()
 }
@@ -27,7 +42,12 @@ fn every_yaml_block_is_yaml_and_ours_pass_without_a_finding() {
         assert!(!documents(block).is_empty());
         if block.starts_with("apiVersion: rayform.dev") {
             let run = run(&["check", "-"], block);
-            assert_eq!((run.code, run.stdout.as_str()), (0, ""), "{}", page.display());
+            assert_eq!(
+                (run.code, run.stdout.as_str()),
+                (0, ""),
+                "{}",
+                page.display()
+            );
         }
     }
     assert!(blocks.len() > 5);
@@ -50,7 +70,12 @@ fn every_command_prints_what_its_page_shows() {
             for part in format!("\n{expected}\n").split("\n...\n").map(str::trim) {
                 rest = rest
                     .split_once(part)
-                    .unwrap_or_else(|| panic!("{}: `{line}` does not print\n{part}\nbut\n{output}", page.display()))
+                    .unwrap_or_else(|| {
+                        panic!(
+                            "{}: `{line}` does not print\n{part}\nbut\n{output}",
+                            page.display()
+                        )
+                    })
                     .1;
             }
         }
@@ -61,9 +86,16 @@ fn every_command_prints_what_its_page_shows() {
 #[test]
 fn every_link_leads_to_a_file() {
     for (page, text) in pages() {
-        let targets = text.split("](").skip(1).filter_map(|rest| rest.split([')', '#']).next());
+        let targets = text
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split([')', '#']).next());
         for target in targets.filter(|target| !target.contains("://")) {
-            assert!(page.with_file_name(target).exists(), "{}: {target}", page.display());
+            assert!(
+                page.with_file_name(target).exists(),
+                "{}: {target}",
+                page.display()
+            );
         }
     }
 }
@@ -71,23 +103,44 @@ fn every_link_leads_to_a_file() {
 #[test]
 fn imports_follow_the_architectures_table() {
     let page = std::fs::read_to_string(format!("{ROOT}/docs/architecture.md")).unwrap();
-    let rows: Vec<&str> = page.lines().filter_map(|line| line.strip_prefix("| `")?.split(" | ").next()).collect();
-    let row_of = |module: &str| rows.iter().position(|row| row.split(['`', ',', ' ']).any(|name| name == module));
+    let rows: Vec<&str> = page
+        .lines()
+        .filter_map(|line| line.strip_prefix("| `")?.split(" | ").next())
+        .collect();
+    let row_of = |module: &str| {
+        rows.iter()
+            .position(|row| row.split(['`', ',', ' ']).any(|name| name == module))
+    };
     let source = Path::new(ROOT).join("src");
     for file in walkdir::WalkDir::new(&source)
         .into_iter()
         .map(|entry| entry.unwrap().into_path())
         .filter(|path| path.extension().is_some_and(|extension| extension == "rs"))
     {
-        let module =
-            file.strip_prefix(&source).unwrap().iter().next().unwrap().to_str().unwrap().trim_end_matches(".rs");
+        let module = file
+            .strip_prefix(&source)
+            .unwrap()
+            .iter()
+            .next()
+            .unwrap()
+            .to_str()
+            .unwrap()
+            .trim_end_matches(".rs");
         let text = std::fs::read_to_string(&file).unwrap();
-        let paths = text
-            .split("crate::")
-            .skip(1)
-            .map(|rest| rest.strip_prefix('{').map_or(rest.split(':').next(), |list| list.split('}').next()).unwrap());
-        for used in paths.flat_map(|path| path.split(';').next().unwrap().split(',')).map(str::trim) {
-            assert!(row_of(module).is_some() && row_of(used) >= row_of(module), "{} uses {used}", file.display());
+        let paths = text.split("crate::").skip(1).map(|rest| {
+            rest.strip_prefix('{')
+                .map_or(rest.split(':').next(), |list| list.split('}').next())
+                .unwrap()
+        });
+        for used in paths
+            .flat_map(|path| path.split(';').next().unwrap().split(','))
+            .map(str::trim)
+        {
+            assert!(
+                row_of(module).is_some() && row_of(used) >= row_of(module),
+                "{} uses {used}",
+                file.display()
+            );
         }
     }
 }

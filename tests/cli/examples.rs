@@ -9,8 +9,9 @@ fn each_plain_example_gives_its_expected_output() {
     let mut count = 0;
     for entry in std::fs::read_dir(Path::new(ROOT).join("examples")).unwrap() {
         let path = entry.unwrap().path();
-        let is_kustomized =
-            walkdir::WalkDir::new(&path).into_iter().any(|entry| entry.unwrap().file_name() == "kustomization.yaml");
+        let is_kustomized = walkdir::WalkDir::new(&path)
+            .into_iter()
+            .any(|entry| entry.unwrap().file_name() == "kustomization.yaml");
         if path.is_file() || is_kustomized {
             continue;
         }
@@ -32,5 +33,8 @@ fn each_plain_example_gives_its_expected_output() {
 fn generated_files_are_current() {
     assert_file("docs/rules.md", &run(&["rules", "--markdown"], "").stdout);
     assert_file("schema/rayform.json", &run(&["schema"], "").stdout);
-    assert_file("functions/kustomize/configuration.yaml", &run(&["schema", "--kustomize"], "").stdout);
+    assert_file(
+        "functions/kustomize/configuration.yaml",
+        &run(&["schema", "--kustomize"], "").stdout,
+    );
 }

@@ -8,10 +8,12 @@ use std::process::Stdio;
 use serde_json::json;
 
 use crate::support::{
-    ROOT, Run, command, directory, documents, findings, finish, profile, render, run, run_in, template, yaml,
+    ROOT, Run, command, directory, documents, findings, finish, profile, render, run, run_in,
+    template, yaml,
 };
 
-const FOREIGN: &str = "# mine\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {mode: '0755'} # kept\n";
+const FOREIGN: &str =
+    "# mine\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {mode: '0755'} # kept\n";
 
 #[test]
 fn files_as_people_save_them_give_the_clean_result() {
@@ -20,19 +22,31 @@ fn files_as_people_save_them_give_the_clean_result() {
         template("extends: [p], podLabels: {a: b}, nodeSelector: {a: b}"),
     ];
     let (text, objects) = (parts.join("---\n"), parts.each_ref().map(|part| yaml(part)));
-    let utf16: Vec<u8> = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> = format!("\u{feff}{text}")
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     let list = json!({"apiVersion": "v1", "kind": "List", "items": objects});
     let variants = [
         ("crlf.yaml", text.replace('\n', "\r\n").into_bytes()),
         ("bom.yml", format!("\u{feff}{text}").into_bytes()),
         ("wide.yaml", utf16),
         ("list.json", format!("{list:#}").into_bytes()),
-        ("list.yaml", serde_yaml::to_string(&list).unwrap().into_bytes()),
-        ("empty.yaml", format!("---\n# a\n---\n{text}---\n...\n").into_bytes()),
+        (
+            "list.yaml",
+            serde_yaml::to_string(&list).unwrap().into_bytes(),
+        ),
+        (
+            "empty.yaml",
+            format!("---\n# a\n---\n{text}---\n...\n").into_bytes(),
+        ),
         (
             "anchors.yaml",
-            text.replace("podLabels: {a: b}, nodeSelector: {a: b}", "podLabels: &a {a: b}, nodeSelector: {<<: *a}")
-                .into_bytes(),
+            text.replace(
+                "podLabels: {a: b}, nodeSelector: {a: b}",
+                "podLabels: &a {a: b}, nodeSelector: {<<: *a}",
+            )
+            .into_bytes(),
         ),
         ("mon équipe [1]/A B.YAML", text.trim_end().into()),
     ];
@@ -57,15 +71,24 @@ fn files_that_cannot_be_read_name_the_cause_and_the_place() {
         (b"a\0:\0 \0b\0", "not UTF-8"),
         (b"a:\n\tb: c\n", "a.yaml:2:"),
         (b"a: [b\n", "input/syntax"),
-        (b"kind: RayCluster\nmetadata: {name: a}\n", "no `apiVersion`"),
-        (b"apiVersion: ray.io/v1\nkind: RayCluster\nmetadata: {name: {{ name }}}\n", "placeholder"),
+        (
+            b"kind: RayCluster\nmetadata: {name: a}\n",
+            "no `apiVersion`",
+        ),
+        (
+            b"apiVersion: ray.io/v1\nkind: RayCluster\nmetadata: {name: {{ name }}}\n",
+            "placeholder",
+        ),
     ];
     for (bytes, expected) in cases {
         let files = directory(&[("b.yaml", FOREIGN)]);
         fs::write(files.path().join("a.yaml"), bytes).unwrap();
         let run = run_in(&files, &["render", "."]);
         assert!(
-            run.code == 1 && run.stdout.is_empty() && run.stderr.contains(expected) && run.stderr.contains("a.yaml"),
+            run.code == 1
+                && run.stdout.is_empty()
+                && run.stderr.contains(expected)
+                && run.stderr.contains("a.yaml"),
             "{run:?}"
         );
     }
@@ -74,7 +97,12 @@ fn files_that_cannot_be_read_name_the_cause_and_the_place() {
 #[test]
 fn two_objects_without_a_separator_are_refused_in_either_order() {
     for text in [template("") + FOREIGN, FOREIGN.to_owned() + &template("")] {
-        assert!(findings(&text).iter().any(|finding| finding.starts_with("input/duplicate-key")), "{text}");
+        assert!(
+            findings(&text)
+                .iter()
+                .any(|finding| finding.starts_with("input/duplicate-key")),
+            "{text}"
+        );
         assert_eq!(run(&["render", "-"], &text).code, 1);
     }
 }
@@ -82,20 +110,29 @@ fn two_objects_without_a_separator_are_refused_in_either_order() {
 #[test]
 fn render_keeps_foreign_bytes_and_drops_local_config_and_bookkeeping() {
     let marked = |name: &str, annotation: &str| {
-        format!("---\n{{apiVersion: v1, kind: A, metadata: {{name: {name}, annotations: {{{annotation}}}}}}}\n")
+        format!(
+            "---\n{{apiVersion: v1, kind: A, metadata: {{name: {name}, annotations: {{{annotation}}}}}}}\n"
+        )
     };
     let text = FOREIGN.to_owned()
         + &marked("local", "config.kubernetes.io/local-config: 'true'")
         + &marked("b", "config.kubernetes.io/path: b.yaml");
     assert!(run(&["render", "-"], &text).stdout.starts_with(FOREIGN));
-    assert_eq!(render(&text)[1..], [json!({"apiVersion": "v1", "kind": "A", "metadata": {"name": "b"}})]);
+    assert_eq!(
+        render(&text)[1..],
+        [json!({"apiVersion": "v1", "kind": "A", "metadata": {"name": "b"}})]
+    );
 }
 
 #[test]
 fn paths_may_be_files_directories_and_globs_and_count_once() {
     let named = |name: &str| template("").replace("name: t", &format!("name: {name}"));
-    let files =
-        directory(&[("b/c.yml", &named("c")), ("a.yaml", &named("a")), ("b/notes.txt", "?"), (".git/x.yaml", "?")]);
+    let files = directory(&[
+        ("b/c.yml", &named("c")),
+        ("a.yaml", &named("a")),
+        ("b/notes.txt", "?"),
+        (".git/x.yaml", "?"),
+    ]);
     for paths in [&["."][..], &["**/*.y*ml"], &["a.yaml", "b", "./a.yaml"]] {
         let names: Vec<_> = documents(&run_in(&files, &[&["render"], paths].concat()).stdout)
             .iter()
@@ -128,19 +165,30 @@ fn a_path_that_gives_nothing_is_wrong_usage() {
         &[],
     ] {
         let run = run_in(&files, &[&["render"], paths].concat());
-        assert!(run.code == 2 && run.stdout.is_empty() && !run.stderr.is_empty(), "{paths:?}: {run:?}");
+        assert!(
+            run.code == 2 && run.stdout.is_empty() && !run.stderr.is_empty(),
+            "{paths:?}: {run:?}"
+        );
     }
 }
 
 #[test]
 fn a_full_disk_or_closed_pipe_is_an_error() {
-    for arguments in
-        [&["render", "examples/small-cluster"][..], &["check", "--format=json", "examples/small-cluster"], &["schema"]]
-    {
+    for arguments in [
+        &["render", "examples/small-cluster"][..],
+        &["check", "--format=json", "examples/small-cluster"],
+        &["schema"],
+    ] {
         let (reader, closed) = std::io::pipe().unwrap();
         drop(reader);
-        for stdout in [Stdio::from(closed), fs::File::create("/dev/full").unwrap().into()] {
-            let output = command(Path::new(ROOT), arguments).stdout(stdout).output().unwrap();
+        for stdout in [
+            Stdio::from(closed),
+            fs::File::create("/dev/full").unwrap().into(),
+        ] {
+            let output = command(Path::new(ROOT), arguments)
+                .stdout(stdout)
+                .output()
+                .unwrap();
             assert_eq!(output.status.code(), Some(2));
             assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write the output"));
         }
@@ -149,16 +197,30 @@ fn a_full_disk_or_closed_pipe_is_an_error() {
 
 #[test]
 fn a_kustomize_that_is_missing_fails_or_skips_the_plugin_is_an_error() {
-    let files = directory(&[("app/kustomization.yaml", "resources: [t.yaml]"), ("app/t.yaml", &template(""))]);
-    let build = || finish(command(files.path(), &["render", "app"]).env("PATH", files.path()), b"");
+    let files = directory(&[
+        ("app/kustomization.yaml", "resources: [t.yaml]"),
+        ("app/t.yaml", &template("")),
+    ]);
+    let build = || {
+        finish(
+            command(files.path(), &["render", "app"]).env("PATH", files.path()),
+            b"",
+        )
+    };
     let missing = build();
-    assert!(missing.code == 2 && missing.stderr.contains("not on PATH"), "{missing:?}");
+    assert!(
+        missing.code == 2 && missing.stderr.contains("not on PATH"),
+        "{missing:?}"
+    );
     for (program, expected) in [("false", "kustomize failed"), ("true", "kustomize")] {
         let link = files.path().join("kustomize");
         _ = fs::remove_file(&link);
         symlink(Path::new("/usr/bin").join(program), link).unwrap();
         let run = build();
-        assert!(run.code == 1 && run.stdout.is_empty() && run.stderr.contains(expected), "{run:?}");
+        assert!(
+            run.code == 1 && run.stdout.is_empty() && run.stderr.contains(expected),
+            "{run:?}"
+        );
     }
 }
 
@@ -169,7 +231,10 @@ fn a_foreign_object_that_would_change_in_rewriting_is_refused() {
             &[command, "-"],
             "{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: A, data: {a: {{ b }}}}]}",
         );
-        assert!(run.code == 1 && run.stdout.is_empty() && run.stderr.contains("placeholder"), "{run:?}");
+        assert!(
+            run.code == 1 && run.stdout.is_empty() && run.stderr.contains("placeholder"),
+            "{run:?}"
+        );
     }
 }
 
@@ -177,29 +242,46 @@ fn a_foreign_object_that_would_change_in_rewriting_is_refused() {
 fn a_renamed_copy_of_a_generated_job_is_kept() {
     let copy = "---\napiVersion: ray.io/v1\nkind: RayJob\nmetadata: {name: t-mine, annotations: {rayform.dev/template: t}}\n\
                 spec: {entrypoint: x, clusterSelector: {ray.io/cluster: t}}\n";
-    assert_eq!(render(&(template("") + copy))[1]["metadata"]["name"], "t-mine");
+    assert_eq!(
+        render(&(template("") + copy))[1]["metadata"]["name"],
+        "t-mine"
+    );
 }
 
 fn generate(directory: &Path, source_path: &str, paths: &[&str]) -> Run {
     let mut command = command(directory, &["argocd", "generate"]);
     command.env("ARGOCD_APP_SOURCE_PATH", source_path);
-    command.env("ARGOCD_APP_PARAMETERS", json!([{"name": "paths", "array": paths}]).to_string());
+    command.env(
+        "ARGOCD_APP_PARAMETERS",
+        json!([{"name": "paths", "array": paths}]).to_string(),
+    );
     finish(&mut command, b"")
 }
 
 #[test]
 fn argocd_skips_marked_files_and_refuses_jsonnet() {
     let skipped = format!("# +argocd:skip-file-rendering\n{FOREIGN}");
-    let files = directory(&[("t.yaml", &template("")), ("more/u.yaml", &skipped), ("x.libsonnet", "{}")]);
+    let files = directory(&[
+        ("t.yaml", &template("")),
+        ("more/u.yaml", &skipped),
+        ("x.libsonnet", "{}"),
+    ]);
     let run = generate(files.path(), ".", &[]);
     assert_eq!(documents(&run.stdout), render(&template("")), "{run:?}");
     assert_eq!(documents(&run_in(&files, &["render", "."]).stdout).len(), 2);
 
     fs::write(files.path().join("more/x.jsonnet"), "{}").unwrap();
     let run = generate(files.path(), ".", &[]);
-    assert!(run.code == 2 && run.stdout.is_empty() && run.stderr.contains("more/x.jsonnet is Jsonnet"), "{run:?}");
+    assert!(
+        run.code == 2 && run.stdout.is_empty() && run.stderr.contains("more/x.jsonnet is Jsonnet"),
+        "{run:?}"
+    );
 
-    fs::write(files.path().join("more/x.jsonnet"), "// +argocd:skip-file-rendering\n{}").unwrap();
+    fs::write(
+        files.path().join("more/x.jsonnet"),
+        "// +argocd:skip-file-rendering\n{}",
+    )
+    .unwrap();
     assert_eq!(generate(files.path(), ".", &[]).code, 0);
 }
 
@@ -210,31 +292,52 @@ fn argocd_reads_all_that_was_sent_and_nothing_else() {
         ("sent/shared/p.yaml", &profile("name: p", "")),
         ("beside/p.yaml", &profile("name: p", "")),
     ]);
-    let with_path = |path: &str| generate(&files.path().join("sent/prod"), "apps/team-a/prod", &[path]);
+    let with_path =
+        |path: &str| generate(&files.path().join("sent/prod"), "apps/team-a/prod", &[path]);
 
-    for path in ["../shared", "/apps/team-a/shared", "/apps/team-a/shared/*.yaml"] {
+    for path in [
+        "../shared",
+        "/apps/team-a/shared",
+        "/apps/team-a/shared/*.yaml",
+    ] {
         let run = with_path(path);
         assert_eq!(documents(&run.stdout).len(), 1, "{run:?}");
     }
-    for path in ["../../beside", "/apps/beside", "/shared", "/apps/team-a/../beside"] {
+    for path in [
+        "../../beside",
+        "/apps/beside",
+        "/shared",
+        "/apps/team-a/../beside",
+    ] {
         let run = with_path(path);
-        assert!(run.code == 2 && run.stdout.is_empty() && run.stderr.contains("lies outside"), "{run:?}");
+        assert!(
+            run.code == 2 && run.stdout.is_empty() && run.stderr.contains("lies outside"),
+            "{run:?}"
+        );
     }
 }
 
 #[test]
 fn a_template_that_kustomize_has_built_cannot_find_a_hashed_name() {
     let with_config_maps = |names: &[&str]| {
-        let config_map =
-            |name: &&str| format!("---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}}}\n");
+        let config_map = |name: &&str| {
+            format!("---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}}}\n")
+        };
         findings(
             &(template("envFrom: [{configMapRef: {name: settings}}]")
                 + &names.iter().map(config_map).collect::<String>()),
         )
     };
 
-    assert_eq!(with_config_maps(&["settings-7b2m4k9h8d"]), ["input/stale-reference spec.envFrom[0].configMapRef.name"]);
-    for names in [&["settings-7b2m4k9h8d", "settings"][..], &["settings-production"], &["other-settings-7b2m4k9h8d"]] {
+    assert_eq!(
+        with_config_maps(&["settings-7b2m4k9h8d"]),
+        ["input/stale-reference spec.envFrom[0].configMapRef.name"]
+    );
+    for names in [
+        &["settings-7b2m4k9h8d", "settings"][..],
+        &["settings-production"],
+        &["other-settings-7b2m4k9h8d"],
+    ] {
         assert_eq!(with_config_maps(names), [""; 0]);
     }
 }

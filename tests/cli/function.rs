@@ -23,7 +23,10 @@ fn passing(input: &str) -> (String, Vec<Value>) {
 }
 
 fn kinds(items: &[Value]) -> Vec<&str> {
-    items.iter().map(|item| item["kind"].as_str().unwrap()).collect()
+    items
+        .iter()
+        .map(|item| item["kind"].as_str().unwrap())
+        .collect()
 }
 
 fn rules(run: &Run) -> Vec<String> {
@@ -37,9 +40,21 @@ fn rules(run: &Run) -> Vec<String> {
 
 #[test]
 fn foreign_items_keep_their_bytes_in_every_layout() {
-    let list = format!("{FOREIGN}- {}{}", template(""), FOREIGN.replace("name: a", "name: b"));
-    let indented: String =
-        list.lines().map(|line| if line.is_empty() { "\n".to_owned() } else { format!("    {line}\n") }).collect();
+    let list = format!(
+        "{FOREIGN}- {}{}",
+        template(""),
+        FOREIGN.replace("name: a", "name: b")
+    );
+    let indented: String = list
+        .lines()
+        .map(|line| {
+            if line.is_empty() {
+                "\n".to_owned()
+            } else {
+                format!("    {line}\n")
+            }
+        })
+        .collect();
     let inputs = [
         format!("{HEAD}{list}"),
         format!("{HEAD}{indented}"),
@@ -55,14 +70,23 @@ fn foreign_items_keep_their_bytes_in_every_layout() {
         let start = input.find("# about a").unwrap();
         let original = &input[start..start + input[start..].find("not a comment").unwrap()];
         assert!(output.contains(original), "{output}");
-        assert_eq!(output.matches('\r').count(), if input.contains('\r') { output.matches('\n').count() } else { 0 });
+        assert_eq!(
+            output.matches('\r').count(),
+            if input.contains('\r') {
+                output.matches('\n').count()
+            } else {
+                0
+            }
+        );
     }
 }
 
 #[test]
 fn a_list_of_only_foreign_items_comes_back_as_it_was() {
-    for input in [format!("{HEAD}{FOREIGN}"), format!("{HEAD}- {{kind: Kustomization}}\n- a: |\n    no final newline")]
-    {
+    for input in [
+        format!("{HEAD}{FOREIGN}"),
+        format!("{HEAD}- {{kind: Kustomization}}\n- a: |\n    no final newline"),
+    ] {
         assert_eq!(passing(&input).0, input);
     }
 }
@@ -70,7 +94,10 @@ fn a_list_of_only_foreign_items_comes_back_as_it_was() {
 #[test]
 fn an_item_that_is_no_map_keeps_its_end() {
     let list = r#"{"apiVersion":"config.kubernetes.io/v1","kind":"ResourceList","items":[{"kind":"A"},[1],"b"]}"#;
-    assert_eq!(passing(list).1, [json!({"kind": "A"}), json!([1]), json!("b")]);
+    assert_eq!(
+        passing(list).1,
+        [json!({"kind": "A"}), json!([1]), json!("b")]
+    );
 }
 
 #[test]
@@ -79,37 +106,72 @@ fn rare_forms_of_a_list_give_valid_output() {
     let template = template("");
     let indented = template.replace("\n  ", "\n    ");
     let cases = [
-        (format!("{start}? items\n: - kind: A\n    a: b\n  - {indented}"), json!({"kind": "A", "a": "b"})),
-        (format!("%TAG !e! tag:yaml.org,2002:\n---\n{HEAD}- kind: !e!str 1\n- {template}"), json!({"kind": "1"})),
-        (format!("%TAG ! tag:yaml.org,2002:\n---\n{HEAD}- kind: !str 1\n- {template}"), json!({"kind": "1"})),
-        (format!("%YAML 1.1\n---\n{HEAD}- kind: A\n- {template}"), json!({"kind": "A"})),
+        (
+            format!("{start}? items\n: - kind: A\n    a: b\n  - {indented}"),
+            json!({"kind": "A", "a": "b"}),
+        ),
+        (
+            format!("%TAG !e! tag:yaml.org,2002:\n---\n{HEAD}- kind: !e!str 1\n- {template}"),
+            json!({"kind": "1"}),
+        ),
+        (
+            format!("%TAG ! tag:yaml.org,2002:\n---\n{HEAD}- kind: !str 1\n- {template}"),
+            json!({"kind": "1"}),
+        ),
+        (
+            format!("%YAML 1.1\n---\n{HEAD}- kind: A\n- {template}"),
+            json!({"kind": "A"}),
+        ),
         (format!("{HEAD}- |\n  - a\n- {template}"), json!("- a\n")),
-        (format!("{start}items: [!!str 1, {}]\n", yaml(&format!("  {template}"))), json!("1")),
+        (
+            format!(
+                "{start}items: [!!str 1, {}]\n",
+                yaml(&format!("  {template}"))
+            ),
+            json!("1"),
+        ),
     ];
     for (input, foreign) in cases {
         let items = passing(&input).1;
-        assert_eq!((&items[0], kinds(&items[1..])), (&foreign, vec!["RayCluster"]), "{input}");
+        assert_eq!(
+            (&items[0], kinds(&items[1..])),
+            (&foreign, vec!["RayCluster"]),
+            "{input}"
+        );
     }
 }
 
 #[test]
 fn an_alias_into_a_template_is_expanded_wherever_it_stands() {
     let source = format!("- {}", template("podLabels: &l {a: b}"));
-    for foreign in
-        ["- data: *l\n  apiVersion: v1\n  kind: ConfigMap\n", "- apiVersion: v1\n  kind: ConfigMap\n  data: *l\n"]
-    {
-        assert_eq!(passing(&format!("{HEAD}{source}{foreign}")).1[1]["data"], json!({"a": "b"}));
+    for foreign in [
+        "- data: *l\n  apiVersion: v1\n  kind: ConfigMap\n",
+        "- apiVersion: v1\n  kind: ConfigMap\n  data: *l\n",
+    ] {
+        assert_eq!(
+            passing(&format!("{HEAD}{source}{foreign}")).1[1]["data"],
+            json!({"a": "b"})
+        );
     }
-    let chained = "- {apiVersion: v1, kind: A, data: &m {l: *l}}\n- {apiVersion: v1, kind: B, data: *m}\n";
-    assert_eq!(passing(&format!("{HEAD}{source}{chained}")).1[2]["data"], json!({"l": {"a": "b"}}));
+    let chained =
+        "- {apiVersion: v1, kind: A, data: &m {l: *l}}\n- {apiVersion: v1, kind: B, data: *m}\n";
+    assert_eq!(
+        passing(&format!("{HEAD}{source}{chained}")).1[2]["data"],
+        json!({"l": {"a": "b"}})
+    );
 }
 
 #[test]
 fn an_anchored_or_merged_template_is_still_a_template() {
-    assert_eq!(kinds(&passing(&format!("{HEAD}- &t\n  {}", template(""))).1), ["RayCluster"]);
-    let merged = template("").replace("apiVersion: rayform.dev/v1alpha1\n  kind: RayClusterTemplate", "<<: *type");
-    let holder =
-        "- {apiVersion: v1, kind: A, data: &type {apiVersion: rayform.dev/v1alpha1, kind: RayClusterTemplate}}\n";
+    assert_eq!(
+        kinds(&passing(&format!("{HEAD}- &t\n  {}", template(""))).1),
+        ["RayCluster"]
+    );
+    let merged = template("").replace(
+        "apiVersion: rayform.dev/v1alpha1\n  kind: RayClusterTemplate",
+        "<<: *type",
+    );
+    let holder = "- {apiVersion: v1, kind: A, data: &type {apiVersion: rayform.dev/v1alpha1, kind: RayClusterTemplate}}\n";
     let (output, items) = passing(&format!("{HEAD}{holder}- {merged}"));
     assert_eq!(kinds(&items), ["A", "RayCluster"]);
     assert!(output.contains(holder));
@@ -117,15 +179,27 @@ fn an_anchored_or_merged_template_is_still_a_template() {
 
 #[test]
 fn json_in_gives_json_out() {
-    let mut list =
-        yaml(&format!("{HEAD}- {}- {{apiVersion: v1, kind: A, data: {{a: \"😀/é\"}}}}", template("env: {A: \"😀\"}")));
-    list["functionConfig"] = json!({"apiVersion": "v1", "kind": "ConfigMap", "data": {"failOn": "error"}});
-    let escaped = list.to_string().replace('😀', r"\ud83d\ude00").replace('/', r"\/");
-    for input in [list.to_string(), format!("{list:#}").replace("  ", "\t"), escaped] {
+    let mut list = yaml(&format!(
+        "{HEAD}- {}- {{apiVersion: v1, kind: A, data: {{a: \"😀/é\"}}}}",
+        template("env: {A: \"😀\"}")
+    ));
+    list["functionConfig"] =
+        json!({"apiVersion": "v1", "kind": "ConfigMap", "data": {"failOn": "error"}});
+    let escaped = list
+        .to_string()
+        .replace('😀', r"\ud83d\ude00")
+        .replace('/', r"\/");
+    for input in [
+        list.to_string(),
+        format!("{list:#}").replace("  ", "\t"),
+        escaped,
+    ] {
         let run = run(&[], &input);
         let output: Value = serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{run:?}"));
         assert_eq!(
-            output["items"][0]["spec"]["headGroupSpec"]["template"]["spec"]["containers"][0]["env"][0]["value"], "😀",
+            output["items"][0]["spec"]["headGroupSpec"]["template"]["spec"]["containers"][0]["env"]
+                [0]["value"],
+            "😀",
             "{run:?}"
         );
         assert_eq!(output["items"][1], list["items"][1]);
@@ -139,8 +213,15 @@ fn on_an_error_the_items_come_back_with_results_and_exit_1() {
     assert_eq!(run.code, 1);
     assert!(run.stdout.ends_with(&list) && run.stderr.contains("error[template/memory-unit]"));
     let mut result = yaml(&run.stdout)["results"][0].take();
-    assert!(result["message"].take().as_str().unwrap().starts_with("`512m` is 0.512 bytes"));
-    let resource = json!({"apiVersion": "rayform.dev/v1alpha1", "kind": "RayClusterTemplate", "name": "t"});
+    assert!(
+        result["message"]
+            .take()
+            .as_str()
+            .unwrap()
+            .starts_with("`512m` is 0.512 bytes")
+    );
+    let resource =
+        json!({"apiVersion": "rayform.dev/v1alpha1", "kind": "RayClusterTemplate", "name": "t"});
     assert_eq!(
         result,
         json!({"message": null, "severity": "error", "resourceRef": resource, "field": {"path": "spec.head.memory"}, "tags": {"rule": "template/memory-unit"}})
@@ -156,16 +237,25 @@ fn both_forms_of_config_apply() {
         "{apiVersion: rayform.dev/v1alpha1, kind: RayformConfig, spec: {failOn: warning}}",
     ] {
         let run = run(&[], &format!("{list}functionConfig: {config}\n"));
-        assert_eq!((run.code, rules(&run)), (1, vec!["template/no-effect".to_owned()]));
+        assert_eq!(
+            (run.code, rules(&run)),
+            (1, vec!["template/no-effect".to_owned()])
+        );
     }
     let as_generator = run(&[], &format!("{list}functionConfig:\n  {}", template("")));
-    assert_eq!((as_generator.code, rules(&as_generator)), (1, vec!["input/template-as-config".to_owned()]));
+    assert_eq!(
+        (as_generator.code, rules(&as_generator)),
+        (1, vec!["input/template-as-config".to_owned()])
+    );
 }
 
 #[test]
 fn an_empty_list_passes_and_anything_else_that_is_no_list_fails() {
     for items in [" []", " null", ""] {
-        assert_eq!(passing(&format!("{}{items}\n", HEAD.trim_end())).1, [Value::Null; 0]);
+        assert_eq!(
+            passing(&format!("{}{items}\n", HEAD.trim_end())).1,
+            [Value::Null; 0]
+        );
     }
     let no_items = HEAD.replace("items:\n", "");
     for input in [
@@ -179,7 +269,10 @@ fn an_empty_list_passes_and_anything_else_that_is_no_list_fails() {
         &format!("{HEAD}- a: b\nitems: []\n"),
     ] {
         let run = run(&[], input);
-        assert!(run.code == 1 && run.stderr.contains("error[input/"), "{input}: {run:?}");
+        assert!(
+            run.code == 1 && run.stderr.contains("error[input/"),
+            "{input}: {run:?}"
+        );
     }
 }
 
@@ -191,11 +284,18 @@ fn in_place_the_template_stays_and_a_second_run_changes_nothing() {
         &format!("\n    name: t # mine\n    {annotations}"),
     );
     let (first, items) = passing(&format!("{HEAD}- {item}"));
-    assert_eq!(kinds(&items), ["RayClusterTemplate", "RayCluster", "RayJob"]);
-    assert!(first.contains(
-        &item.replace("annotations:\n", "annotations:\n      config.kubernetes.io/local-config: \"true\"\n")
-    ));
-    assert_eq!(items[2]["metadata"]["annotations"]["internal.config.kubernetes.io/path"], "ray/rayjob_t-a.yaml");
+    assert_eq!(
+        kinds(&items),
+        ["RayClusterTemplate", "RayCluster", "RayJob"]
+    );
+    assert!(first.contains(&item.replace(
+        "annotations:\n",
+        "annotations:\n      config.kubernetes.io/local-config: \"true\"\n"
+    )));
+    assert_eq!(
+        items[2]["metadata"]["annotations"]["internal.config.kubernetes.io/path"],
+        "ray/rayjob_t-a.yaml"
+    );
     assert_eq!(passing(&first).0, first);
     assert_eq!(
         kinds(&passing(&first.replace("jobs: {a: {entrypoint: x}}", "")).1),

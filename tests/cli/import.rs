@@ -26,12 +26,18 @@ fn object(kind: &str, spec: &str) -> String {
 }
 
 fn job(fields: &str) -> String {
-    object("RayJob", &format!("rayClusterSpec: {{{}}}, {fields}", cluster("")))
+    object(
+        "RayJob",
+        &format!("rayClusterSpec: {{{}}}, {fields}", cluster("")),
+    )
 }
 
 fn service(container: &str) -> String {
     let config = "serveConfigV2: 'applications: [{name: a, import_path: m:app}]'";
-    object("RayService", &format!("{config}, rayClusterConfig: {{{}}}", cluster(container)))
+    object(
+        "RayService",
+        &format!("{config}, rayClusterConfig: {{{}}}", cluster(container)),
+    )
 }
 
 #[test]
@@ -42,12 +48,29 @@ fn a_hand_written_cluster() {
 
 #[test]
 fn what_rayform_rendered_comes_back_without_a_difference() {
-    for example in ["small-cluster", "gpu-autoscaling", "fault-tolerance", "log-sidecar", "serve", "tpu-multi-host"] {
+    for example in [
+        "small-cluster",
+        "gpu-autoscaling",
+        "fault-tolerance",
+        "log-sidecar",
+        "serve",
+        "tpu-multi-host",
+    ] {
         let rendered = run(&["render", &format!("examples/{example}")], "").stdout;
         let imported = import(&rendered);
-        assert!(imported.stderr.lines().all(|line| line.ends_with(": no difference")), "{}", imported.stderr);
+        assert!(
+            imported
+                .stderr
+                .lines()
+                .all(|line| line.ends_with(": no difference")),
+            "{}",
+            imported.stderr
+        );
         let files = directory(&[("old.yaml", &rendered), ("new.yaml", &imported.stdout)]);
-        assert_eq!(run_in(&files, &["diff", "old.yaml", "new.yaml"]).stdout, "No changes.\n");
+        assert_eq!(
+            run_in(&files, &["diff", "old.yaml", "new.yaml"]).stdout,
+            "No changes.\n"
+        );
     }
 }
 
@@ -57,29 +80,51 @@ fn other_documents_and_what_cannot_be_expressed_pass_through() {
     let inexpressible = [
         job("submissionMode: InteractiveMode"),
         job("entrypoint: a").replace("{name: t}", "{generateName: t-}"),
-        job("entrypoint: echo $A, submitterPodTemplate: {spec: {containers: [{name: s, env: [{name: A}]}]}}"),
+        job(
+            "entrypoint: echo $A, submitterPodTemplate: {spec: {containers: [{name: s, env: [{name: A}]}]}}",
+        ),
         object("RayCluster", &format!("{}, typo: 1", cluster(""))),
     ];
     for text in inexpressible {
         let run = import(&format!("{other}---\n{text}"));
         assert_eq!(documents(&run.stdout), [yaml(other), yaml(&text)]);
-        assert!(run.stdout.starts_with(other) && run.stderr.contains("left unchanged"), "{run:?}");
+        assert!(
+            run.stdout.starts_with(other) && run.stderr.contains("left unchanged"),
+            "{run:?}"
+        );
     }
 }
 
 #[test]
 fn a_start_param_is_removed_only_where_it_would_change_ray() {
-    let params = |container: &str| spec(&object("RayCluster", &cluster(container)))["head"]["rayStartParams"].clone();
-    assert_eq!(params("resources: {limits: {cpu: 2, nvidia.com/gpu: 1}}"), Value::Null);
-    assert_eq!(params("resources: {limits: {cpu: 2500m}}"), json!({"num-cpus": null}));
-    assert_eq!(params("env: [{name: NVIDIA_VISIBLE_DEVICES, value: all}]"), json!({"num-gpus": null}));
+    let params = |container: &str| {
+        spec(&object("RayCluster", &cluster(container)))["head"]["rayStartParams"].clone()
+    };
+    assert_eq!(
+        params("resources: {limits: {cpu: 2, nvidia.com/gpu: 1}}"),
+        Value::Null
+    );
+    assert_eq!(
+        params("resources: {limits: {cpu: 2500m}}"),
+        json!({"num-cpus": null})
+    );
+    assert_eq!(
+        params("env: [{name: NVIDIA_VISIBLE_DEVICES, value: all}]"),
+        json!({"num-gpus": null})
+    );
 }
 
 #[test]
 fn a_service_keeps_its_cluster_or_the_note_says_so() {
-    assert_eq!(import(&service("resources: {limits: {cpu: 2}}")).stderr, "RayService t: no difference\n");
+    assert_eq!(
+        import(&service("resources: {limits: {cpu: 2}}")).stderr,
+        "RayService t: no difference\n"
+    );
     let note = import(&service("env: [{name: B, value: b}, {name: A, value: a}]")).stderr;
-    assert!(note.starts_with("RayService t: RESTARTS PODS (service cluster replaced)\n"), "{note}");
+    assert!(
+        note.starts_with("RayService t: RESTARTS PODS (service cluster replaced)\n"),
+        "{note}"
+    );
 }
 
 #[test]
@@ -89,23 +134,42 @@ fn entrypoints_are_as_a_person_would_write_them() {
         (r#""bash -c 'a && b'""#, "a && b"),
         (r#"'python -c "print(1)"'"#, r#"python -c "print(1)""#),
     ] {
-        assert_eq!(spec(&job(&format!("entrypoint: {original}")))["jobs"]["default"]["entrypoint"], written);
+        assert_eq!(
+            spec(&job(&format!("entrypoint: {original}")))["jobs"]["default"]["entrypoint"],
+            written
+        );
     }
-    assert!(import(&job("entrypoint: a && b")).stderr.contains("now all of it runs on the cluster"));
+    assert!(
+        import(&job("entrypoint: a && b"))
+            .stderr
+            .contains("now all of it runs on the cluster")
+    );
 }
 
 #[test]
 fn notes_show_no_secret() {
     let text = job("entrypoint: login 'hunter 2', runtimeEnvYAML: 'env_vars: {A: hunter2}'")
-        .replace("image:", "env: [{name: B, value: hunter2}, {name: A, value: hunter2}], image:");
+        .replace(
+            "image:",
+            "env: [{name: B, value: hunter2}, {name: A, value: hunter2}], image:",
+        );
     let notes = import(&text).stderr;
-    assert!(notes.contains("(hidden)") && !notes.contains("hunter"), "{notes}");
+    assert!(
+        notes.contains("(hidden)") && !notes.contains("hunter"),
+        "{notes}"
+    );
 }
 
 #[test]
 fn no_two_templates_get_one_name() {
-    let rendered = run(&["render", "-"], &template("jobs: {default: {entrypoint: x}}")).stdout;
-    let kinds: Vec<_> =
-        documents(&run(&["import", "-"], &rendered).stdout).iter().map(|object| object["kind"].clone()).collect();
+    let rendered = run(
+        &["render", "-"],
+        &template("jobs: {default: {entrypoint: x}}"),
+    )
+    .stdout;
+    let kinds: Vec<_> = documents(&run(&["import", "-"], &rendered).stdout)
+        .iter()
+        .map(|object| object["kind"].clone())
+        .collect();
     assert_eq!(kinds, ["RayClusterTemplate", "RayJob"]);
 }

@@ -20,15 +20,25 @@ fn rendered_package() -> String {
 }
 
 fn without_seals(list: &str) -> String {
-    list.lines().map(|line| format!("{}\n", line.split(" [seal ").next().unwrap())).collect()
+    list.lines()
+        .map(|line| format!("{}\n", line.split(" [seal ").next().unwrap()))
+        .collect()
 }
 
 /// The names of the items, and the rule or else the severity of each result.
 fn render(list: &str) -> Value {
     let answer = yaml(&run(&[], list).stdout);
     let all = |key: &str| answer[key].as_array().cloned().unwrap_or_default();
-    let names: Vec<Value> = all("items").iter().map(|item| item["metadata"]["name"].clone()).collect();
-    let kind = |result: &Value| result["tags"].get("rule").unwrap_or(&result["severity"]).clone();
+    let names: Vec<Value> = all("items")
+        .iter()
+        .map(|item| item["metadata"]["name"].clone())
+        .collect();
+    let kind = |result: &Value| {
+        result["tags"]
+            .get("rule")
+            .unwrap_or(&result["severity"])
+            .clone()
+    };
     json!([names, all("results").iter().map(kind).collect::<Vec<_>>()])
 }
 
@@ -45,7 +55,10 @@ fn a_removal_is_reported_and_fails_no_run() {
 #[test]
 fn a_failed_run_reports_no_removal() {
     let list = rendered_package().replace(JOB, "oops: 1");
-    assert_eq!(render(&list), json!([["train", "train", "train-warm"], ["template/unknown-field"]]));
+    assert_eq!(
+        render(&list),
+        json!([["train", "train", "train-warm"], ["template/unknown-field"]])
+    );
 }
 
 #[test]
@@ -58,8 +71,9 @@ fn a_copy_of_an_output_stays_with_a_warning() {
             ("train-manual", "rayjob_train-warm.yaml"),
             ("train-warm-20240101", "rayjob_train-warm-20240101.yaml"),
         ] {
-            let copy =
-                job.replace("rayjob_train-warm.yaml", file).replace("name: train-warm", &format!("name: {name}"));
+            let copy = job
+                .replace("rayjob_train-warm.yaml", file)
+                .replace("name: train-warm", &format!("name: {name}"));
             let expected = json!([["train", "train", "train-warm", name], ["template/orphan"]]);
             assert_eq!(render(&format!("{list}{copy}")), expected, "{file}");
         }
@@ -70,12 +84,25 @@ fn a_copy_of_an_output_stays_with_a_warning() {
 fn without_seals_listed_outputs_are_replaced_and_others_stay() {
     let list = without_seals(&rendered_package());
     assert_eq!(run(&[], &list).stdout, rendered_package());
-    assert_eq!(render(&list.replace(JOB, "")), json!([["train", "train", "train-warm"], ["template/orphan"]]));
+    assert_eq!(
+        render(&list.replace(JOB, "")),
+        json!([["train", "train", "train-warm"], ["template/orphan"]])
+    );
 }
 
 #[test]
 fn under_selectors_a_gap_in_the_numbers_may_hide_an_output() {
-    let numbered = |number: usize| render(&package(&format!("internal.config.k8s.io/kpt-resource-id: '{number}'")));
+    let numbered = |number: usize| {
+        render(&package(&format!(
+            "internal.config.k8s.io/kpt-resource-id: '{number}'"
+        )))
+    };
     assert_eq!(numbered(1), json!([["train", "train", "train-warm"], []]));
-    assert_eq!(numbered(3), json!([["train"], ["template/hidden-output", "template/hidden-output"]]));
+    assert_eq!(
+        numbered(3),
+        json!([
+            ["train"],
+            ["template/hidden-output", "template/hidden-output"]
+        ])
+    );
 }

@@ -12,17 +12,34 @@ fn job(spec: &str) -> Value {
 fn a_job_runs_on_the_templates_cluster_its_own_or_a_named_one() {
     let selecting = job("jobs: {a: {entrypoint: x}}");
     assert_eq!(
-        (&selecting["metadata"]["name"], &selecting["spec"]["clusterSelector"]),
+        (
+            &selecting["metadata"]["name"],
+            &selecting["spec"]["clusterSelector"]
+        ),
         (&json!("t-a"), &json!({"ray.io/cluster": "t"}))
     );
     assert!(selecting["spec"]["shutdownAfterJobFinishes"].is_null());
 
     let owning = job("mode: Job, jobs: {default: {entrypoint: x}}");
-    assert_eq!((&owning["metadata"]["name"], &owning["spec"]["shutdownAfterJobFinishes"]), (&json!("t"), &json!(true)));
-    assert_eq!(owning["spec"]["rayClusterSpec"]["headGroupSpec"]["template"]["spec"]["restartPolicy"], "Never");
+    assert_eq!(
+        (
+            &owning["metadata"]["name"],
+            &owning["spec"]["shutdownAfterJobFinishes"]
+        ),
+        (&json!("t"), &json!(true))
+    );
+    assert_eq!(
+        owning["spec"]["rayClusterSpec"]["headGroupSpec"]["template"]["spec"]["restartPolicy"],
+        "Never"
+    );
 
-    let guest = render(&bare_template("mode: Job, jobs: {a: {entrypoint: x, clusterName: other}}"));
-    assert_eq!(guest[0]["spec"], json!({"entrypoint": "x", "clusterSelector": {"ray.io/cluster": "other"}}));
+    let guest = render(&bare_template(
+        "mode: Job, jobs: {a: {entrypoint: x, clusterName: other}}",
+    ));
+    assert_eq!(
+        guest[0]["spec"],
+        json!({"entrypoint": "x", "clusterSelector": {"ray.io/cluster": "other"}})
+    );
 }
 
 #[test]
@@ -34,17 +51,32 @@ fn a_deletion_strategy_takes_the_place_of_shutdown() {
 #[test]
 fn entrypoints_are_wrapped_no_more_than_they_need() {
     let emitted = |entrypoint: &str, mode: &str| {
-        job(&format!("jobs: {{a: {{entrypoint: {}, submissionMode: {mode}}}}}", json!(entrypoint)))
+        job(&format!(
+            "jobs: {{a: {{entrypoint: {}, submissionMode: {mode}}}}}",
+            json!(entrypoint)
+        ))
     };
-    assert_eq!(emitted("python a.py --n=1\n", "K8sJobMode")["spec"]["entrypoint"], "python a.py --n=1");
+    assert_eq!(
+        emitted("python a.py --n=1\n", "K8sJobMode")["spec"]["entrypoint"],
+        "python a.py --n=1"
+    );
     assert_eq!(
         emitted("echo 'a b' && true", "K8sJobMode")["spec"]["entrypoint"],
         r"bash -c 'echo '\''a b'\'' && true'"
     );
-    assert_eq!(emitted("echo $A | cat", "HTTPMode")["spec"]["entrypoint"], "echo $A | cat");
+    assert_eq!(
+        emitted("echo $A | cat", "HTTPMode")["spec"]["entrypoint"],
+        "echo $A | cat"
+    );
     let encoded = emitted("echo $A", "K8sJobMode");
-    assert_eq!(encoded["spec"]["entrypoint"], "bash -c 'source <(echo ZWNobyAkQQ== | base64 -d)'");
-    assert_eq!(encoded["metadata"]["annotations"]["rayform.dev/entrypoint"], "echo $A");
+    assert_eq!(
+        encoded["spec"]["entrypoint"],
+        "bash -c 'source <(echo ZWNobyAkQQ== | base64 -d)'"
+    );
+    assert_eq!(
+        encoded["metadata"]["annotations"]["rayform.dev/entrypoint"],
+        "echo $A"
+    );
 }
 
 #[test]
@@ -71,15 +103,26 @@ fn files_become_a_config_map_and_the_working_directory() {
     let (config_map, spec) = (&objects[0], &objects[1]["spec"]);
     let volume = &spec["submitterPodTemplate"]["spec"]["volumes"][0]["configMap"];
     assert!(
-        config_map["metadata"]["name"].as_str().unwrap().starts_with("t-a-files-")
+        config_map["metadata"]["name"]
+            .as_str()
+            .unwrap()
+            .starts_with("t-a-files-")
             && volume["name"] == config_map["metadata"]["name"]
     );
-    assert_eq!(config_map["metadata"]["annotations"]["argocd.argoproj.io/sync-wave"], "-1");
+    assert_eq!(
+        config_map["metadata"]["annotations"]["argocd.argoproj.io/sync-wave"],
+        "-1"
+    );
     let files: Vec<_> = volume["items"]
         .as_array()
         .unwrap()
         .iter()
-        .map(|item| json!([item["path"], config_map["data"][item["key"].as_str().unwrap()]]))
+        .map(|item| {
+            json!([
+                item["path"],
+                config_map["data"][item["key"].as_str().unwrap()]
+            ])
+        })
         .collect();
     assert_eq!(files, [json!(["lib/b.py", "b"]), json!(["main.py", "a"])]);
     assert_eq!(
@@ -91,14 +134,28 @@ fn files_become_a_config_map_and_the_working_directory() {
 #[test]
 fn the_rerun_hash_is_frozen_and_follows_only_code_and_environment() {
     let name = |cluster: &str, settings: &str| {
-        job(&format!("odh: false, {cluster} jobs: {{a: {{rerunOnChange: true, {settings}}}}}"))["metadata"]["name"]
+        job(&format!(
+            "odh: false, {cluster} jobs: {{a: {{rerunOnChange: true, {settings}}}}}"
+        ))["metadata"]["name"]
             .take()
     };
     // The first eight digits of: printf '{"entrypoint":"x","image":"rayproject/ray:2.58.0-py312"}' | sha256sum
     let plain = name("", "entrypoint: x");
     assert_eq!(plain, "t-a-5f70c062");
-    assert_eq!(name("env: {A: b},", "entrypoint: x, files: {a: b}, runtimeEnv: {pip: [c]}"), "t-a-cdbbd885");
-    assert_eq!(name("workers: {a: {}}, head: {cpu: 8},", "entrypoint: x, activeDeadlineSeconds: 5"), plain);
+    assert_eq!(
+        name(
+            "env: {A: b},",
+            "entrypoint: x, files: {a: b}, runtimeEnv: {pip: [c]}"
+        ),
+        "t-a-cdbbd885"
+    );
+    assert_eq!(
+        name(
+            "workers: {a: {}}, head: {cpu: 8},",
+            "entrypoint: x, activeDeadlineSeconds: 5"
+        ),
+        plain
+    );
     let edits = [
         ("", "entrypoint: z"),
         ("env: {A: b},", "entrypoint: x"),
@@ -112,50 +169,108 @@ fn the_rerun_hash_is_frozen_and_follows_only_code_and_environment() {
     let config_map = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: code}\ndata: {a: b}\n---\n";
     let from_map = render(
         &(config_map.to_owned()
-            + &template("odh: false, jobs: {a: {rerunOnChange: true, entrypoint: x, filesFrom: code}}")),
+            + &template(
+                "odh: false, jobs: {a: {rerunOnChange: true, entrypoint: x, filesFrom: code}}",
+            )),
     )
     .pop()
     .unwrap();
-    assert_eq!(from_map["metadata"]["name"], name("", "entrypoint: x, files: {a: b}"));
+    assert_eq!(
+        from_map["metadata"]["name"],
+        name("", "entrypoint: x, files: {a: b}")
+    );
 }
 
 #[test]
 fn each_mistake_in_a_job_is_one_finding() {
     let large = format!("files: {{a: {}}}", "x".repeat((1 << 20) + 1));
     let cases = [
-        ("files: {../a: b}", "template/files spec.jobs.a.files[\"../a\"]"),
+        (
+            "files: {../a: b}",
+            "template/files spec.jobs.a.files[\"../a\"]",
+        ),
         ("files: {/a: b}", "template/files spec.jobs.a.files[\"/a\"]"),
-        ("files: {a: b, a/c: d}", "template/files spec.jobs.a.files[\"a/c\"]"),
+        (
+            "files: {a: b, a/c: d}",
+            "template/files spec.jobs.a.files[\"a/c\"]",
+        ),
         (&large, "template/files spec.jobs.a.files"),
-        ("files: {a: b}, filesFrom: c", "template/job spec.jobs.a.filesFrom"),
-        ("files: {a: b}, runtimeEnv: {working_dir: 's3://a/b.zip'}", "template/job spec.jobs.a.runtimeEnv.working_dir"),
-        ("submitter: {}, submissionMode: HTTPMode", "template/job spec.jobs.a.submitter"),
-        ("filesFrom: c, rerunOnChange: true", "template/files spec.jobs.a.filesFrom"),
-        ("runtimeEnv: {env_vars: {A: $HOME}}", "template/runtime-env spec.jobs.a.runtimeEnv.env_vars.A"),
-        ("runtimeEnv: {env_vars: {A: 1}}", "runtime/runtime-env spec.jobs.a.runtimeEnv.env_vars.A"),
-        ("ttlSecondsAfterFinished: 60", "kuberay/job-shutdown spec.jobs.a.ttlSecondsAfterFinished"),
+        (
+            "files: {a: b}, filesFrom: c",
+            "template/job spec.jobs.a.filesFrom",
+        ),
+        (
+            "files: {a: b}, runtimeEnv: {working_dir: 's3://a/b.zip'}",
+            "template/job spec.jobs.a.runtimeEnv.working_dir",
+        ),
+        (
+            "submitter: {}, submissionMode: HTTPMode",
+            "template/job spec.jobs.a.submitter",
+        ),
+        (
+            "filesFrom: c, rerunOnChange: true",
+            "template/files spec.jobs.a.filesFrom",
+        ),
+        (
+            "runtimeEnv: {env_vars: {A: $HOME}}",
+            "template/runtime-env spec.jobs.a.runtimeEnv.env_vars.A",
+        ),
+        (
+            "runtimeEnv: {env_vars: {A: 1}}",
+            "runtime/runtime-env spec.jobs.a.runtimeEnv.env_vars.A",
+        ),
+        (
+            "ttlSecondsAfterFinished: 60",
+            "kuberay/job-shutdown spec.jobs.a.ttlSecondsAfterFinished",
+        ),
         (
             "annotations: {config.kubernetes.io/local-config: 'true'}",
             "template/job spec.jobs.a.annotations[\"config.kubernetes.io/local-config\"]",
         ),
-        ("backoffLimit: 1", "kuberay/job-limits spec.jobs.a.backoffLimit"),
-        ("submissionMode: SidecarMode", "kuberay/sidecar-mode spec.jobs.a.submissionMode"),
-        ("submissionMode: HttpMode", "template/invalid-value spec.jobs.a.submissionMode"),
-        ("kuberay: {rayClusterSpec: {}}", "template/typed-field spec.jobs.a.kuberay.rayClusterSpec"),
+        (
+            "backoffLimit: 1",
+            "kuberay/job-limits spec.jobs.a.backoffLimit",
+        ),
+        (
+            "submissionMode: SidecarMode",
+            "kuberay/sidecar-mode spec.jobs.a.submissionMode",
+        ),
+        (
+            "submissionMode: HttpMode",
+            "template/invalid-value spec.jobs.a.submissionMode",
+        ),
+        (
+            "kuberay: {rayClusterSpec: {}}",
+            "template/typed-field spec.jobs.a.kuberay.rayClusterSpec",
+        ),
     ];
     for (settings, expected) in cases {
-        assert_eq!(findings(&template(&format!("jobs: {{a: {{entrypoint: x, {settings}}}}}"))), [expected]);
+        assert_eq!(
+            findings(&template(&format!(
+                "jobs: {{a: {{entrypoint: x, {settings}}}}}"
+            ))),
+            [expected]
+        );
     }
-    assert_eq!(findings(&template("jobs: {a: {}}")), ["template/missing-field spec.jobs.a.entrypoint"]);
+    assert_eq!(
+        findings(&template("jobs: {a: {}}")),
+        ["template/missing-field spec.jobs.a.entrypoint"]
+    );
 }
 
 #[test]
 fn settings_that_no_guest_job_uses_are_warnings() {
     let guest = "mode: Job, jobs: {a: {entrypoint: x, clusterName: c}}, serviceAccountName: s, head: {cpu: 1}";
-    assert_eq!(findings(&template(guest)), ["template/no-effect? spec.head.cpu"]);
+    assert_eq!(
+        findings(&template(guest)),
+        ["template/no-effect? spec.head.cpu"]
+    );
     assert_eq!(
         findings(&bare_template(guest)),
-        ["template/no-effect? spec.serviceAccountName", "template/no-effect? spec.head.cpu"]
+        [
+            "template/no-effect? spec.serviceAccountName",
+            "template/no-effect? spec.head.cpu"
+        ]
     );
 }
 
@@ -166,7 +281,10 @@ fn a_job_can_drop_one_of_the_templates_labels() {
             .replace("{name: t}", "{name: t, labels: {team: a}}"),
     );
     assert_eq!(
-        (&objects[0]["metadata"]["labels"]["team"], &objects[1]["metadata"]),
+        (
+            &objects[0]["metadata"]["labels"]["team"],
+            &objects[1]["metadata"]
+        ),
         (&json!("a"), &json!({"name": "t-a"}))
     );
 }

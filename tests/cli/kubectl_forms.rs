@@ -6,20 +6,27 @@ use crate::support::{findings, run, template};
 
 fn with_objects(form: &str) -> String {
     ["a", "b"].iter().fold(form.to_owned(), |text, name| {
-        let json = format!(r#"{{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {{"name": "{name}"}}}}"#);
+        let json = format!(
+            r#"{{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {{"name": "{name}"}}}}"#
+        );
         let yaml = format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: {name}}}\n");
-        text.replace(&format!("JSON({name})"), &json).replace(&format!("YAML({name})"), &yaml)
+        text.replace(&format!("JSON({name})"), &json)
+            .replace(&format!("YAML({name})"), &yaml)
     })
 }
 
 #[test]
 fn every_form_gives_both_objects() {
-    let forms: BTreeMap<String, String> = serde_yaml::from_str(include_str!("fixtures/kubectl-forms.yaml")).unwrap();
+    let forms: BTreeMap<String, String> =
+        serde_yaml::from_str(include_str!("fixtures/kubectl-forms.yaml")).unwrap();
     for (name, form) in forms {
         let run = run(&["render", "-"], &with_objects(&form));
         assert_eq!((run.code, run.stderr.as_str()), (0, ""), "{name}");
         let objects = crate::support::documents(&run.stdout);
-        let names: Vec<_> = objects.iter().map(|object| &object["metadata"]["name"]).collect();
+        let names: Vec<_> = objects
+            .iter()
+            .map(|object| &object["metadata"]["name"])
+            .collect();
         assert_eq!(names, ["a", "b"], "{name}");
     }
 }
@@ -33,16 +40,22 @@ fn a_later_object_is_checked_at_its_own_line() {
 
 #[test]
 fn a_broken_stream_is_refused_where_it_breaks() {
-    for (form, place) in
-        [("JSON(a)\nJSON(b)\n{\"a\": ]", ":3:"), ("JSON(a)\nleft over", ":2:"), ("JSON(a),JSON(b)", ":1:")]
-    {
+    for (form, place) in [
+        ("JSON(a)\nJSON(b)\n{\"a\": ]", ":3:"),
+        ("JSON(a)\nleft over", ":2:"),
+        ("JSON(a),JSON(b)", ":1:"),
+    ] {
         let run = run(&["render", "-"], &with_objects(form));
-        assert!(run.code == 1 && run.stderr.contains("input/syntax") && run.stderr.contains(place), "{run:?}");
+        assert!(
+            run.code == 1 && run.stderr.contains("input/syntax") && run.stderr.contains(place),
+            "{run:?}"
+        );
     }
 }
 
 #[test]
 fn a_tag_directive_is_applied_and_not_copied() {
-    let text = "%TAG !e! tag:yaml.org,2002:\n---\napiVersion: v1\nkind: ConfigMap\ndata: {a: !e!str 1}\n";
+    let text =
+        "%TAG !e! tag:yaml.org,2002:\n---\napiVersion: v1\nkind: ConfigMap\ndata: {a: !e!str 1}\n";
     assert_eq!(crate::support::render(text)[0]["data"]["a"], "1");
 }

@@ -9,9 +9,17 @@ fn worker(text: &str) -> Value {
 }
 
 fn variables(group: &Value) -> Value {
-    let list = group["template"]["spec"]["containers"][0]["env"].as_array().cloned().unwrap_or_default();
+    let list = group["template"]["spec"]["containers"][0]["env"]
+        .as_array()
+        .cloned()
+        .unwrap_or_default();
     list.into_iter()
-        .map(|variable| (variable["name"].as_str().unwrap().to_owned(), variable["value"].clone()))
+        .map(|variable| {
+            (
+                variable["name"].as_str().unwrap().to_owned(),
+                variable["value"].clone(),
+            )
+        })
         .collect()
 }
 
@@ -22,7 +30,10 @@ fn documents_merge_first_and_then_each_group_is_layered() {
         "odh: false, env: {A: a, B: a, C: a, D: a, E: a}, presets: {p: {env: {D: preset, E: preset}}}, workers: {w: {env: {E: group}}}",
     ) + &profile("name: b", "env: {B: b, C: b}")
         + &template("extends: [a, b], env: {C: own}, workers: {w: {use: [p]}}");
-    assert_eq!(variables(&worker(&text)), json!({"A": "a", "B": "b", "C": "own", "D": "preset", "E": "group"}));
+    assert_eq!(
+        variables(&worker(&text)),
+        json!({"A": "a", "B": "b", "C": "own", "D": "preset", "E": "group"})
+    );
 }
 
 #[test]
@@ -30,22 +41,34 @@ fn lists_add_up_and_sizes_are_replaced_whole() {
     let text = profile(
         "name: a",
         "imagePullSecrets: [a, b], workers: {w: {cpu: {request: 1, limit: 2}, replicas: {min: 1, max: 9}}}",
-    ) + &template("extends: [a], workers: {w: {imagePullSecrets: [b, c], cpu: {request: 4}, replicas: 3}}");
+    ) + &template(
+        "extends: [a], workers: {w: {imagePullSecrets: [b, c], cpu: {request: 4}, replicas: 3}}",
+    );
     let group = worker(&text);
-    assert_eq!(group["template"]["spec"]["imagePullSecrets"], json!([{"name": "a"}, {"name": "b"}, {"name": "c"}]));
+    assert_eq!(
+        group["template"]["spec"]["imagePullSecrets"],
+        json!([{"name": "a"}, {"name": "b"}, {"name": "c"}])
+    );
     assert!(group["template"]["spec"]["containers"][0]["resources"]["limits"]["cpu"].is_null());
-    assert_eq!((&group["minReplicas"], &group["maxReplicas"]), (&json!(3), &json!(3)));
+    assert_eq!(
+        (&group["minReplicas"], &group["maxReplicas"]),
+        (&json!(3), &json!(3))
+    );
 }
 
 #[test]
 fn a_null_removes_from_every_lower_layer() {
-    let text =
-        profile("name: a", "env: {A: a, B: b}, pod: {hostNetwork: true}, workers: {gone: {}, w: {env: {A: group}}}")
-            + &template(
-                "extends: [a], workers: {gone: null, w: {pod: null, env: {A: null, RAY_USAGE_STATS_ENABLED: null}}}",
-            );
+    let text = profile(
+        "name: a",
+        "env: {A: a, B: b}, pod: {hostNetwork: true}, workers: {gone: {}, w: {env: {A: group}}}",
+    ) + &template(
+        "extends: [a], workers: {gone: null, w: {pod: null, env: {A: null, RAY_USAGE_STATS_ENABLED: null}}}",
+    );
     let group = worker(&text);
-    assert_eq!((&group["groupName"], variables(&group)), (&json!("w"), json!({"B": "b"})));
+    assert_eq!(
+        (&group["groupName"], variables(&group)),
+        (&json!("w"), json!({"B": "b"}))
+    );
     assert!(group["template"]["spec"]["hostNetwork"].is_null());
 }
 
@@ -60,7 +83,12 @@ fn patches_apply_in_layer_order() {
     let spec = render(&text).remove(0)["spec"].take();
     let container = &spec["workerGroupSpecs"][0]["template"]["spec"]["containers"][0];
     assert_eq!(
-        json!([spec["upgradeStrategy"]["type"], spec["suspend"], container["workingDir"], container["tty"]]),
+        json!([
+            spec["upgradeStrategy"]["type"],
+            spec["suspend"],
+            container["workingDir"],
+            container["tty"]
+        ]),
         json!(["Recreate", null, "/b", null])
     );
 }
@@ -84,7 +112,12 @@ fn the_templates_namespace_comes_first_and_may_extend_the_shared_profile() {
 fn missing_ambiguous_circular_and_endless_references_are_errors() {
     let user = template("extends: [a]");
     let chain: String = (0..40)
-        .map(|n| profile(&format!("name: {}", "a".repeat(n + 1)), &format!("extends: [{}]", "a".repeat(n + 2))))
+        .map(|n| {
+            profile(
+                &format!("name: {}", "a".repeat(n + 1)),
+                &format!("extends: [{}]", "a".repeat(n + 2)),
+            )
+        })
         .collect();
     let others = [
         String::new(),
@@ -94,9 +127,15 @@ fn missing_ambiguous_circular_and_endless_references_are_errors() {
         chain,
     ];
     for profiles in others {
-        assert_eq!(findings(&(profiles + &user)), ["template/profile spec.extends[0]"]);
+        assert_eq!(
+            findings(&(profiles + &user)),
+            ["template/profile spec.extends[0]"]
+        );
     }
-    assert_eq!(render(&(profile("name: a", "env: {A: a}").repeat(2) + &user)).len(), 1);
+    assert_eq!(
+        render(&(profile("name: a", "env: {A: a}").repeat(2) + &user)).len(),
+        1
+    );
 }
 
 #[test]
@@ -104,9 +143,15 @@ fn a_profile_cannot_hold_what_belongs_to_one_template() {
     for (spec, field) in [
         ("mode: Job", "mode"),
         ("jobs: {}", "jobs"),
-        ("gcsFaultTolerance: {externalStorageNamespace: a}", "gcsFaultTolerance.externalStorageNamespace"),
+        (
+            "gcsFaultTolerance: {externalStorageNamespace: a}",
+            "gcsFaultTolerance.externalStorageNamespace",
+        ),
     ] {
-        assert_eq!(findings(&profile("name: a", spec)), [format!("template/unknown-field spec.{field}")]);
+        assert_eq!(
+            findings(&profile("name: a", spec)),
+            [format!("template/unknown-field spec.{field}")]
+        );
     }
 }
 
@@ -117,12 +162,23 @@ fn an_inherited_fault_is_reported_once_in_the_profile_and_names_its_users() {
         + &user
         + "---\n"
         + &user.replace("{name: t}", "{name: u}");
-    let [result] = &results_with(&text, "")[..] else { panic!("{:?}", findings(&text)) };
+    let [result] = &results_with(&text, "")[..] else {
+        panic!("{:?}", findings(&text))
+    };
     assert_eq!(
-        json!([result["resourceRef"]["kind"], result["field"]["path"], result["tags"]["line"]]),
+        json!([
+            result["resourceRef"]["kind"],
+            result["field"]["path"],
+            result["tags"]["line"]
+        ]),
         json!(["RayProfile", "spec.nodeSelector.pool", "4"])
     );
-    assert!(result["message"].as_str().unwrap().contains("affects RayClusterTemplate t, RayClusterTemplate u"));
+    assert!(
+        result["message"]
+            .as_str()
+            .unwrap()
+            .contains("affects RayClusterTemplate t, RayClusterTemplate u")
+    );
 }
 
 #[test]
@@ -134,8 +190,10 @@ fn an_inherited_image_that_beats_the_templates_own_is_a_warning() {
 
 #[test]
 fn shared_nulls_neither_fail_nor_reach_the_output() {
-    let text = profile("name: a", "odh: false, env: {A: a}, presets: {p: {nodeSelector: {pool: null}}}")
-        + &profile("name: b", "extends: [a], env: {A: null}")
+    let text = profile(
+        "name: a",
+        "odh: false, env: {A: a}, presets: {p: {nodeSelector: {pool: null}}}",
+    ) + &profile("name: b", "extends: [a], env: {A: null}")
         + &profile("name: c", "extends: [a], env: {A: null}")
         + &template("extends: [b, c], odh: {stopHook: false}, workers: {w: {use: [p]}}");
     assert_eq!(

@@ -23,8 +23,10 @@ fn text() -> impl Strategy<Value = String> {
 fn shuffled(value: &Value, seed: u64) -> String {
     match value {
         Value::Object(map) => {
-            let mut entries: Vec<String> =
-                map.iter().map(|(key, value)| format!("{}: {}", json!(key), shuffled(value, seed))).collect();
+            let mut entries: Vec<String> = map
+                .iter()
+                .map(|(key, value)| format!("{}: {}", json!(key), shuffled(value, seed)))
+                .collect();
             entries.sort_by_key(|entry| {
                 std::hash::BuildHasher::hash_one(
                     &std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::new(),
@@ -34,15 +36,25 @@ fn shuffled(value: &Value, seed: u64) -> String {
             format!("{{{}}}", entries.join(", "))
         }
         Value::Array(items) => {
-            format!("[{}]", items.iter().map(|item| shuffled(item, seed)).collect::<Vec<_>>().join(", "))
+            format!(
+                "[{}]",
+                items
+                    .iter()
+                    .map(|item| shuffled(item, seed))
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            )
         }
         scalar => scalar.to_string(),
     }
 }
 
 fn rendered(text: &str) -> String {
-    let objects =
-        expand::expand(&yaml::parse(text, 0).unwrap().root, &expand::Context::default(), &mut Faults::default());
+    let objects = expand::expand(
+        &yaml::parse(text, 0).unwrap().root,
+        &expand::Context::default(),
+        &mut Faults::default(),
+    );
     objects.iter().map(yaml::to_yaml).collect()
 }
 

@@ -12,8 +12,13 @@ fn release() -> PathBuf {
 }
 
 fn files_in(directory: &Path) -> Vec<PathBuf> {
-    let entries = walkdir::WalkDir::new(directory).sort_by_file_name().into_iter();
-    entries.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file()).collect()
+    let entries = walkdir::WalkDir::new(directory)
+        .sort_by_file_name()
+        .into_iter();
+    entries
+        .map(|entry| entry.unwrap().into_path())
+        .filter(|path| path.is_file())
+        .collect()
 }
 
 /// An amount such as `500m` or `16Gi` as a number, without the help of the code under test.
@@ -40,7 +45,9 @@ fn with_quantities_as_numbers(value: &mut Value) {
             for (key, child) in fields {
                 match (key.as_str(), child) {
                     ("requests" | "limits", Value::Object(amounts)) => {
-                        amounts.values_mut().for_each(|quantity| *quantity = amount(quantity));
+                        amounts
+                            .values_mut()
+                            .for_each(|quantity| *quantity = amount(quantity));
                     }
                     ("sizeLimit" | "divisor", quantity) => *quantity = amount(quantity),
                     (_, other) => with_quantities_as_numbers(other),
@@ -69,12 +76,20 @@ fn each_plain_example_gives_the_same_objects() {
     let mut compared = 0;
     for entry in fs::read_dir(release().join("examples")).unwrap() {
         let example = entry.unwrap().path();
-        if files_in(&example).iter().any(|file| file.ends_with("kustomization.yaml")) {
+        if files_in(&example)
+            .iter()
+            .any(|file| file.ends_with("kustomization.yaml"))
+        {
             continue;
         }
 
         let stored = fs::read_to_string(example.join(".expected/output.yaml")).unwrap();
-        assert_eq!(render(&example), comparable(documents(&stored)), "{}", example.display());
+        assert_eq!(
+            render(&example),
+            comparable(documents(&stored)),
+            "{}",
+            example.display()
+        );
         compared += 1;
     }
     assert_eq!(compared, 9);
@@ -86,7 +101,11 @@ fn a_rendered_kpt_package_gives_the_objects_in_its_files() {
     let mut stored = Vec::new();
     for file in files_in(&package) {
         for mut object in documents(&fs::read_to_string(file).unwrap()) {
-            let annotations = object["metadata"].as_object_mut().unwrap().remove("annotations").unwrap();
+            let annotations = object["metadata"]
+                .as_object_mut()
+                .unwrap()
+                .remove("annotations")
+                .unwrap();
             if annotations.get("rayform.dev/template").is_some() {
                 stored.push(object);
             }

@@ -9,26 +9,43 @@ const SECRET: &str = "hunter2";
 
 #[test]
 fn text_has_the_place_a_snippet_and_the_fix() {
-    let files =
-        directory(&[("a.yaml", &template("env: {É: é, TOKEN: hunter2},\r\n  head: {memory: 16GB}").replace("É", "A"))]);
+    let files = directory(&[(
+        "a.yaml",
+        &template("env: {É: é, TOKEN: hunter2},\r\n  head: {memory: 16GB}").replace("É", "A"),
+    )]);
     insta::assert_snapshot!(run_in(&files, &["check", "a.yaml"]).stdout);
     assert!(
-        finish(command(files.path(), &["check", "a.yaml"]).env("CLICOLOR_FORCE", "1").env_remove("NO_COLOR"), b"")
-            .stdout
-            .contains("\u{1b}[")
+        finish(
+            command(files.path(), &["check", "a.yaml"])
+                .env("CLICOLOR_FORCE", "1")
+                .env_remove("NO_COLOR"),
+            b""
+        )
+        .stdout
+        .contains("\u{1b}[")
     );
 }
 
 #[test]
 fn sarif_has_the_rule_and_a_region_in_characters() {
-    let files = directory(&[("a b.yaml", &template("podAnnotations: {a: éé}, colour: red"))]);
-    let log: Value = serde_json::from_str(&run_in(&files, &["check", "--format=sarif", "."]).stdout).unwrap();
+    let files = directory(&[(
+        "a b.yaml",
+        &template("podAnnotations: {a: éé}, colour: red"),
+    )]);
+    let log: Value =
+        serde_json::from_str(&run_in(&files, &["check", "--format=sarif", "."]).stdout).unwrap();
     let (run, expected) = (
         &log["runs"][0],
         json!({"artifactLocation": {"uri": "a%20b.yaml"}, "region": {"startLine": 4, "startColumn": 69}}),
     );
-    assert_eq!(run["results"][0]["locations"][0]["physicalLocation"], expected);
-    assert_eq!(run["results"][0]["ruleId"], run["tool"]["driver"]["rules"][0]["id"]);
+    assert_eq!(
+        run["results"][0]["locations"][0]["physicalLocation"],
+        expected
+    );
+    assert_eq!(
+        run["results"][0]["ruleId"],
+        run["tool"]["driver"]["rules"][0]["id"]
+    );
 }
 
 #[test]
@@ -40,13 +57,20 @@ fn names_and_messages_cannot_add_a_github_command() {
     )]);
     let output = run_in(&files, &["check", "--format=github", "."]).stdout;
     assert!(output.lines().count() >= 2 && output.contains("100%25"));
-    assert!(output.lines().all(|line| line.starts_with("::error file=a%2Cline=9%3A%3Ab.yaml,line=")), "{output}");
+    assert!(
+        output
+            .lines()
+            .all(|line| line.starts_with("::error file=a%2Cline=9%3A%3Ab.yaml,line=")),
+        "{output}"
+    );
 }
 
 #[test]
 fn no_format_shows_a_secret() {
     let inputs = [
-        template("env: {REDIS_PASSWORD: hunter2}, gcsFaultTolerance: {redisAddress: 'redis://a:hunter2@r'}, oops: 1"),
+        template(
+            "env: {REDIS_PASSWORD: hunter2}, gcsFaultTolerance: {redisAddress: 'redis://a:hunter2@r'}, oops: 1",
+        ),
         template("enf: {TOKEN: hunter2}, env: {pin: [hunter2]}"),
         template("env: {A: hunter2, A: hunter2}"),
         template("env: [A=hunter2]"),
@@ -54,7 +78,9 @@ fn no_format_shows_a_secret() {
         template("env: {A: &hunter2 }"),
         template("env: {A=hunter2: a}"),
         template("rayStartParams: {redis-password: hunter2 $X}"),
-        template("gcsFaultTolerance: {redisAddress: r, redisPasswordSecret: hunter2, password: hunter2}"),
+        template(
+            "gcsFaultTolerance: {redisAddress: r, redisPasswordSecret: hunter2, password: hunter2}",
+        ),
         template(
             "jobs: {a: {entrypoint: login hunter2, oops: 1, runtimeEnv: {env_vars: {a: hunter2$}, pip: 'https://a:hunter2@b'}}}",
         ),
@@ -98,5 +124,9 @@ fn rules_lists_and_explains() {
     assert!(run(&["rules", "kuberay/name"], "").stdout.contains("Fix: "));
     let unknown = run(&["rules", "kuberay/nam"], "");
     assert!(unknown.code == 2 && unknown.stderr.contains("did you mean `kuberay/name`?"));
-    assert!(run(&["completions", "bash"], "").stdout.contains("install-plugin"));
+    assert!(
+        run(&["completions", "bash"], "")
+            .stdout
+            .contains("install-plugin")
+    );
 }

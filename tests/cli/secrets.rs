@@ -17,8 +17,10 @@ use crate::support::{IMAGE, directory, findings, run, run_in, template};
 /// Where a secret goes. It is one character, so that no typo can split it.
 const SECRET: &str = "§";
 
-const TEMPLATE: &str = "apiVersion: rayform.dev/v1alpha1\nkind: RayClusterTemplate\nmetadata: {name: t}\nspec:";
-const PROFILE: &str = "apiVersion: rayform.dev/v1alpha1\nkind: RayProfile\nmetadata: {name: p}\nspec:";
+const TEMPLATE: &str =
+    "apiVersion: rayform.dev/v1alpha1\nkind: RayClusterTemplate\nmetadata: {name: t}\nspec:";
+const PROFILE: &str =
+    "apiVersion: rayform.dev/v1alpha1\nkind: RayProfile\nmetadata: {name: p}\nspec:";
 const POD: &str = "template: {spec: {containers: [{name: ray, image: ray, CONTAINER}]}}";
 
 /// Objects in flow style, each with one `SLOT` for variables, an entrypoint or a URL.
@@ -26,10 +28,19 @@ fn places() -> Vec<String> {
     let ray = |kind: &str, spec: &str| {
         format!("apiVersion: ray.io/v1\nkind: {kind}\nmetadata: {{name: r}}\nspec: {{{spec}}}\n")
     };
-    let head = |container: &str| format!("headGroupSpec: {{{}}}", POD.replace("CONTAINER", container));
-    let job = |spec: &str| ray("RayJob", &format!("clusterSelector: {{ray.io/cluster: c}}, {spec}"));
-    let foreign = |kind: &str, body: &str| format!("apiVersion: v1\nkind: {kind}\nmetadata: {{name: f}}\n{body}\n");
-    let serve = |application: &str| format!("applications: [{{import_path: 'a:b', {application}}}]");
+    let head =
+        |container: &str| format!("headGroupSpec: {{{}}}", POD.replace("CONTAINER", container));
+    let job = |spec: &str| {
+        ray(
+            "RayJob",
+            &format!("clusterSelector: {{ray.io/cluster: c}}, {spec}"),
+        )
+    };
+    let foreign = |kind: &str, body: &str| {
+        format!("apiVersion: v1\nkind: {kind}\nmetadata: {{name: f}}\n{body}\n")
+    };
+    let serve =
+        |application: &str| format!("applications: [{{import_path: 'a:b', {application}}}]");
 
     let shared = [
         "env: SLOT",
@@ -49,17 +60,27 @@ fn places() -> Vec<String> {
         "jobs: {j: {entrypoint: SLOT}}".to_owned(),
         "jobs: {j: {entrypoint: x, runtimeEnv: {env_vars: SLOT}}}".to_owned(),
         "jobs: {j: {entrypoint: x, runtimeEnv: {working_dir: SLOT, pip: [SLOT]}}}".to_owned(),
-        format!("mode: Service, serve: {{config: {{{}}}}}", serve("runtime_env: {env_vars: SLOT}, args: {a: SLOT}")),
+        format!(
+            "mode: Service, serve: {{config: {{{}}}}}",
+            serve("runtime_env: {env_vars: SLOT}, args: {a: SLOT}")
+        ),
     ];
     let in_template = |spec: &str| format!("{TEMPLATE} {{image: '{IMAGE}', {spec}}}\n");
-    let in_profile = |spec: &str| format!("{PROFILE} {{{spec}}}\n---\n{}", in_template("extends: [p]"));
+    let in_profile =
+        |spec: &str| format!("{PROFILE} {{{spec}}}\n---\n{}", in_template("extends: [p]"));
 
     let mut places = vec![
         ray("RayCluster", &head("env: SLOT")),
-        ray("RayCluster", &head("env: [{name: A, value: SLOT}], command: [SLOT]")),
         ray(
             "RayCluster",
-            &format!("{}, gcsFaultToleranceOptions: {{redisAddress: SLOT, redisPassword: SLOT}}", head("")),
+            &head("env: [{name: A, value: SLOT}], command: [SLOT]"),
+        ),
+        ray(
+            "RayCluster",
+            &format!(
+                "{}, gcsFaultToleranceOptions: {{redisAddress: SLOT, redisPassword: SLOT}}",
+                head("")
+            ),
         ),
         ray("RayCluster", &head("env: SLOT")).replace("ray.io/v1", "ray.io/v1alpha1"),
         ray(
@@ -74,10 +95,17 @@ fn places() -> Vec<String> {
         job("entrypoint: x, runtimeEnvYAML: \"{env_vars: SLOT, working_dir: SLOT}\""),
         foreign("Secret", "stringData: SLOT"),
         foreign("ConfigMap", "data: {url: SLOT}"),
-        foreign("Pod", "spec: {containers: [{name: c, env: SLOT, args: [SLOT]}]}"),
+        foreign(
+            "Pod",
+            "spec: {containers: [{name: c, env: SLOT, args: [SLOT]}]}",
+        ),
         foreign("Other", "spec: {env: SLOT, url: SLOT, entrypoint: SLOT}"),
     ];
-    places.extend(shared.iter().flat_map(|spec| [in_template(spec), in_profile(spec)]));
+    places.extend(
+        shared
+            .iter()
+            .flat_map(|spec| [in_template(spec), in_profile(spec)]),
+    );
     places.extend(own.iter().map(|spec| in_template(spec)));
     places
 }
@@ -135,28 +163,47 @@ const AS_NAMES: &[&str] = &[
     "[{name: A, valueFrom: {fieldRef: {fieldPath: 'metadata.labels[''§ ''']}}}]",
 ];
 
-const TYPOS: &[&str] =
-    &["", ",", ":", ": ", " ", "\n", "\n  ", "- ", "{", "}", "[", "]", "'", "\"", " #", "&", "*", "!", "|", "? ", "\t"];
+const TYPOS: &[&str] = &[
+    "", ",", ":", ": ", " ", "\n", "\n  ", "- ", "{", "}", "[", "]", "'", "\"", " #", "&", "*",
+    "!", "|", "? ", "\t",
+];
 
 fn input_of(text: &str) -> Input {
-    Input::of_manifests(vec![Source::new("a.yaml", Provenance::File, text.as_bytes())])
+    Input::of_manifests(vec![Source::new(
+        "a.yaml",
+        Provenance::File,
+        text.as_bytes(),
+    )])
 }
 
 /// The objects of a text, and its findings in every format.
 fn checked(text: &str) -> (Vec<Node>, String) {
     let input = input_of(text);
-    let outcome = pipeline::run(&input, &Settings::default(), |item, handled| match handled {
-        Handled::Expanded { outputs, .. } => outputs,
-        Handled::Kept => vec![item.root(&input.sources)],
-        _ => Vec::new(),
-    });
+    let outcome = pipeline::run(
+        &input,
+        &Settings::default(),
+        |item, handled| match handled {
+            Handled::Expanded { outputs, .. } => outputs,
+            Handled::Kept => vec![item.root(&input.sources)],
+            _ => Vec::new(),
+        },
+    );
     let formats = [Format::Text, Format::Json, Format::Sarif, Format::Github];
-    (outcome.results.concat(), formats.map(|format| output::render(&outcome.findings, format)).concat())
+    (
+        outcome.results.concat(),
+        formats
+            .map(|format| output::render(&outcome.findings, format))
+            .concat(),
+    )
 }
 
 fn function_results(text: &str) -> String {
-    let entries: String = text.split("---\n").map(|item| format!("- {}\n", item.replace('\n', "\n  "))).collect();
-    let list = format!("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n{entries}");
+    let entries: String = text
+        .split("---\n")
+        .map(|item| format!("- {}\n", item.replace('\n', "\n  ")))
+        .collect();
+    let list =
+        format!("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n{entries}");
     let findings = krm::run(list.into_bytes(), Settings::default()).findings;
     yaml::to_yaml(&output::results(&findings)) + &output::render(&findings, Format::Text)
 }
@@ -166,22 +213,30 @@ fn reports(text: &str, secret: &str) -> String {
     let planted = text.replace(SECRET, secret);
     let (objects, mut said) = checked(&planted);
     let (others, _) = checked(&text.replace(SECRET, "other"));
-    for diff in [Diff::between(&others, &objects), Diff::between(&objects, &others)] {
+    for diff in [
+        Diff::between(&others, &objects),
+        Diff::between(&objects, &others),
+    ] {
         said += &[diff.text(), diff.json().to_string(), diff.markdown()].concat();
     }
-    said + &function_results(&planted) + &import::all(&input_of(&planted), &Settings::default()).notes
+    said + &function_results(&planted)
+        + &import::all(&input_of(&planted), &Settings::default()).notes
 }
 
 /// The same objects in block style, if the text is YAML.
 fn as_blocks(text: &str) -> Option<String> {
-    let documents = text.split("---\n").map(|document| Some(yaml::to_yaml(&yaml::parse(document, 0).ok()?.root)));
+    let documents = text
+        .split("---\n")
+        .map(|document| Some(yaml::to_yaml(&yaml::parse(document, 0).ok()?.root)));
     Some(documents.collect::<Option<Vec<_>>>()?.join("---\n"))
 }
 
 #[track_caller]
 fn assert_hidden(text: &str, secret: &str) {
     let said = reports(text, secret);
-    let leak = said.lines().find(|line| line.to_lowercase().contains(&secret.to_lowercase()));
+    let leak = said
+        .lines()
+        .find(|line| line.to_lowercase().contains(&secret.to_lowercase()));
     assert_eq!(leak, None, "in\n{text}");
 }
 
@@ -232,35 +287,69 @@ proptest! {
 
 #[test]
 fn the_commands_mask_what_the_library_masks() {
-    let cluster =
-        |secret: &str| template(&format!("gcsFaultTolerance: {{redisAddress: 'redis://r:1?password={secret}'}}"));
+    let cluster = |secret: &str| {
+        template(&format!(
+            "gcsFaultTolerance: {{redisAddress: 'redis://r:1?password={secret}'}}"
+        ))
+    };
     let files = directory(&[
         ("old.yaml", &cluster("x")),
         ("new.yaml", &cluster("hunter2")),
-        ("typos.yaml", &template("env: {A: abc,hunter2, B: {hunter2}}, envs: {hf_key: hunter2}")),
+        (
+            "typos.yaml",
+            &template("env: {A: abc,hunter2, B: {hunter2}}, envs: {hf_key: hunter2}"),
+        ),
     ]);
-    for arguments in [&["diff", "old.yaml", "new.yaml"][..], &["check", "typos.yaml"], &["render", "typos.yaml"]] {
+    for arguments in [
+        &["diff", "old.yaml", "new.yaml"][..],
+        &["check", "typos.yaml"],
+        &["render", "typos.yaml"],
+    ] {
         let run = run_in(&files, arguments);
         let said = run.stdout + &run.stderr;
-        assert!(said.contains("spec.") && !said.contains("hunter2"), "{said}");
+        assert!(
+            said.contains("spec.") && !said.contains("hunter2"),
+            "{said}"
+        );
     }
 }
 
 #[test]
 fn ordinary_typos_are_still_named() {
     let cases = [
-        ("tolerrations: []", "unknown field `tolerrations`; did you mean `tolerations`?"),
+        (
+            "tolerrations: []",
+            "unknown field `tolerrations`; did you mean `tolerations`?",
+        ),
         ("colour: red", "unknown field `colour`"),
-        ("jobs: {a: {entrypoint: x, retries: 3}}", "spec.jobs.a.retries"),
-        ("jobs: {a: {entrypoint: x, runtimeEnv: {pipp: [a]}}}", "runtimeEnv.pipp"),
-        ("env: {HF_TOKEN: {secretKeyref: {name: a, key: b}}}", "spec.env.HF_TOKEN.secretKeyref"),
-        ("env: {HF_TOKEN: {secretKeyRef: {name: Hf_Token, key: b}}}", "`Hf_Token` must be"),
+        (
+            "jobs: {a: {entrypoint: x, retries: 3}}",
+            "spec.jobs.a.retries",
+        ),
+        (
+            "jobs: {a: {entrypoint: x, runtimeEnv: {pipp: [a]}}}",
+            "runtimeEnv.pipp",
+        ),
+        (
+            "env: {HF_TOKEN: {secretKeyref: {name: a, key: b}}}",
+            "spec.env.HF_TOKEN.secretKeyref",
+        ),
+        (
+            "env: {HF_TOKEN: {secretKeyRef: {name: Hf_Token, key: b}}}",
+            "`Hf_Token` must be",
+        ),
         ("env: {NCCL_P2P_DISABLE: 1}", "NCCL_P2P_DISABLE: ***}"),
         ("env: {LOG_LEVEL: }", "spec.env.LOG_LEVEL"),
         ("env: {A: a,b}", "put the whole value in quotes"),
         ("head: {cpu:4}", "unknown field `cpu:***`"),
-        ("rayStartParams: {num-cpu: 1}", "`num-cpu`; did you mean `num-cpus`?"),
-        ("head: {rayStartParams: {dashboard-port: 8265, num-cpus: 1.5}}", "dashboard-port: 8265, num-cpus: 1.5}"),
+        (
+            "rayStartParams: {num-cpu: 1}",
+            "`num-cpu`; did you mean `num-cpus`?",
+        ),
+        (
+            "head: {rayStartParams: {dashboard-port: 8265, num-cpus: 1.5}}",
+            "dashboard-port: 8265, num-cpus: 1.5}",
+        ),
         ("head: {rayStartParams: {num-cpus: ''}}", "`num-cpus` takes"),
         ("workers: {a100x8: {gpus: 8}}", "spec.workers.a100x8.gpus"),
         ("podLabels: {team: a b}", "`a b` must be"),
@@ -269,5 +358,8 @@ fn ordinary_typos_are_still_named() {
         let run = run(&["check", "-"], &template(spec));
         assert!(run.stdout.contains(expected), "{expected}: {}", run.stdout);
     }
-    assert_eq!(findings(&template("env: {hunter2: 1}")), [r#"template/invalid-value spec.env["***"]"#]);
+    assert_eq!(
+        findings(&template("env: {hunter2: 1}")),
+        [r#"template/invalid-value spec.env["***"]"#]
+    );
 }

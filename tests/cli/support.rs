@@ -19,12 +19,21 @@ pub struct Run {
 
 pub fn command(directory: &Path, arguments: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_rayform"));
-    command.args(arguments).current_dir(directory).env_remove("RAYFORM_CONFIG").env_remove("CLICOLOR_FORCE");
+    command
+        .args(arguments)
+        .current_dir(directory)
+        .env_remove("RAYFORM_CONFIG")
+        .env_remove("CLICOLOR_FORCE");
     command
 }
 
 pub fn finish(command: &mut Command, stdin: &[u8]) -> Run {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut pipe = child.stdin.take().unwrap();
     let output = std::thread::scope(|scope| {
         // The program may refuse before it has read everything.
@@ -60,11 +69,15 @@ pub fn run_in(directory: &tempfile::TempDir, arguments: &[&str]) -> Run {
 
 pub fn documents(text: &str) -> Vec<Value> {
     let read = |document| {
-        let mut value = serde_yaml::Value::deserialize(document).unwrap_or_else(|error| panic!("{error}:\n{text}"));
+        let mut value = serde_yaml::Value::deserialize(document)
+            .unwrap_or_else(|error| panic!("{error}:\n{text}"));
         value.apply_merge().unwrap();
         serde_json::to_value(value).unwrap()
     };
-    serde_yaml::Deserializer::from_str(text).map(read).filter(|value| !value.is_null()).collect()
+    serde_yaml::Deserializer::from_str(text)
+        .map(read)
+        .filter(|value| !value.is_null())
+        .collect()
 }
 
 pub fn yaml(text: &str) -> Value {
@@ -73,7 +86,9 @@ pub fn yaml(text: &str) -> Value {
 
 /// A template named `t`. `spec` is the inside of a flow map.
 pub fn bare_template(spec: &str) -> String {
-    format!("apiVersion: rayform.dev/v1alpha1\nkind: RayClusterTemplate\nmetadata: {{name: t}}\nspec: {{{spec}}}\n")
+    format!(
+        "apiVersion: rayform.dev/v1alpha1\nkind: RayClusterTemplate\nmetadata: {{name: t}}\nspec: {{{spec}}}\n"
+    )
 }
 
 /// The same with an image.
@@ -82,11 +97,15 @@ pub fn template(spec: &str) -> String {
 }
 
 pub fn profile(metadata: &str, spec: &str) -> String {
-    format!("apiVersion: rayform.dev/v1alpha1\nkind: RayProfile\nmetadata: {{{metadata}}}\nspec: {{{spec}}}\n---\n")
+    format!(
+        "apiVersion: rayform.dev/v1alpha1\nkind: RayProfile\nmetadata: {{{metadata}}}\nspec: {{{spec}}}\n---\n"
+    )
 }
 
 pub fn config(spec: &str) -> String {
-    format!("apiVersion: rayform.dev/v1alpha1\nkind: RayformConfig\nmetadata: {{name: c}}\nspec: {{{spec}}}\n")
+    format!(
+        "apiVersion: rayform.dev/v1alpha1\nkind: RayformConfig\nmetadata: {{name: c}}\nspec: {{{spec}}}\n"
+    )
 }
 
 #[track_caller]
@@ -100,7 +119,15 @@ pub fn render(text: &str) -> Vec<Value> {
 #[track_caller]
 pub fn results_with(text: &str, spec: &str) -> Vec<Value> {
     let files = directory(&[("config.yaml", &config(spec)), ("input.yaml", text)]);
-    let run = run_in(&files, &["check", "--format=json", "--config=config.yaml", "input.yaml"]);
+    let run = run_in(
+        &files,
+        &[
+            "check",
+            "--format=json",
+            "--config=config.yaml",
+            "input.yaml",
+        ],
+    );
     serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{run:?}"))
 }
 
@@ -108,7 +135,11 @@ pub fn results_with(text: &str, spec: &str) -> Vec<Value> {
 #[track_caller]
 pub fn findings_with(text: &str, spec: &str) -> Vec<String> {
     let line = |result: &Value| {
-        let mark = if result["severity"] == "warning" { "?" } else { "" };
+        let mark = if result["severity"] == "warning" {
+            "?"
+        } else {
+            ""
+        };
         format!(
             "{}{mark} {}",
             result["tags"]["rule"].as_str().unwrap(),

@@ -22,12 +22,23 @@ pub fn with_history(mut output: Node, template: &Node) -> Node {
     // kustomize panics unless the three lists are equally long.
     if !names.is_empty() && history[PREVIOUS_NAMESPACES].text().split(',').count() == names.len() {
         let own_name = template["metadata"]["name"].text();
-        let ending = output["metadata"]["name"].text().strip_prefix(own_name).unwrap_or_default();
+        let ending = output["metadata"]["name"]
+            .text()
+            .strip_prefix(own_name)
+            .unwrap_or_default();
         let previous: Vec<String> = names.iter().map(|name| format!("{name}{ending}")).collect();
         let kinds = vec![output["kind"].text(); names.len()].join(",");
-        annotations::set(&mut output, PREVIOUS_NAMES, Node::built_in(previous.join(",")));
+        annotations::set(
+            &mut output,
+            PREVIOUS_NAMES,
+            Node::built_in(previous.join(",")),
+        );
         annotations::set(&mut output, PREVIOUS_KINDS, Node::built_in(kinds));
-        annotations::set(&mut output, PREVIOUS_NAMESPACES, history[PREVIOUS_NAMESPACES].clone());
+        annotations::set(
+            &mut output,
+            PREVIOUS_NAMESPACES,
+            history[PREVIOUS_NAMESPACES].clone(),
+        );
     }
     output
 }
@@ -43,14 +54,20 @@ pub fn transform(
     let outcome = pipeline::run(input, settings, |item: &Item, handled| match handled {
         Handled::Superseded => (String::new(), Vec::new()),
         _ if item.at.source() > 0 => (String::new(), Vec::new()),
-        Handled::Kept => (format!("---\n{}", item.document(&input.sources)), Vec::new()),
+        Handled::Kept => (
+            format!("---\n{}", item.document(&input.sources)),
+            Vec::new(),
+        ),
         Handled::Local(root) => {
             let mut root = root.clone();
             annotations::set(&mut root, LOCAL_CONFIG, Node::built_in("true"));
             (document(&root), Vec::new())
         }
         Handled::Expanded { root, outputs, .. } => {
-            let mut outputs: Vec<Node> = outputs.into_iter().map(|output| with_history(output, root)).collect();
+            let mut outputs: Vec<Node> = outputs
+                .into_iter()
+                .map(|output| with_history(output, root))
+                .collect();
             let seen = inspect(root, &mut outputs);
             (outputs.iter().map(document).collect(), seen)
         }
@@ -67,7 +84,16 @@ pub fn distinct(findings: impl IntoIterator<Item = Finding>) -> Findings {
     let mut seen = HashSet::new();
     let is_new = |finding: &Finding| {
         let line = finding.position.as_ref().map(|position| position.line);
-        seen.insert((finding.message.clone(), finding.subject(), finding.file.clone(), line))
+        seen.insert((
+            finding.message.clone(),
+            finding.subject(),
+            finding.file.clone(),
+            line,
+        ))
     };
-    findings.into_iter().filter(is_new).collect::<Vec<_>>().into()
+    findings
+        .into_iter()
+        .filter(is_new)
+        .collect::<Vec<_>>()
+        .into()
 }

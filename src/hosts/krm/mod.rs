@@ -57,10 +57,19 @@ pub fn run_inspected(
         Err(faults) => return Response::refusal(source, faults),
     };
     let style = Style::of(&source.text, &list, &items);
-    let envelope =
-        list.parsed.root.filter(|key, _| matches!(key, "apiVersion" | "kind" | "functionConfig" | "results"));
-    let input = Input { sources: vec![source], items, faults: Vec::new() };
-    let host_shows_results = input.items.iter().any(|item| !item.marks().package.is_empty());
+    let envelope = list
+        .parsed
+        .root
+        .filter(|key, _| matches!(key, "apiVersion" | "kind" | "functionConfig" | "results"));
+    let input = Input {
+        sources: vec![source],
+        items,
+        faults: Vec::new(),
+    };
+    let host_shows_results = input
+        .items
+        .iter()
+        .any(|item| !item.marks().package.is_empty());
 
     let config = envelope["functionConfig"]
         .filled()
@@ -72,25 +81,45 @@ pub fn run_inspected(
             let inspector = inspector_for(&input);
             let mut outcome = pipeline::run(&input, &settings, |item, handled| {
                 let inspected = match (&inspector, &handled) {
-                    (Some(inspector), Handled::Expanded { root, outputs, .. }) => inspector.inspect(root, outputs),
+                    (Some(inspector), Handled::Expanded { root, outputs, .. }) => {
+                        inspector.inspect(root, outputs)
+                    }
                     _ => Vec::new(),
                 };
                 (piece(item, handled, &input, &files, style), inspected)
             });
 
-            let (pieces, inspected): (Vec<Piece>, Vec<Vec<Finding>>) = outcome.results.into_iter().unzip();
-            outcome.findings.merge(kustomize::distinct(inspected.into_iter().flatten()));
+            let (pieces, inspected): (Vec<Piece>, Vec<Vec<Finding>>) =
+                outcome.results.into_iter().unzip();
+            outcome
+                .findings
+                .merge(kustomize::distinct(inspected.into_iter().flatten()));
             (pieces, outcome.findings)
         }
         Err(findings) => (Vec::new(), findings),
     };
     let failed = findings.reach(settings.threshold());
-    let pieces = if failed { input.items.iter().map(|_| Piece::Original).collect() } else { pieces };
-    Response { findings, failed, host_shows_results, input, envelope, style, pieces, is_echo: false }
+    let pieces = if failed {
+        input.items.iter().map(|_| Piece::Original).collect()
+    } else {
+        pieces
+    };
+    Response {
+        findings,
+        failed,
+        host_shows_results,
+        input,
+        envelope,
+        style,
+        pieces,
+        is_echo: false,
+    }
 }
 
 fn read(source: &mut Source) -> Result<(Object, Vec<Item>), Vec<Fault>> {
-    let stream = source.read(0, source.text.len() <= KEEPS_TREES_UP_TO).map_err(|fault| vec![fault])?;
+    let stream = source
+        .read(0, source.text.len() <= KEEPS_TREES_UP_TO)
+        .map_err(|fault| vec![fault])?;
     source.remember(stream.aliases);
     let (mut documents, mut out) = (stream.documents, Faults::default());
     let problem = match &documents[..] {
@@ -102,14 +131,18 @@ fn read(source: &mut Source) -> Result<(Object, Vec<Item>), Vec<Fault>> {
                 ("config.kubernetes.io/v1" | "config.kubernetes.io/v1beta1", "ResourceList") => {
                     match root.entry("items") {
                         None => "the ResourceList has no `items`",
-                        Some(field) if items.is_none() && !field.is_null() => "`items` is not a list",
+                        Some(field) if items.is_none() && !field.is_null() => {
+                            "`items` is not a list"
+                        }
                         Some(_) if items.iter().flatten().any(|item| item.is_list()) => {
                             "an item is a `List`; give its items one by one"
                         }
                         Some(_) => "",
                     }
                 }
-                (_, "ResourceList") => "a ResourceList has the version `config.kubernetes.io/v1` or `v1beta1`",
+                (_, "ResourceList") => {
+                    "a ResourceList has the version `config.kubernetes.io/v1` or `v1beta1`"
+                }
                 _ => "the input is not a ResourceList",
             }
         }
@@ -124,32 +157,55 @@ fn read(source: &mut Source) -> Result<(Object, Vec<Item>), Vec<Fault>> {
     }
 }
 
-fn piece(item: &Item, handled: Handled<'_>, input: &Input, files: &in_place::Files<'_>, style: Style) -> Piece {
+fn piece(
+    item: &Item,
+    handled: Handled<'_>,
+    input: &Input,
+    files: &in_place::Files<'_>,
+    style: Style,
+) -> Piece {
     let as_local = |root: &Node| in_place::as_local_config(item, root, &input.sources, style);
     match handled {
         Handled::Kept => Piece::Original,
-        Handled::Superseded => Piece::New { keeps_original: false, text: String::new() },
-        Handled::Local(root) => {
-            as_local(root).map_or(Piece::Original, |text| Piece::New { keeps_original: false, text })
-        }
+        Handled::Superseded => Piece::New {
+            keeps_original: false,
+            text: String::new(),
+        },
+        Handled::Local(root) => as_local(root).map_or(Piece::Original, |text| Piece::New {
+            keeps_original: false,
+            text,
+        }),
         // kustomize drops the template, so that a later patch of it fails instead of doing nothing.
         Handled::Expanded { root, outputs, .. } if item.marks().is_from_kustomize => {
             let mut text = String::new();
-            outputs
-                .into_iter()
-                .for_each(|output| style.append(&mut text, &kustomize::with_history(output, root), None));
+            outputs.into_iter().for_each(|output| {
+                style.append(&mut text, &kustomize::with_history(output, root), None)
+            });
             text.shrink_to_fit();
-            Piece::New { keeps_original: false, text }
+            Piece::New {
+                keeps_original: false,
+                text,
+            }
         }
-        Handled::Expanded { root, outputs, earlier } => {
+        Handled::Expanded {
+            root,
+            outputs,
+            earlier,
+        } => {
             let edited = as_local(root);
             let (keeps_original, mut text) = (edited.is_none(), edited.unwrap_or_default());
-            let (comment, placement) = (in_place::comment(item), files.placement(item, &earlier, &input.sources));
-            outputs
-                .into_iter()
-                .for_each(|output| style.append(&mut text, &placement.place(output), comment.as_deref()));
+            let (comment, placement) = (
+                in_place::comment(item),
+                files.placement(item, &earlier, &input.sources),
+            );
+            outputs.into_iter().for_each(|output| {
+                style.append(&mut text, &placement.place(output), comment.as_deref())
+            });
             text.shrink_to_fit();
-            Piece::New { keeps_original, text }
+            Piece::New {
+                keeps_original,
+                text,
+            }
         }
     }
 }
@@ -159,9 +215,15 @@ impl Response {
         let is_echo = source.text.contains("ResourceList") && source.text.contains("items");
         // The lines of the list are all that there is to point at.
         (source.name, source.provenance) = ("<stdin>".to_owned(), Provenance::File);
-        let input = Input { sources: vec![source], ..Input::default() };
-        let envelope = [("apiVersion", "config.kubernetes.io/v1"), ("kind", "ResourceList")]
-            .map(|(key, text)| (key, Node::built_in(text)));
+        let input = Input {
+            sources: vec![source],
+            ..Input::default()
+        };
+        let envelope = [
+            ("apiVersion", "config.kubernetes.io/v1"),
+            ("kind", "ResourceList"),
+        ]
+        .map(|(key, text)| (key, Node::built_in(text)));
         Response {
             findings: pipeline::findings_of(&input.sources, faults),
             failed: true,
@@ -186,9 +248,18 @@ impl Response {
             .chain(output::results(&self.findings).items())
             .cloned()
             .collect::<Vec<_>>();
-        envelope.set("results", Node::list(Origin::BUILT_IN, results).unless_empty());
+        envelope.set(
+            "results",
+            Node::list(Origin::BUILT_IN, results).unless_empty(),
+        );
         let (head, tail) = match self.style.envelope {
-            Layout::Flow => (format!("{},\"items\":", to_json(&envelope).strip_suffix('}').unwrap_or_default()), "}\n"),
+            Layout::Flow => (
+                format!(
+                    "{},\"items\":",
+                    to_json(&envelope).strip_suffix('}').unwrap_or_default()
+                ),
+                "}\n",
+            ),
             _ => (self.style.with_line_ends(to_yaml(&envelope)) + "items:", ""),
         };
         out.write_all(head.as_bytes())?;

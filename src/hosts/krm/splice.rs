@@ -29,30 +29,46 @@ pub struct Style {
 
 impl Default for Style {
     fn default() -> Style {
-        Style { envelope: Layout::Document, indent: None, has_crlf: false }
+        Style {
+            envelope: Layout::Document,
+            indent: None,
+            has_crlf: false,
+        }
     }
 }
 
 impl Style {
     pub fn of(text: &str, list: &Object, items: &[Item]) -> Style {
-        let first = items.first().filter(|item| item.layout == Layout::BlockEntry);
+        let first = items
+            .first()
+            .filter(|item| item.layout == Layout::BlockEntry);
         let dash_line = first.and_then(|item| {
-            text[item.range.clone()].split(['\n', '\r']).find(|line| line.trim_start().starts_with('-'))
+            text[item.range.clone()]
+                .split(['\n', '\r'])
+                .find(|line| line.trim_start().starts_with('-'))
         });
         Style {
             envelope: list.layout,
             indent: dash_line.map(|line| line.len() - line.trim_start().len()),
-            has_crlf: text.split('\n').next().is_some_and(|line| line.ends_with('\r')),
+            has_crlf: text
+                .split('\n')
+                .next()
+                .is_some_and(|line| line.ends_with('\r')),
         }
     }
 
     pub fn with_line_ends(self, text: String) -> String {
-        if self.has_crlf { text.replace('\n', "\r\n") } else { text }
+        if self.has_crlf {
+            text.replace('\n', "\r\n")
+        } else {
+            text
+        }
     }
 
     /// Adds an object to a run of entries. A generated one has a comment, which ends with its seal.
     pub fn append(self, entries: &mut String, object: &Node, comment: Option<&str>) {
-        let comment = comment.map(|comment| format!("{comment} {}", seal_of(&Resource::of(object))));
+        let comment =
+            comment.map(|comment| format!("{comment} {}", seal_of(&Resource::of(object))));
         let comment = comment.as_deref();
 
         entries.push_str(self.separator(entries));
@@ -83,9 +99,15 @@ impl Style {
 }
 
 /// Writes the value of `items`.
-pub fn write_items(out: &mut impl Write, input: &Input, pieces: &[Piece], style: Style) -> io::Result<()> {
-    let is_empty =
-        pieces.iter().all(|piece| matches!(piece, Piece::New { keeps_original: false, text } if text.is_empty()));
+pub fn write_items(
+    out: &mut impl Write,
+    input: &Input,
+    pieces: &[Piece],
+    style: Style,
+) -> io::Result<()> {
+    let is_empty = pieces.iter().all(
+        |piece| matches!(piece, Piece::New { keeps_original: false, text } if text.is_empty()),
+    );
     let is_flow = is_empty || style.indent.is_none();
     out.write_all(if is_flow { " [" } else { style.line_end() }.as_bytes())?;
     let mut separator = "";
@@ -98,7 +120,13 @@ pub fn write_items(out: &mut impl Write, input: &Input, pieces: &[Piece], style:
     };
     let mut verbatim: Vec<&Range<usize>> = Vec::new();
     for (item, piece) in input.items.iter().zip(pieces) {
-        if !matches!(piece, Piece::New { keeps_original: false, .. }) {
+        if !matches!(
+            piece,
+            Piece::New {
+                keeps_original: false,
+                ..
+            }
+        ) {
             // An alias is only safe while its anchor is in the output as it came.
             let survives = |anchor: &usize| {
                 verbatim
@@ -109,7 +137,9 @@ pub fn write_items(out: &mut impl Write, input: &Input, pieces: &[Piece], style:
                 verbatim.push(&item.range);
                 write(item.text(&input.sources))?;
             } else {
-                let parsed = item.parsed(&input.sources).map_err(|error| io::Error::other(error.message))?;
+                let parsed = item
+                    .parsed(&input.sources)
+                    .map_err(|error| io::Error::other(error.message))?;
                 let mut entry = String::new();
                 style.append(&mut entry, &parsed.root, None);
                 write(&entry)?;

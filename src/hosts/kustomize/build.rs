@@ -25,13 +25,25 @@ pub struct Built {
 }
 
 /// Builds a kustomization. The profiles in `lent_files` are visible to its templates.
-pub fn build(graph: &Graph, settings: &Settings, lent_files: Vec<(String, String)>) -> Result<Built> {
+pub fn build(
+    graph: &Graph,
+    settings: &Settings,
+    lent_files: Vec<(String, String)>,
+) -> Result<Built> {
     if graph.findings.reach(Severity::Error) {
-        return Ok(Built { output: None, findings: graph.findings.clone(), failed: true });
+        return Ok(Built {
+            output: None,
+            findings: graph.findings.clone(),
+            failed: true,
+        });
     }
     let request = Request {
         settings: settings.clone(),
-        configs: graph.wirings.iter().map(|wiring| wiring.config.clone()).collect(),
+        configs: graph
+            .wirings
+            .iter()
+            .map(|wiring| wiring.config.clone())
+            .collect(),
         trace: Trace::of(graph),
         lent_files,
     };
@@ -42,14 +54,18 @@ pub fn build(graph: &Graph, settings: &Settings, lent_files: Vec<(String, String
     let is_built = kustomize.status.success() && !runs.is_empty();
 
     // Findings that belong to no single run are weighed by the outermost config that says anything.
-    let outermost = request.configs.iter().rposition(|config| *config != Config::default());
+    let outermost = request
+        .configs
+        .iter()
+        .rposition(|config| *config != Config::default());
     let overall = request.settings_of(outermost);
     let mut warnings: Vec<Finding> = graph.wirings.iter().filter_map(Wiring::warning).collect();
 
     let name = files::relative_name(&graph.root);
     let mut text = None;
     if is_built {
-        let printed = Input::of_manifests(vec![Source::new("", Provenance::Host, kustomize.stdout)]);
+        let printed =
+            Input::of_manifests(vec![Source::new("", Provenance::Host, kustomize.stdout)]);
         warnings.extend(traps::unused_patches(graph, &request.trace));
         if graph.is_wired() {
             runs.extend(output::check(graph, &request, &runs, &printed, &overall));
@@ -69,16 +85,25 @@ pub fn build(graph: &Graph, settings: &Settings, lent_files: Vec<(String, String
     );
     let failed = !is_built || own.reach(overall.threshold()) || runs.iter().any(|run| run.failed);
 
-    let mut findings =
-        places::in_users_files(graph, &request.trace, runs.into_iter().map(|run| run.findings).collect());
+    let mut findings = places::in_users_files(
+        graph,
+        &request.trace,
+        runs.into_iter().map(|run| run.findings).collect(),
+    );
     // A template that cannot be expanded emits nothing, and kustomize then stumbles over the gap.
     if !is_built && !findings.leave_gaps() {
         let reason = failure::explain(&String::from_utf8_lossy(&kustomize.stderr), graph, &copy);
         let message = format!("kustomize failed ({}): {reason}", kustomize.status);
-        findings.shown.push(Finding::about_file(&KUSTOMIZE, &graph.root_file(), message));
+        findings
+            .shown
+            .push(Finding::about_file(&KUSTOMIZE, &graph.root_file(), message));
     }
     findings.merge(own);
 
     let output = text.map(|text| Source::new(name, Provenance::Built, text.into_bytes()));
-    Ok(Built { output, findings, failed })
+    Ok(Built {
+        output,
+        findings,
+        failed,
+    })
 }

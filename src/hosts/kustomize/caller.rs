@@ -19,7 +19,9 @@ pub fn lacks_component(layer: &Path) -> bool {
     }
 
     let graph = Graph::scan_as_written(&root, &Disk::default());
-    graph.layers.contains_key(layer) && graph.is_fully_known() && !Trace::of(&graph).knows_references
+    graph.layers.contains_key(layer)
+        && graph.is_fully_known()
+        && !Trace::of(&graph).knows_references
 }
 
 /// The directory on the parent's command line, or else its working directory. Only Linux shows these.
@@ -28,7 +30,10 @@ fn root() -> Option<PathBuf> {
     let directory = std::fs::read_link(parent.join("cwd")).ok()?;
     let command_line = std::fs::read(parent.join("cmdline")).ok()?;
 
-    let arguments = command_line.split(|byte| *byte == 0).skip(1).filter(|argument| !argument.is_empty());
+    let arguments = command_line
+        .split(|byte| *byte == 0)
+        .skip(1)
+        .filter(|argument| !argument.is_empty());
     let named: Vec<PathBuf> = arguments
         .map(|argument| directory.join(OsStr::from_bytes(argument)))
         .filter(|path| super::file_in(path).is_some())

@@ -37,23 +37,28 @@ impl Referent {
     ];
 
     pub fn of(resource: &Resource) -> Option<Referent> {
-        Referent::ALL
-            .into_iter()
-            .find(|referent| referent.kind() == resource.kind && referent.group() == resource.group())
+        Referent::ALL.into_iter().find(|referent| {
+            referent.kind() == resource.kind && referent.group() == resource.group()
+        })
     }
 
     /// The kind that a string field names, by the type that has the field.
     fn of_field(owner: &str, field: &str, parent_field: &str) -> Option<Referent> {
         Some(match (owner, field) {
             (
-                "ConfigMapKeySelector" | "ConfigMapEnvSource" | "ConfigMapVolumeSource" | "ConfigMapProjection",
+                "ConfigMapKeySelector"
+                | "ConfigMapEnvSource"
+                | "ConfigMapVolumeSource"
+                | "ConfigMapProjection",
                 "name",
             ) => Referent::ConfigMap,
-            ("SecretKeySelector" | "SecretEnvSource" | "SecretProjection", "name") | (_, "secretName") => {
-                Referent::Secret
-            }
+            ("SecretKeySelector" | "SecretEnvSource" | "SecretProjection", "name")
+            | (_, "secretName") => Referent::Secret,
             ("LocalObjectReference", "name")
-                if matches!(parent_field, "imagePullSecrets" | "nodePublishSecretRef" | "secretRef") =>
+                if matches!(
+                    parent_field,
+                    "imagePullSecrets" | "nodePublishSecretRef" | "secretRef"
+                ) =>
             {
                 Referent::Secret
             }
@@ -105,9 +110,15 @@ pub(super) fn references(root: &Node) -> Vec<Reference<'_>> {
 
         for (field, child) in node.fields() {
             if field == "clusterSelector" {
-                found.push(Reference { referent: Referent::RayCluster, name: &child[kuberay::CLUSTER_LABEL] });
+                found.push(Reference {
+                    referent: Referent::RayCluster,
+                    name: &child[kuberay::CLUSTER_LABEL],
+                });
             } else if let Some(referent) = Referent::of_field(object.name, field, parent_field) {
-                found.push(Reference { referent, name: child });
+                found.push(Reference {
+                    referent,
+                    name: child,
+                });
             } else if child.is_map() || child.is_list() {
                 collect(child, ty.child(field), field, found);
             }
@@ -126,7 +137,10 @@ fn collect_references(ty: &Type, path: &str, found: &mut Vec<(Referent, String)>
     match ty {
         Type::List(item) | Type::KeyedList(item, _) => collect_references(item, path, found),
         Type::Object(object) => {
-            for field in object.fields().filter(|field| field.name != "ephemeralContainers") {
+            for field in object
+                .fields()
+                .filter(|field| field.name != "ephemeralContainers")
+            {
                 let child = format!("{path}/{}", field.name);
                 let parent_field = path.rsplit('/').next().unwrap_or_default();
                 if let Some(referent) = Referent::of_field(object.name, field.name, parent_field) {
@@ -145,33 +159,57 @@ fn collect_references(ty: &Type, path: &str, found: &mut Vec<(Referent, String)>
 fn field_spec(group: &str, kind: &str, path: &str) -> Node {
     Node::map(
         Origin::BUILT_IN,
-        [("group", group), ("kind", kind), ("path", path)].map(|(key, value)| (key, Node::built_in(value))),
+        [("group", group), ("kind", kind), ("path", path)]
+            .map(|(key, value)| (key, Node::built_in(value))),
     )
 }
 
 /// Each kind with a release for each layout that it has had.
 fn layouts() -> impl Iterator<Item = (Kind, Release)> {
-    Kind::ALL.into_iter().map(|kind| (kind, Release::NEWEST)).chain([(Kind::CronJob, Release::V1_7_3)])
+    Kind::ALL
+        .into_iter()
+        .map(|kind| (kind, Release::NEWEST))
+        .chain([(Kind::CronJob, Release::V1_7_3)])
 }
 
 fn name_references() -> Node {
     let mut by_referent: BTreeMap<Referent, Vec<Node>> = BTreeMap::new();
     for (kind, release) in layouts() {
-        let mut found = Vec::from_iter(
-            (kind == Kind::Cluster).then(|| (Referent::RayCluster, r"metadata/labels/ray.io\/cluster".to_owned())),
+        let mut found = Vec::from_iter((kind == Kind::Cluster).then(|| {
+            (
+                Referent::RayCluster,
+                r"metadata/labels/ray.io\/cluster".to_owned(),
+            )
+        }));
+        collect_references(
+            Type::Object(kind.schema_in(release)).child("spec"),
+            "spec",
+            &mut found,
         );
-        collect_references(Type::Object(kind.schema_in(release)).child("spec"), "spec", &mut found);
         for (referent, path) in found {
-            by_referent.entry(referent).or_default().push(field_spec(kuberay::GROUP, kind.name(), &path));
+            by_referent.entry(referent).or_default().push(field_spec(
+                kuberay::GROUP,
+                kind.name(),
+                &path,
+            ));
         }
     }
     let entry = |(referent, specs): (Referent, Vec<Node>)| {
         // kustomize merges an entry with its own for a kind only if they name it alike.
         let is_unknown_to_kustomize = matches!(referent.group(), kuberay::GROUP | devices::GROUP);
         let version = if is_unknown_to_kustomize { "" } else { "v1" };
-        let identity = [("group", referent.group()), ("version", version), ("kind", referent.kind())]
-            .map(|(key, value)| (key, Node::built_in(value).unless_empty()));
-        Node::map(Origin::BUILT_IN, identity.into_iter().chain([("fieldSpecs", Node::list(Origin::BUILT_IN, specs))]))
+        let identity = [
+            ("group", referent.group()),
+            ("version", version),
+            ("kind", referent.kind()),
+        ]
+        .map(|(key, value)| (key, Node::built_in(value).unless_empty()));
+        Node::map(
+            Origin::BUILT_IN,
+            identity
+                .into_iter()
+                .chain([("fieldSpecs", Node::list(Origin::BUILT_IN, specs))]),
+        )
     };
     Node::list(Origin::BUILT_IN, by_referent.into_iter().map(entry))
 }
@@ -190,12 +228,17 @@ pub(super) fn image_paths(names: &BTreeSet<String>) -> Node {
             format!("spec/jobs/{name}/submitter/container/image"),
         ]
     });
-    let own = fixed
-        .chain(named)
-        .flat_map(|path| [template::TEMPLATE, template::PROFILE].map(|kind| field_spec(input::OWN_GROUP, kind, &path)));
+    let own = fixed.chain(named).flat_map(|path| {
+        [template::TEMPLATE, template::PROFILE]
+            .map(|kind| field_spec(input::OWN_GROUP, kind, &path))
+    });
     let emitted = layouts().flat_map(|(kind, release)| {
         ["autoscalerOptions/image", COLLECTOR].map(|field| {
-            field_spec(kuberay::GROUP, kind.name(), &format!("{}/{field}", kind.cluster_path_in(release).join("/")))
+            field_spec(
+                kuberay::GROUP,
+                kind.name(),
+                &format!("{}/{field}", kind.cluster_path_in(release).join("/")),
+            )
         })
     });
     Node::list(Origin::BUILT_IN, own.chain(emitted))
@@ -209,17 +252,27 @@ pub(super) fn has_image_field(kind: &str, keys: &[String]) -> bool {
 /// Every word of a template or patch that could name a group, preset or job with an image. Too many do no harm.
 pub(super) fn group_names(text: &str) -> Vec<String> {
     const COLLECTIONS: [&str; 3] = ["workers", "presets", "jobs"];
-    if !COLLECTIONS.iter().any(|collection| text.contains(collection)) {
+    if !COLLECTIONS
+        .iter()
+        .any(|collection| text.contains(collection))
+    {
         return Vec::new();
     }
     // Paths, as in JSON patches and replacements.
-    let after_collection = COLLECTIONS.iter().flat_map(|collection| text.split(collection).skip(1));
+    let after_collection = COLLECTIONS
+        .iter()
+        .flat_map(|collection| text.split(collection).skip(1));
     let in_paths = after_collection.filter_map(|rest| {
         let separator = rest.chars().next().filter(|c| matches!(c, '/' | '.'))?;
-        rest[1..].split(|c: char| c == separator || c.is_whitespace() || "\"',}".contains(c)).next()
+        rest[1..]
+            .split(|c: char| c == separator || c.is_whitespace() || "\"',}".contains(c))
+            .next()
     });
     let mut names: Vec<String> = in_paths.map(str::to_owned).collect();
-    for document in text.split("\n---").filter_map(|document| yaml::parse(document, 0).ok()) {
+    for document in text
+        .split("\n---")
+        .filter_map(|document| yaml::parse(document, 0).ok())
+    {
         visit(&document.root, &mut |path, node| {
             if node.has("image") || node.has("submitter") {
                 names.extend(path.keys().next_back().map(str::to_owned));
@@ -227,12 +280,23 @@ pub(super) fn group_names(text: &str) -> Vec<String> {
         });
     }
     names.retain(|name| !name.is_empty() && !name.contains(['[', '*', '\\']));
-    names.into_iter().map(|name| name.replace('/', r"\/")).collect()
+    names
+        .into_iter()
+        .map(|name| name.replace('/', r"\/"))
+        .collect()
 }
 
 /// The file `functions/kustomize/configuration.yaml`.
 pub fn configuration() -> String {
-    let config =
-        Node::map(Origin::BUILT_IN, [("images", image_paths(&BTreeSet::new())), ("nameReference", name_references())]);
-    format!("# Generated from rayform's types by `rayform schema --kustomize`.\n{}", to_yaml(&config))
+    let config = Node::map(
+        Origin::BUILT_IN,
+        [
+            ("images", image_paths(&BTreeSet::new())),
+            ("nameReference", name_references()),
+        ],
+    );
+    format!(
+        "# Generated from rayform's types by `rayform schema --kustomize`.\n{}",
+        to_yaml(&config)
+    )
 }

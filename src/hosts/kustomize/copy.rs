@@ -22,10 +22,16 @@ pub struct PrivateCopy {
 
 impl PrivateCopy {
     pub fn new(graph: &Graph, request: &Request) -> Result<PrivateCopy> {
-        let temporary =
-            tempfile::Builder::new().prefix("rayform-").tempdir().context("cannot create a temporary directory")?;
-        let copy = PrivateCopy { directory: temporary.path().canonicalize()?, _temporary: temporary };
-        copy.fill(graph, request).context("cannot copy the kustomization to a temporary directory")?;
+        let temporary = tempfile::Builder::new()
+            .prefix("rayform-")
+            .tempdir()
+            .context("cannot create a temporary directory")?;
+        let copy = PrivateCopy {
+            directory: temporary.path().canonicalize()?,
+            _temporary: temporary,
+        };
+        copy.fill(graph, request)
+            .context("cannot copy the kustomization to a temporary directory")?;
         Ok(copy)
     }
 
@@ -40,10 +46,16 @@ impl PrivateCopy {
             self.write(&layer.file, to_yaml(&layer.root).as_bytes())?;
         }
         if !graph.is_wired() {
-            self.write(&graph.root.join(wrap::CONFIGURATION_FILE), component::configuration().as_bytes())?;
+            self.write(
+                &graph.root.join(wrap::CONFIGURATION_FILE),
+                component::configuration().as_bytes(),
+            )?;
         }
 
-        fs::write(self.directory.join(plugin::REQUEST_FILE), serde_json::to_vec(request)?)?;
+        fs::write(
+            self.directory.join(plugin::REQUEST_FILE),
+            serde_json::to_vec(request)?,
+        )?;
         plugin::install_for_build(&self.directory.join("plugins"))?;
         // Should anything get past the scan, these are the programs that kustomize would call.
         for program in ["docker", "git", "helm"] {
@@ -60,12 +72,15 @@ impl PrivateCopy {
 
     /// Where the copy has a real path.
     pub fn path_of(&self, real: &Path) -> PathBuf {
-        self.directory.join(COPY).join(real.strip_prefix("/").unwrap_or(real))
+        self.directory
+            .join(COPY)
+            .join(real.strip_prefix("/").unwrap_or(real))
     }
 
     pub fn run_kustomize(&self, root: &Path) -> Result<Output> {
         let users_path = std::env::var_os("PATH").unwrap_or_default();
-        let search_path = std::iter::once(self.directory.join("bin")).chain(std::env::split_paths(&users_path));
+        let search_path =
+            std::iter::once(self.directory.join("bin")).chain(std::env::split_paths(&users_path));
 
         let mut command = Command::new("kustomize");
         command
@@ -76,7 +91,9 @@ impl PrivateCopy {
             .env("KUSTOMIZE_PLUGIN_HOME", self.directory.join("plugins"))
             .env(plugin::BUILD_VARIABLE, &self.directory);
         command.output().map_err(|error| match error.kind() {
-            ErrorKind::NotFound => anyhow!("a kustomization needs the program `kustomize`, which is not on PATH"),
+            ErrorKind::NotFound => {
+                anyhow!("a kustomization needs the program `kustomize`, which is not on PATH")
+            }
             _ => anyhow!("cannot run `kustomize`: {error}"),
         })
     }
@@ -84,7 +101,10 @@ impl PrivateCopy {
     /// What the plugin has reported, in the order of its runs.
     pub fn runs(&self) -> Result<Vec<Run>> {
         let log = fs::read_to_string(self.directory.join(plugin::RUNS_FILE)).unwrap_or_default();
-        log.lines().map(serde_json::from_str).collect::<Result<_, _>>().context("cannot read the plugin's findings")
+        log.lines()
+            .map(serde_json::from_str)
+            .collect::<Result<_, _>>()
+            .context("cannot read the plugin's findings")
     }
 }
 

@@ -3,7 +3,8 @@
 use crate::yaml::{Node, Path};
 
 /// The fields that name a file, which kustomize would also fetch from a URL.
-const FILES: &str = "configurations crds env envs files patchesStrategicMerge path paths targetFilePath";
+const FILES: &str =
+    "configurations crds env envs files patchesStrategicMerge path paths targetFilePath";
 const OTHERS: &str = "annotationSelector bases buildMetadata components configMapGenerator digest fieldPaths fields \
     fieldSpecs generators group images imageTag imageTags jsonOp kind labels labelSelector name namePrefix namespace \
     nameSuffix newName newTag openapi patch patches patchesJson6902 prefix reject replacements resources \
@@ -39,5 +40,8 @@ pub fn respelled(node: &Node) -> Node {
 /// Whether kustomize reads the string at this path as the name of a file.
 pub fn names_a_file(path: &Path) -> bool {
     path.keys().all(|key| known(key).is_some())
-        && path.keys().next_back().is_some_and(|key| FILES.split(' ').any(|name| name == key))
+        && path
+            .keys()
+            .next_back()
+            .is_some_and(|key| FILES.split(' ').any(|name| name == key))
 }

@@ -70,8 +70,15 @@ impl Graph {
     }
 
     pub(super) fn scan_as_written(root: &Path, disk: &Disk) -> Graph {
-        let graph = Graph { root: root.to_owned(), ..Graph::default() };
-        let mut scanner = Scanner { disk, graph, detours: Vec::new() };
+        let graph = Graph {
+            root: root.to_owned(),
+            ..Graph::default()
+        };
+        let mut scanner = Scanner {
+            disk,
+            graph,
+            detours: Vec::new(),
+        };
         scanner.layer(root);
         scanner.refuse_unfaithful_copy();
         scanner.graph
@@ -92,7 +99,10 @@ impl Graph {
         let patches_ray = |step: &Step| matches!(step, Step::Patch(patch) if patch.targets.iter().any(|target| target.asks_for_ray_kind()));
         self.is_wired()
             || self.steps.iter().any(patches_ray)
-            || self.files.values().any(|bytes| Source::new("", Provenance::Host, bytes).mentions_ray())
+            || self
+                .files
+                .values()
+                .any(|bytes| Source::new("", Provenance::Host, bytes).mentions_ray())
     }
 
     /// Whether the root is a Component, which cannot be built alone.
@@ -120,71 +130,112 @@ pub(super) struct Scanner<'a> {
 
 impl Scanner<'_> {
     pub fn refuse(&mut self, rule: &Rule, file: &Path, message: String) {
-        self.graph.findings.shown.push(Finding::about_file(rule, &files::relative_name(file), message));
+        self.graph.findings.shown.push(Finding::about_file(
+            rule,
+            &files::relative_name(file),
+            message,
+        ));
     }
 
     pub fn read(&mut self, path: &Path, named_in: &Path) -> Option<Vec<u8>> {
-        self.disk.read(path).map_err(|error| self.refuse(&KUSTOMIZE, named_in, format!("{error:#}"))).ok()
+        self.disk
+            .read(path)
+            .map_err(|error| self.refuse(&KUSTOMIZE, named_in, format!("{error:#}")))
+            .ok()
     }
 
     /// The kustomization of a directory, its file and its text.
     pub fn kustomization(&mut self, directory: &Path) -> Option<(PathBuf, Source, Node)> {
         let mut found = super::files_in(directory);
         let Some(file) = found.next() else {
-            self.refuse(&KUSTOMIZE, directory, "this directory has no kustomization.yaml".to_owned());
+            self.refuse(
+                &KUSTOMIZE,
+                directory,
+                "this directory has no kustomization.yaml".to_owned(),
+            );
             return None;
         };
         if let Some(other) = found.next() {
-            self.refuse(&KUSTOMIZE, &other, "this directory has more than one kustomization file".to_owned());
+            self.refuse(
+                &KUSTOMIZE,
+                &other,
+                "this directory has more than one kustomization file".to_owned(),
+            );
             return None;
         }
 
-        let source = Source::new(files::relative_name(&file), Provenance::File, &self.read(&file, &file)?);
+        let source = Source::new(
+            files::relative_name(&file),
+            Provenance::File,
+            &self.read(&file, &file)?,
+        );
         let mut out = Faults::default();
         let faults = match yaml::parse(&source.text, 0) {
-            Ok(parsed) if parsed.problems.is_empty() => return Some((file, source, fields::respelled(&parsed.root))),
+            Ok(parsed) if parsed.problems.is_empty() => {
+                return Some((file, source, fields::respelled(&parsed.root)));
+            }
             Ok(parsed) => {
                 rules::input::report(&parsed.problems, &mut out);
                 out.take()
             }
             Err(error) => vec![input::unreadable(error)],
         };
-        self.graph.findings.merge(pipeline::findings_of(&[source], faults));
+        self.graph
+            .findings
+            .merge(pipeline::findings_of(&[source], faults));
         None
     }
 
     /// The real path of an entry that names a file or directory.
     pub fn resolve(&mut self, entry: &str, file: &Path) -> Option<PathBuf> {
         let path = files::normalize(&file.parent()?.join(entry));
-        let is_remote =
-            entry.contains("://") || entry.starts_with("git@") || (entry.starts_with("github.com") && !path.exists());
+        let is_remote = entry.contains("://")
+            || entry.starts_with("git@")
+            || (entry.starts_with("github.com") && !path.exists());
         if is_remote {
             self.refuse_remote(entry, file);
             return None;
         }
         let real = self.disk.real_path(&path);
         real.map_err(|error| {
-            self.refuse(&KUSTOMIZE, file, format!("cannot use {}: {}", code(entry), error.root_cause()))
+            self.refuse(
+                &KUSTOMIZE,
+                file,
+                format!("cannot use {}: {}", code(entry), error.root_cause()),
+            )
         })
         .ok()
     }
 
     fn refuse_remote(&mut self, url: &str, file: &Path) {
         // A URL may carry a login or a token.
-        let shown = url.rsplit('@').next().unwrap_or_default().split('?').next().unwrap_or_default();
+        let shown = url
+            .rsplit('@')
+            .next()
+            .unwrap_or_default()
+            .split('?')
+            .next()
+            .unwrap_or_default();
         self.refuse(&FOREIGN_CODE, file, format!("{} is remote", code(shown)));
     }
 
     fn layer(&mut self, directory: &Path) {
-        self.graph.layers.insert(directory.to_owned(), Layer::default());
-        let Some((file, source, mut root)) = self.kustomization(directory) else { return };
+        self.graph
+            .layers
+            .insert(directory.to_owned(), Layer::default());
+        let Some((file, source, mut root)) = self.kustomization(directory) else {
+            return;
+        };
 
         let mut resources = self.members(&mut root, "resources", &file);
         resources.extend(self.members(&mut root, "bases", &file));
         let components = self.members(&mut root, "components", &file);
 
         let own_fields = root.filter(|key, _| {
-            !matches!(key, "resources" | "bases" | "components" | "transformers" | "generators" | "validators")
+            !matches!(
+                key,
+                "resources" | "bases" | "components" | "transformers" | "generators" | "validators"
+            )
         });
         self.copy_named_files(&own_fields, &file);
 
@@ -193,11 +244,29 @@ impl Scanner<'_> {
         self.check_plugins(&mut root, &file);
         let steps = first_step..self.graph.steps.len();
 
-        self.graph.layers.insert(directory.to_owned(), Layer { file, root, resources, components, steps });
+        self.graph.layers.insert(
+            directory.to_owned(),
+            Layer {
+                file,
+                root,
+                resources,
+                components,
+                steps,
+            },
+        );
     }
 
-    pub fn step_reader<'a>(&'a mut self, source: &'a Source, directory: &'a Path) -> StepReader<'a> {
-        StepReader { source, directory, files: &self.graph.files, steps: &mut self.graph.steps }
+    pub fn step_reader<'a>(
+        &'a mut self,
+        source: &'a Source,
+        directory: &'a Path,
+    ) -> StepReader<'a> {
+        StepReader {
+            source,
+            directory,
+            files: &self.graph.files,
+            steps: &mut self.graph.steps,
+        }
     }
 
     /// Follows the entries of a list such as `resources`, and leaves them as they must stand in the copy.
@@ -208,7 +277,9 @@ impl Scanner<'_> {
         }
 
         for entry in root.child_mut(field).items_mut() {
-            let Some(real) = entry.as_str().and_then(|entry| self.resolve(entry, file)) else { continue };
+            let Some(real) = entry.as_str().and_then(|entry| self.resolve(entry, file)) else {
+                continue;
+            };
             if real.is_dir() {
                 if !self.graph.layers.contains_key(&real) {
                     self.layer(&real);
@@ -225,8 +296,13 @@ impl Scanner<'_> {
 
     /// A directory as the copy must name it, since links and absolute paths would lead out of the copy.
     pub fn directory_entry(&mut self, entry: &Node, real: &Path, file: &Path) -> Node {
-        if Path::new(entry.text()).is_absolute() || files::normalize(&file.with_file_name(entry.text())) != real {
-            self.detours.push(Detour { entry: entry.text().to_owned(), file: file.to_owned() });
+        if Path::new(entry.text()).is_absolute()
+            || files::normalize(&file.with_file_name(entry.text())) != real
+        {
+            self.detours.push(Detour {
+                entry: entry.text().to_owned(),
+                file: file.to_owned(),
+            });
         }
         entry.derive(relative_entry(real, file))
     }
@@ -237,19 +313,29 @@ impl Scanner<'_> {
             .items()
             .iter()
             .any(|option| option.text().ends_with("Annotations"));
-        let detours = if self.graph.is_wired() { std::mem::take(&mut self.detours) } else { Vec::new() };
+        let detours = if self.graph.is_wired() {
+            std::mem::take(&mut self.detours)
+        } else {
+            Vec::new()
+        };
         for Detour { entry, file } in detours {
             if Path::new(&entry).is_absolute() {
                 self.refuse(
                     &KUSTOMIZE,
                     &file,
-                    format!("{} is absolute; kustomize takes only relative directories", code(&entry)),
+                    format!(
+                        "{} is absolute; kustomize takes only relative directories",
+                        code(&entry)
+                    ),
                 );
             } else if shows_paths {
                 self.refuse(
                     &KUSTOMIZE,
                     &file,
-                    format!("{} is a link; with `buildMetadata`, name its target", code(&entry)),
+                    format!(
+                        "{} is a link; with `buildMetadata`, name its target",
+                        code(&entry)
+                    ),
                 );
             }
         }
@@ -257,11 +343,23 @@ impl Scanner<'_> {
         // The copy has a plugin's file only in its checked form. kustomize prints no RayformConfig, so that may differ.
         let is_also_data = |(path, plugins): &(&PathBuf, &Vec<Node>)| {
             let is_dropped = self.graph.resources.contains(*path)
-                && plugins.iter().all(|plugin| plugin["kind"].text() == config::KIND);
-            !is_dropped && self.graph.files.get(*path).is_some_and(|bytes| !bytes.is_empty())
+                && plugins
+                    .iter()
+                    .all(|plugin| plugin["kind"].text() == config::KIND);
+            !is_dropped
+                && self
+                    .graph
+                    .files
+                    .get(*path)
+                    .is_some_and(|bytes| !bytes.is_empty())
         };
-        let shared: Vec<PathBuf> =
-            self.graph.plugins.iter().filter(is_also_data).map(|(path, _)| path.clone()).collect();
+        let shared: Vec<PathBuf> = self
+            .graph
+            .plugins
+            .iter()
+            .filter(is_also_data)
+            .map(|(path, _)| path.clone())
+            .collect();
         for path in shared {
             let message = "this file is both a plugin's config and an input of the build; give each a file of its own";
             self.refuse(&KUSTOMIZE, &path, message.to_owned());
@@ -292,9 +390,15 @@ impl Scanner<'_> {
     /// Refuses a link that leads out of the kustomization's directory, as kustomize would. The copy has no links.
     pub fn stays_inside(&mut self, path: &Path, entry: &str, file: &Path) -> bool {
         let directory = file.parent().unwrap_or(file);
-        let stays = !path.starts_with(directory) || path.canonicalize().is_ok_and(|real| real.starts_with(directory));
+        let stays = !path.starts_with(directory)
+            || path
+                .canonicalize()
+                .is_ok_and(|real| real.starts_with(directory));
         if !stays {
-            let message = format!("{} is a link that leads out of the kustomization's directory", code(entry));
+            let message = format!(
+                "{} is a link that leads out of the kustomization's directory",
+                code(entry)
+            );
             self.refuse(&KUSTOMIZE, file, message);
         }
         stays
@@ -333,5 +437,7 @@ pub(super) fn relative_entry(path: &Path, file: &Path) -> String {
 }
 
 fn is_url(entry: &str) -> bool {
-    entry.split_once("://").is_some_and(|(scheme, _)| matches!(scheme.to_lowercase().as_str(), "http" | "https"))
+    entry
+        .split_once("://")
+        .is_some_and(|(scheme, _)| matches!(scheme.to_lowercase().as_str(), "http" | "https"))
 }

@@ -31,7 +31,8 @@ const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kusto
 
 /// Whether a file is a kustomization, by its name.
 pub fn is_kustomization(file: &Path) -> bool {
-    file.file_name().is_some_and(|name| FILE_NAMES.iter().any(|known| name == *known))
+    file.file_name()
+        .is_some_and(|name| FILE_NAMES.iter().any(|known| name == *known))
 }
 
 /// The kustomization file of a directory.
@@ -40,5 +41,8 @@ pub fn file_in(directory: &Path) -> Option<PathBuf> {
 }
 
 fn files_in(directory: &Path) -> impl Iterator<Item = PathBuf> {
-    FILE_NAMES.into_iter().map(|name| directory.join(name)).filter(|file| file.is_file())
+    FILE_NAMES
+        .into_iter()
+        .map(|name| directory.join(name))
+        .filter(|file| file.is_file())
 }

@@ -18,33 +18,59 @@ pub fn in_users_files(graph: &Graph, trace: &Trace, runs: Vec<Findings>) -> Find
     for mut run in runs {
         // A later run checks what earlier ones emitted again, and can only name the output's fields.
         let is_repeat = |later: &Finding, earlier: &Finding| {
-            let is_on_output = later.resource.as_ref().is_some_and(|resource| resource.group() == kuberay::GROUP);
+            let is_on_output = later
+                .resource
+                .as_ref()
+                .is_some_and(|resource| resource.group() == kuberay::GROUP);
             let is_same_place = later.file == earlier.file && later.subject() == earlier.subject();
             later.rule == earlier.rule
                 && later.message == earlier.message
                 && later.severity <= earlier.severity
                 && (is_on_output || is_same_place)
         };
-        run.shown.retain(|later| !findings.shown.iter().any(|earlier| is_repeat(later, earlier)));
+        run.shown.retain(|later| {
+            !findings
+                .shown
+                .iter()
+                .any(|earlier| is_repeat(later, earlier))
+        });
         findings.merge(run);
     }
-    if findings.shown.iter().all(|finding| finding.position.is_some()) {
+    if findings
+        .shown
+        .iter()
+        .all(|finding| finding.position.is_some())
+    {
         return findings;
     }
     let mut paths: Vec<&Path> = graph.files.keys().map(|path| path.as_path()).collect();
     paths.sort_by_key(|path| !graph.resources.contains(*path));
-    let sources =
-        paths.iter().map(|path| Source::new(files::relative_name(path), Provenance::Stray, &graph.files[*path]));
+    let sources = paths.iter().map(|path| {
+        Source::new(
+            files::relative_name(path),
+            Provenance::Stray,
+            &graph.files[*path],
+        )
+    });
     let input = Input::of_manifests(sources.collect());
     let mut by_name: HashMap<(&str, &str), Vec<&Item>> = HashMap::new();
-    input
-        .items
-        .iter()
-        .for_each(|item| by_name.entry((&item.resource.kind, &item.resource.name)).or_default().push(item));
+    input.items.iter().for_each(|item| {
+        by_name
+            .entry((&item.resource.kind, &item.resource.name))
+            .or_default()
+            .push(item)
+    });
 
     let mut places = Vec::new();
-    for (index, finding) in findings.shown.iter_mut().enumerate().filter(|(_, finding)| finding.position.is_none()) {
-        let Some(resource) = &finding.resource else { continue };
+    for (index, finding) in findings
+        .shown
+        .iter_mut()
+        .enumerate()
+        .filter(|(_, finding)| finding.position.is_none())
+    {
+        let Some(resource) = &finding.resource else {
+            continue;
+        };
         let origin = trace.file_of(resource, finding.earlier_names.first());
         finding.file = Some(origin.map_or_else(|| graph.root_file(), files::relative_name));
 
@@ -62,13 +88,22 @@ pub fn in_users_files(graph: &Graph, trace: &Trace, runs: Vec<Findings>) -> Find
             .collect();
         namesakes.sort_by_key(|item| item.at);
         places.extend(
-            best_place(finding, namesakes.into_iter().filter(is_candidate), &input.sources)
-                .map(|(at, root)| (at, root, index)),
+            best_place(
+                finding,
+                namesakes.into_iter().filter(is_candidate),
+                &input.sources,
+            )
+            .map(|(at, root)| (at, root, index)),
         );
     }
     places.sort_by_key(|(at, ..)| *at);
-    let positions =
-        pipeline::positions(&input.sources, &places.iter().map(|(at, root, _)| (*at, Some(root))).collect::<Vec<_>>());
+    let positions = pipeline::positions(
+        &input.sources,
+        &places
+            .iter()
+            .map(|(at, root, _)| (*at, Some(root)))
+            .collect::<Vec<_>>(),
+    );
     for ((at, _, index), position) in places.iter().zip(positions) {
         (findings.shown[*index].file, findings.shown[*index].position) =
             (Some(input.sources[at.source()].name.clone()), position);
@@ -87,17 +122,25 @@ fn best_place<'a>(
         let root = item.root(sources);
         let (depth, node) = finding.field.follow(&root);
         let wins_ties = depth == finding.field.0.len() && !is_identity;
-        let same_namespace =
-            finding.resource.as_ref().is_some_and(|resource| resource.namespace == item.resource.namespace);
+        let same_namespace = finding
+            .resource
+            .as_ref()
+            .is_some_and(|resource| resource.namespace == item.resource.namespace);
         (
             (
                 depth,
                 same_namespace && !item.resource.namespace.is_empty(),
-                if wins_ties { order as isize } else { -(order as isize) },
+                if wins_ties {
+                    order as isize
+                } else {
+                    -(order as isize)
+                },
             ),
             node.at,
             root.clone(),
         )
     });
-    scored.max_by_key(|(score, ..)| *score).map(|(_, at, root)| (at, root))
+    scored
+        .max_by_key(|(score, ..)| *score)
+        .map(|(_, at, root)| (at, root))
 }

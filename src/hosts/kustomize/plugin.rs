@@ -65,13 +65,21 @@ pub(super) struct Run {
 
 impl Run {
     pub fn new(findings: Findings, settings: &Settings) -> Run {
-        Run { wiring: None, objects: Vec::new(), failed: findings.reach(settings.threshold()), findings }
+        Run {
+            wiring: None,
+            objects: Vec::new(),
+            failed: findings.reach(settings.threshold()),
+            findings,
+        }
     }
 }
 
 /// Links this binary into a plugin directory, and gives the links.
 pub fn install(home: &Path) -> Result<Vec<PathBuf>> {
-    [config::KIND, template::TEMPLATE].into_iter().map(|kind| install_as(home, template::API_VERSION, kind)).collect()
+    [config::KIND, template::TEMPLATE]
+        .into_iter()
+        .map(|kind| install_as(home, template::API_VERSION, kind))
+        .collect()
 }
 
 pub(super) fn install_for_build(home: &Path) -> Result<()> {
@@ -99,32 +107,55 @@ pub(super) fn link_to_self(link: &Path) -> std::io::Result<()> {
 pub fn run_for_build(directory: &Path, config_file: &Path, stream: Source) -> Result<String> {
     let request: Request = serde_json::from_slice(&fs::read(directory.join(REQUEST_FILE))?)?;
     let stub = steps::first_document(&fs::read(config_file)?);
-    let wiring = stub["metadata"]["annotations"][wiring::INDEX].text().parse().ok();
+    let wiring = stub["metadata"]["annotations"][wiring::INDEX]
+        .text()
+        .parse()
+        .ok();
     let settings = request.settings_of(wiring);
 
-    let lent = request.lent_files.iter().map(|(name, text)| Source::new(name, Provenance::File, text.as_bytes()));
+    let lent = request
+        .lent_files
+        .iter()
+        .map(|(name, text)| Source::new(name, Provenance::File, text.as_bytes()));
     let mut input = Input::of_manifests(std::iter::once(stream).chain(lent).collect());
-    input.items.retain(|item| item.at.source() == 0 || item.resource.kind == template::PROFILE);
+    input
+        .items
+        .retain(|item| item.at.source() == 0 || item.resource.kind == template::PROFILE);
     input.faults.retain(|fault| fault.at.source() == 0);
 
-    let layer = copy::real_path(directory, &std::env::current_dir()?).context("kustomize has left the private copy")?;
+    let layer = copy::real_path(directory, &std::env::current_dir()?)
+        .context("kustomize has left the private copy")?;
     let traps = Traps::new(request.trace, layer, &input, &settings.namespace);
-    let objects = Mutex::new(Vec::from_iter(input.items.iter().map(|item| item.resource.clone())));
+    let objects = Mutex::new(Vec::from_iter(
+        input.items.iter().map(|item| item.resource.clone()),
+    ));
     let (output, findings) = krm::kustomize::transform(&input, &settings, |template, outputs| {
         let findings = traps.inspect(template, outputs);
-        objects.lock().unwrap_or_else(PoisonError::into_inner).extend(outputs.iter().map(Resource::of));
+        objects
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .extend(outputs.iter().map(Resource::of));
 
         // kustomize would give the wrapper as their origin, a file that the user does not have.
         if let (None, Some(origin)) = (wiring, template["metadata"]["annotations"].get(ORIGIN)) {
-            outputs.iter_mut().for_each(|output| annotations::set(output, ORIGIN, origin.clone()));
+            outputs
+                .iter_mut()
+                .for_each(|output| annotations::set(output, ORIGIN, origin.clone()));
         }
         findings
     });
 
     let mut objects = objects.into_inner().unwrap_or_else(PoisonError::into_inner);
     objects.retain(|resource| resource.group() == kuberay::GROUP);
-    let run = Run { wiring, objects, ..Run::new(findings, &settings) };
-    let mut log = fs::OpenOptions::new().create(true).append(true).open(directory.join(RUNS_FILE))?;
+    let run = Run {
+        wiring,
+        objects,
+        ..Run::new(findings, &settings)
+    };
+    let mut log = fs::OpenOptions::new()
+        .create(true)
+        .append(true)
+        .open(directory.join(RUNS_FILE))?;
     writeln!(log, "{}", serde_json::to_string(&run)?)?;
     Ok(output)
 }

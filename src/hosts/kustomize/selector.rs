@@ -58,7 +58,11 @@ impl Identity {
 }
 
 pub fn effective_namespace(namespace: &str) -> &str {
-    if namespace.is_empty() { DEFAULT_NAMESPACE } else { namespace }
+    if namespace.is_empty() {
+        DEFAULT_NAMESPACE
+    } else {
+        namespace
+    }
 }
 
 /// The `target` of a patch, the `select` of a replacement, or the kind of a field spec.
@@ -90,7 +94,10 @@ impl Selector {
     }
 
     pub fn of_replacement(select: &Node) -> Selector {
-        Selector { knows_every_name: true, ..Selector::of_target(select) }
+        Selector {
+            knows_every_name: true,
+            ..Selector::of_target(select)
+        }
     }
 
     /// A merge patch without a `target` selects the object that it names itself.
@@ -119,7 +126,9 @@ impl Selector {
 
     pub fn selects_type(&self, api_version: &str, kind: &str) -> bool {
         let version = api_version.rsplit('/').next().unwrap_or_default();
-        self.kind.matches(kind) && self.group.matches(api_group(api_version)) && self.version.matches(version)
+        self.kind.matches(kind)
+            && self.group.matches(api_group(api_version))
+            && self.version.matches(version)
     }
 
     /// Whether it asks for templates or profiles, by kind or by group.
@@ -129,7 +138,8 @@ impl Selector {
 
     /// Whether it asks for KubeRay's objects, by kind or by group.
     pub fn asks_for_ray_kind(&self) -> bool {
-        self.group.text == kuberay::GROUP || Kind::ALL.into_iter().any(|kind| self.asks_for(kind.name()))
+        self.group.text == kuberay::GROUP
+            || Kind::ALL.into_iter().any(|kind| self.asks_for(kind.name()))
     }
 
     fn asks_for(&self, kind: &str) -> bool {
@@ -140,7 +150,11 @@ impl Selector {
         if self.knows_every_name {
             return history.iter().any(|value| pattern.matches(value));
         }
-        history.first().into_iter().chain(history.last()).any(|value| pattern.matches(value))
+        history
+            .first()
+            .into_iter()
+            .chain(history.last())
+            .any(|value| pattern.matches(value))
     }
 }
 
@@ -154,18 +168,27 @@ pub struct Pattern {
 
 impl Pattern {
     pub fn new(text: &str) -> Pattern {
-        Pattern { text: text.to_owned(), compiled: OnceLock::new() }
+        Pattern {
+            text: text.to_owned(),
+            compiled: OnceLock::new(),
+        }
     }
 
     pub fn matches(&self, value: &str) -> bool {
         if self.text.is_empty() {
             return true;
         }
-        if self.text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') {
+        if self
+            .text
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+        {
             return self.text == value;
         }
 
-        let compiled = self.compiled.get_or_init(|| Regex::new(&format!("^(?:{})$", self.text)).ok());
+        let compiled = self
+            .compiled
+            .get_or_init(|| Regex::new(&format!("^(?:{})$", self.text)).ok());
         compiled.as_ref().is_some_and(|regex| regex.is_match(value))
     }
 }
@@ -181,7 +204,9 @@ fn matches_labels(selector: &str, labels: &Node) -> bool {
         }
         c == ',' && !is_in_set
     };
-    selector.split(ends_requirement).all(|requirement| is_met(requirement.trim(), labels))
+    selector
+        .split(ends_requirement)
+        .all(|requirement| is_met(requirement.trim(), labels))
 }
 
 fn is_met(requirement: &str, labels: &Node) -> bool {
@@ -192,14 +217,24 @@ fn is_met(requirement: &str, labels: &Node) -> bool {
         return !labels.has(key.trim());
     }
 
-    let key_end = requirement.find(|c: char| c.is_whitespace() || "!=<>".contains(c)).unwrap_or(requirement.len());
+    let key_end = requirement
+        .find(|c: char| c.is_whitespace() || "!=<>".contains(c))
+        .unwrap_or(requirement.len());
     let (key, condition) = requirement.split_at(key_end);
     let value = labels[key].as_str();
-    let is_among = |list: &str| list.trim().trim_matches(['(', ')']).split(',').any(|item| Some(item.trim()) == value);
+    let is_among = |list: &str| {
+        list.trim()
+            .trim_matches(['(', ')'])
+            .split(',')
+            .any(|item| Some(item.trim()) == value)
+    };
     let compare = |bound: &str| Some(value?.parse::<i64>().ok()?.cmp(&bound.trim().parse().ok()?));
 
     let condition = condition.trim();
-    if let Some(list) = condition.strip_prefix("notin").or(condition.strip_prefix("!=")) {
+    if let Some(list) = condition
+        .strip_prefix("notin")
+        .or(condition.strip_prefix("!="))
+    {
         !is_among(list)
     } else if let Some(list) = condition.strip_prefix("in").or(condition.strip_prefix('=')) {
         is_among(list.trim_start_matches('='))

@@ -49,7 +49,9 @@ impl Step {
             }
         };
         match self {
-            Step::Rename { prefix, suffix } => object.names.push(format!("{prefix}{}{suffix}", object.name())),
+            Step::Rename { prefix, suffix } => object
+                .names
+                .push(format!("{prefix}{}{suffix}", object.name())),
             Step::Move { namespace } => object.namespaces.push(namespace.clone()),
             Step::Label(pairs) => extend(&mut object.labels, pairs),
             Step::Annotate(pairs) => extend(&mut object.annotations, pairs),
@@ -67,13 +69,22 @@ pub struct Place {
 
 impl Place {
     pub fn of(node: &Node, source: &Source) -> Place {
-        let position = pipeline::positions(std::slice::from_ref(source), &[(node.at, None)]).pop().flatten();
-        Place { file: source.name.clone(), position }
+        let position = pipeline::positions(std::slice::from_ref(source), &[(node.at, None)])
+            .pop()
+            .flatten();
+        Place {
+            file: source.name.clone(),
+            position,
+        }
     }
 
     /// A finding here. The build still has all its objects, so `diff` can show the change that mends it.
     pub fn finding(&self, rule: &Rule, message: String) -> Finding {
-        Finding { position: self.position.clone(), leaves_gap: false, ..Finding::about_file(rule, &self.file, message) }
+        Finding {
+            position: self.position.clone(),
+            leaves_gap: false,
+            ..Finding::about_file(rule, &self.file, message)
+        }
     }
 }
 
@@ -133,7 +144,11 @@ impl ImageEntry {
             _ => (rest, ""),
         };
         let join = |tag: &str, digest: &str| {
-            let mut image = if self.new_name.is_empty() { name.to_owned() } else { self.new_name.clone() };
+            let mut image = if self.new_name.is_empty() {
+                name.to_owned()
+            } else {
+                self.new_name.clone()
+            };
             for (separator, part) in [(':', tag), ('@', digest)] {
                 if !part.is_empty() {
                     image.push(separator);
@@ -164,7 +179,11 @@ impl FieldSpec {
     pub fn all_in(list: &Node) -> impl Iterator<Item = FieldSpec> {
         list.items().iter().map(|spec| FieldSpec {
             kind: spec["kind"].text().to_owned(),
-            path: spec["path"].text().trim_start_matches('/').replace("[]", "").replace(r"\/", "/"),
+            path: spec["path"]
+                .text()
+                .trim_start_matches('/')
+                .replace("[]", "")
+                .replace(r"\/", "/"),
         })
     }
 
@@ -188,7 +207,10 @@ impl StepReader<'_> {
     /// The order is that of `KustTarget.configureBuiltinTransformers`.
     pub fn kustomization(&mut self, layer: &Node) {
         self.merge_patches(layer["patchesStrategicMerge"].items());
-        layer["patches"].items().iter().for_each(|entry| self.patch(entry));
+        layer["patches"]
+            .items()
+            .iter()
+            .for_each(|entry| self.patch(entry));
         self.namespace(&layer["namespace"]);
         self.rename(&layer["namePrefix"], &layer["nameSuffix"]);
 
@@ -196,11 +218,24 @@ impl StepReader<'_> {
             self.steps.push(Step::Label(pairs(&entry["pairs"])));
             self.field_specs(&entry["fields"]);
         }
-        self.steps.extend(layer.get("commonLabels").map(pairs).map(Step::Label));
-        self.steps.extend(layer.get("commonAnnotations").map(pairs).map(Step::Annotate));
+        self.steps
+            .extend(layer.get("commonLabels").map(pairs).map(Step::Label));
+        self.steps.extend(
+            layer
+                .get("commonAnnotations")
+                .map(pairs)
+                .map(Step::Annotate),
+        );
 
-        layer["patchesJson6902"].items().iter().for_each(|entry| self.patch(entry));
-        for entry in layer["images"].items().iter().chain(layer["imageTags"].items()) {
+        layer["patchesJson6902"]
+            .items()
+            .iter()
+            .for_each(|entry| self.patch(entry));
+        for entry in layer["images"]
+            .items()
+            .iter()
+            .chain(layer["imageTags"].items())
+        {
             self.image(entry, None);
         }
         self.replacements(&layer["replacements"]);
@@ -208,7 +243,9 @@ impl StepReader<'_> {
 
     pub fn builtin(&mut self, config: &Node) {
         match config["kind"].text() {
-            IMAGE_TRANSFORMER => return self.image(&config["imageTag"], Some(&config["fieldSpecs"])),
+            IMAGE_TRANSFORMER => {
+                return self.image(&config["imageTag"], Some(&config["fieldSpecs"]));
+            }
             "PatchTransformer" | "PatchJson6902Transformer" => self.patch(config),
             "PatchStrategicMergeTransformer" => {
                 self.merge_patches(config["paths"].items());
@@ -220,7 +257,9 @@ impl StepReader<'_> {
                 self.rename(&config["prefix"], &config["suffix"]);
             }
             "LabelTransformer" => self.steps.push(Step::Label(pairs(&config["labels"]))),
-            "AnnotationsTransformer" => self.steps.push(Step::Annotate(pairs(&config["annotations"]))),
+            "AnnotationsTransformer" => self
+                .steps
+                .push(Step::Annotate(pairs(&config["annotations"]))),
             _ => self.steps.push(Step::Other),
         }
         self.field_specs(&config["fieldSpecs"]);
@@ -228,22 +267,40 @@ impl StepReader<'_> {
 
     fn namespace(&mut self, namespace: &Node) {
         if !namespace.text().is_empty() {
-            self.steps.push(Step::Move { namespace: namespace.text().to_owned() });
+            self.steps.push(Step::Move {
+                namespace: namespace.text().to_owned(),
+            });
         }
     }
 
     fn rename(&mut self, prefix: &Node, suffix: &Node) {
         if !prefix.text().is_empty() || !suffix.text().is_empty() {
-            self.steps.push(Step::Rename { prefix: prefix.text().to_owned(), suffix: suffix.text().to_owned() });
+            self.steps.push(Step::Rename {
+                prefix: prefix.text().to_owned(),
+                suffix: suffix.text().to_owned(),
+            });
         }
     }
 
     fn file(&self, entry: &Node) -> Option<&[u8]> {
-        self.files.get(&files::normalize(&self.directory.join(entry.as_str()?))).map(Vec::as_slice)
+        self.files
+            .get(&files::normalize(&self.directory.join(entry.as_str()?)))
+            .map(Vec::as_slice)
     }
 
-    fn push_patch(&mut self, entry: &Node, targets: Vec<Selector>, rejects: Vec<Selector>, edits: Vec<Edit>) {
-        self.steps.push(Step::Patch(Patch { place: Place::of(entry, self.source), targets, rejects, edits }));
+    fn push_patch(
+        &mut self,
+        entry: &Node,
+        targets: Vec<Selector>,
+        rejects: Vec<Selector>,
+        edits: Vec<Edit>,
+    ) {
+        self.steps.push(Step::Patch(Patch {
+            place: Place::of(entry, self.source),
+            targets,
+            rejects,
+            edits,
+        }));
     }
 
     /// Entries that are either a file's name or the patches themselves.
@@ -262,34 +319,63 @@ impl StepReader<'_> {
     }
 
     fn patch(&mut self, entry: &Node) {
-        let text = self.file(&entry["path"]).unwrap_or(entry["patch"].or(&entry["jsonOp"]).text().as_bytes());
+        let text = self
+            .file(&entry["path"])
+            .unwrap_or(entry["patch"].or(&entry["jsonOp"]).text().as_bytes());
         let Some(target) = entry.get("target") else {
             let documents = objects_in(text);
             return self.untargeted_patches(entry, &documents);
         };
 
         let body = first_document(text);
-        let edits = if body.is_list() { json_edits(&body) } else { merge_edits(&body) };
+        let edits = if body.is_list() {
+            json_edits(&body)
+        } else {
+            merge_edits(&body)
+        };
         self.push_patch(entry, vec![Selector::of_target(target)], Vec::new(), edits);
     }
 
     fn replacements(&mut self, entries: &Node) {
         for entry in entries.items() {
-            let body = self.file(&entry["path"]).map_or(entry.clone(), |text| fields::respelled(&first_document(text)));
-            let replacements = if body.is_list() { body.items() } else { std::slice::from_ref(&body) };
+            let body = self.file(&entry["path"]).map_or(entry.clone(), |text| {
+                fields::respelled(&first_document(text))
+            });
+            let replacements = if body.is_list() {
+                body.items()
+            } else {
+                std::slice::from_ref(&body)
+            };
 
-            for target in replacements.iter().flat_map(|replacement| replacement["targets"].items()) {
-                let rejects = target["reject"].items().iter().map(Selector::of_replacement).collect();
-                let edit = |path: &Node| Edit::Overwrite(path.text().split('.').map(str::to_owned).collect());
+            for target in replacements
+                .iter()
+                .flat_map(|replacement| replacement["targets"].items())
+            {
+                let rejects = target["reject"]
+                    .items()
+                    .iter()
+                    .map(Selector::of_replacement)
+                    .collect();
+                let edit = |path: &Node| {
+                    Edit::Overwrite(path.text().split('.').map(str::to_owned).collect())
+                };
                 let edits = target["fieldPaths"].items().iter().map(edit).collect();
-                self.push_patch(entry, vec![Selector::of_replacement(&target["select"])], rejects, edits);
+                self.push_patch(
+                    entry,
+                    vec![Selector::of_replacement(&target["select"])],
+                    rejects,
+                    edits,
+                );
             }
         }
     }
 
     /// A spec for every kind says nothing about what the list is meant for.
     fn field_specs(&mut self, specs: &Node) {
-        let typed = specs.items().iter().filter(|spec| spec.has("kind") || spec.has("group"));
+        let typed = specs
+            .items()
+            .iter()
+            .filter(|spec| spec.has("kind") || spec.has("group"));
         let targets: Vec<Selector> = typed.map(Selector::of_target).collect();
         if !targets.is_empty() {
             self.push_patch(specs, targets, Vec::new(), Vec::new());
@@ -316,24 +402,46 @@ impl StepReader<'_> {
 }
 
 fn pairs(map: &Node) -> BTreeMap<String, String> {
-    map.fields().map(|(key, value)| (key.to_owned(), value.text().to_owned())).collect()
+    map.fields()
+        .map(|(key, value)| (key.to_owned(), value.text().to_owned()))
+        .collect()
 }
 
 /// The first document of a file, or null. kustomize reports what is wrong with it.
 pub fn first_document(bytes: &[u8]) -> Node {
-    yaml::parse(&Source::new("", Provenance::Host, bytes).text, 0).map(|parsed| parsed.root).unwrap_or_default()
+    yaml::parse(&Source::new("", Provenance::Host, bytes).text, 0)
+        .map(|parsed| parsed.root)
+        .unwrap_or_default()
 }
 
 /// The objects of a file.
 pub fn objects_in(bytes: &[u8]) -> Vec<Node> {
     let input = Input::of_manifests(vec![Source::new("", Provenance::Host, bytes)]);
-    input.items.iter().map(|item| item.root(&input.sources)).collect()
+    input
+        .items
+        .iter()
+        .map(|item| item.root(&input.sources))
+        .collect()
 }
 
 fn json_edits(operations: &Node) -> Vec<Edit> {
     let unescape = |key: &str| key.replace("~1", "/").replace("~0", "~");
-    let edit = |operation: &Node| Edit::Overwrite(operation["path"].text().split('/').skip(1).map(unescape).collect());
-    operations.items().iter().filter(|operation| operation["op"].text() != "test").map(edit).collect()
+    let edit = |operation: &Node| {
+        Edit::Overwrite(
+            operation["path"]
+                .text()
+                .split('/')
+                .skip(1)
+                .map(unescape)
+                .collect(),
+        )
+    };
+    operations
+        .items()
+        .iter()
+        .filter(|operation| operation["op"].text() != "test")
+        .map(edit)
+        .collect()
 }
 
 fn merge_edits(patch: &Node) -> Vec<Edit> {

@@ -39,11 +39,20 @@ pub struct Route {
 
 impl Trace {
     pub fn of(graph: &Graph) -> Trace {
-        let mut tracer =
-            Tracer { graph, steps: graph.steps.clone(), written: written_objects(graph), open: Vec::new(), visits: 0 };
+        let mut tracer = Tracer {
+            graph,
+            steps: graph.steps.clone(),
+            written: written_objects(graph),
+            open: Vec::new(),
+            visits: 0,
+        };
         let mut all = Accumulator::default();
         tracer.layer(&graph.root, &mut all);
-        Trace { steps: tracer.steps, routes: all.routes, knows_references: all.knows_references || !graph.is_wired() }
+        Trace {
+            steps: tracer.steps,
+            routes: all.routes,
+            knows_references: all.knows_references || !graph.is_wired(),
+        }
     }
 
     /// The object after the first `count` steps of its route.
@@ -57,7 +66,11 @@ impl Trace {
 
     /// The file of an object that had this identity at some moment, or else this first name.
     pub fn file_of(&self, resource: &Resource, first_name: Option<&Text>) -> Option<&Path> {
-        let of_kind = || self.routes.iter().filter(|route| route.resource.kind == resource.kind);
+        let of_kind = || {
+            self.routes
+                .iter()
+                .filter(|route| route.resource.kind == resource.kind)
+        };
         let has_been = |route: &&Route| {
             let mut identity = self.identity(route, 0);
             identity.is(resource)
@@ -66,8 +79,9 @@ impl Trace {
                     identity.is(resource)
                 })
         };
-        let route =
-            of_kind().find(has_been).or_else(|| of_kind().find(|route| Some(&route.resource.name) == first_name));
+        let route = of_kind()
+            .find(has_been)
+            .or_else(|| of_kind().find(|route| Some(&route.resource.name) == first_name));
         route.map(|route| route.file.as_path())
     }
 
@@ -77,14 +91,21 @@ impl Trace {
         let mut pending = vec![name];
 
         while let Some(name) = pending.pop() {
-            let is_written =
-                || self.routes.iter().any(|route| route.resource.kind == kind && route.resource.name == name);
+            let is_written = || {
+                self.routes
+                    .iter()
+                    .any(|route| route.resource.kind == kind && route.resource.name == name)
+            };
             if !names.insert(name) || is_written() {
                 continue;
             }
-            pending.extend(self.steps.iter().filter_map(|step| match step {
-                Step::Rename { prefix, suffix } => name.strip_prefix(prefix.as_str())?.strip_suffix(suffix.as_str()),
-                _ => None,
+            pending.extend(self.steps.iter().filter_map(|step| {
+                match step {
+                    Step::Rename { prefix, suffix } => name
+                        .strip_prefix(prefix.as_str())?
+                        .strip_suffix(suffix.as_str()),
+                    _ => None,
+                }
             }));
         }
         names
@@ -94,10 +115,19 @@ impl Trace {
 /// The objects of each resource file, with no steps yet.
 fn written_objects(graph: &Graph) -> HashMap<&Path, Vec<Route>> {
     let paths: Vec<&Path> = graph.resources.iter().map(PathBuf::as_path).collect();
-    let source = |path: &&Path| Source::new(files::relative_name(path), Provenance::Host, &graph.files[*path]);
+    let source = |path: &&Path| {
+        Source::new(
+            files::relative_name(path),
+            Provenance::Host,
+            &graph.files[*path],
+        )
+    };
     let input = Input::of_manifests(paths.iter().map(source).collect());
     let any_patch_deletes = graph.steps.iter().any(|step| match step {
-        Step::Patch(patch) => patch.edits.iter().any(|edit| matches!(edit, Edit::Delete(_))),
+        Step::Patch(patch) => patch
+            .edits
+            .iter()
+            .any(|edit| matches!(edit, Edit::Delete(_))),
         _ => false,
     });
 
@@ -112,7 +142,12 @@ fn written_objects(graph: &Graph) -> HashMap<&Path, Vec<Route>> {
         }
 
         let file = paths[item.at.source()];
-        let route = Route { resource: item.resource.clone(), file: file.to_owned(), spec, steps: Vec::new() };
+        let route = Route {
+            resource: item.resource.clone(),
+            file: file.to_owned(),
+            spec,
+            steps: Vec::new(),
+        };
         written.entry(file).or_default().push(route);
     }
     written
@@ -137,7 +172,9 @@ struct Tracer<'a> {
 
 impl<'a> Tracer<'a> {
     fn layer(&mut self, directory: &'a Path, gathered: &mut Accumulator) {
-        let Some(layer) = self.graph.layers.get(directory) else { return };
+        let Some(layer) = self.graph.layers.get(directory) else {
+            return;
+        };
         self.visits += 1;
         if self.open.contains(&directory) || self.visits > MOST_VISITS {
             gathered.knows_references = true;
@@ -170,12 +207,24 @@ impl<'a> Tracer<'a> {
         gathered.knows_references |= layer.root.has("crds");
 
         for entry in layer.root["configurations"].items() {
-            let Some(bytes) = self.graph.files.get(&files::normalize(&directory.join(entry.text()))) else { continue };
+            let Some(bytes) = self
+                .graph
+                .files
+                .get(&files::normalize(&directory.join(entry.text())))
+            else {
+                continue;
+            };
             let configuration = steps::first_document(bytes);
-            gathered.image_fields.extend(FieldSpec::all_in(&configuration["images"]));
+            gathered
+                .image_fields
+                .extend(FieldSpec::all_in(&configuration["images"]));
 
-            let mut referrers = configuration["nameReference"].items().iter().flat_map(|to| to["fieldSpecs"].items());
-            gathered.knows_references |= referrers.any(|spec| spec["kind"].as_str().is_none_or(is_ray_kind));
+            let mut referrers = configuration["nameReference"]
+                .items()
+                .iter()
+                .flat_map(|to| to["fieldSpecs"].items());
+            gathered.knows_references |=
+                referrers.any(|spec| spec["kind"].as_str().is_none_or(is_ray_kind));
         }
     }
 

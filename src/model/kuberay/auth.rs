@@ -24,7 +24,10 @@ pub struct Undecided<'a> {
 impl Undecided<'_> {
     /// What to say when the answer may lie where rayform cannot look.
     pub fn unsure_message(&self) -> String {
-        format!("Ray {} needs a token or `{MODE_VARIABLE}={DISABLED}`, and neither is stated here", self.ray)
+        format!(
+            "Ray {} needs a token or `{MODE_VARIABLE}={DISABLED}`, and neither is stated here",
+            self.ray
+        )
     }
 }
 
@@ -33,7 +36,9 @@ pub fn undecided(cluster: Cluster<'_>) -> Option<Undecided<'_>> {
     if cluster.spec["authOptions"]["mode"].text() == "token" {
         return None;
     }
-    let groups = cluster.groups().filter_map(|group| undecided_group(cluster, group));
+    let groups = cluster
+        .groups()
+        .filter_map(|group| undecided_group(cluster, group));
     groups.min_by_key(|group| group.may_have_variables_elsewhere)
 }
 
@@ -45,21 +50,33 @@ fn undecided_group<'a>(cluster: Cluster<'a>, group: Group<'a>) -> Option<Undecid
         return None;
     }
 
-    let mut words = container["command"].items().iter().chain(container["args"].items());
-    let has_script = words.any(|word| word.text().contains("RAY_AUTH") || word.text().contains("auth-token"));
+    let mut words = container["command"]
+        .items()
+        .iter()
+        .chain(container["args"].items());
+    let has_script =
+        words.any(|word| word.text().contains("RAY_AUTH") || word.text().contains("auth-token"));
     // Ray also reads `~/.ray/auth_token`.
-    let has_token_file =
-        container["volumeMounts"].items().iter().any(|mount| mount["mountPath"].text().contains("/.ray"));
-    let may_have_variables_elsewhere = !container["envFrom"].is_empty() || has_script || has_token_file;
-    Some(Undecided { ray, field, may_have_variables_elsewhere })
+    let has_token_file = container["volumeMounts"]
+        .items()
+        .iter()
+        .any(|mount| mount["mountPath"].text().contains("/.ray"));
+    let may_have_variables_elsewhere =
+        !container["envFrom"].is_empty() || has_script || has_token_file;
+    Some(Undecided {
+        ray,
+        field,
+        may_have_variables_elsewhere,
+    })
 }
 
 /// Whether the head runs a Ray that wants a token by default, and only its own variable turns that off.
 /// KubeRay before 1.8 passes that on to neither the autoscaler nor a submitter.
 pub fn is_off_by_variable(cluster: Cluster<'_>) -> bool {
     let head = cluster.head();
-    let is_off =
-        head.env(MODE_VARIABLE).is_some_and(|variable| variable["value"].text().eq_ignore_ascii_case(DISABLED));
+    let is_off = head
+        .env(MODE_VARIABLE)
+        .is_some_and(|variable| variable["value"].text().eq_ignore_ascii_case(DISABLED));
     is_off && ray_of(cluster, head).is_some_and(|(ray, _)| ray >= TOKEN_BY_DEFAULT)
 }
 

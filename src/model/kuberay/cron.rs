@@ -2,8 +2,18 @@
 
 use std::ops::RangeInclusive;
 
-const DESCRIPTORS: [&str; 7] = ["@yearly", "@annually", "@monthly", "@weekly", "@daily", "@midnight", "@hourly"];
-const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+const DESCRIPTORS: [&str; 7] = [
+    "@yearly",
+    "@annually",
+    "@monthly",
+    "@weekly",
+    "@daily",
+    "@midnight",
+    "@hourly",
+];
+const MONTHS: [&str; 12] = [
+    "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec",
+];
 const WEEKDAYS: [&str; 7] = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"];
 const FIELDS: [(&str, RangeInclusive<i64>, &[&str]); 5] = [
     ("minute", 0..=59, &[]),
@@ -22,14 +32,20 @@ pub fn check(schedule: &str) -> Result<(), String> {
     }
     if schedule.starts_with('@') {
         let known = DESCRIPTORS.contains(&schedule);
-        return known.then_some(()).ok_or_else(|| format!("the descriptors are {} and @every", DESCRIPTORS.join(", ")));
+        return known
+            .then_some(())
+            .ok_or_else(|| format!("the descriptors are {} and @every", DESCRIPTORS.join(", ")));
     }
     let fields: Vec<&str> = schedule.split_whitespace().collect();
     if fields.len() != FIELDS.len() {
         return Err(format!("it has {} fields instead of 5", fields.len()));
     }
     for (field, (name, bounds, words)) in fields.into_iter().zip(&FIELDS) {
-        if !field.split(',').filter(|part| !part.is_empty()).all(|part| is_range(part, bounds, words)) {
+        if !field
+            .split(',')
+            .filter(|part| !part.is_empty())
+            .all(|part| is_range(part, bounds, words))
+        {
             return Err(format!(
                 "the {name} takes {} to {}, rising ranges, lists and steps",
                 bounds.start(),
@@ -50,9 +66,17 @@ fn is_range(part: &str, bounds: &RangeInclusive<i64>, words: &[&str]) -> bool {
     let (range, step) = part.split_once('/').unwrap_or((part, "1"));
     let (low, high) = range.split_once('-').unwrap_or((range, range));
     let value = |text: &str| {
-        let named = words.iter().position(|word| word.eq_ignore_ascii_case(text));
-        named.map(|index| bounds.start() + index as i64).or(text.parse().ok()).filter(|value| bounds.contains(value))
+        let named = words
+            .iter()
+            .position(|word| word.eq_ignore_ascii_case(text));
+        named
+            .map(|index| bounds.start() + index as i64)
+            .or(text.parse().ok())
+            .filter(|value| bounds.contains(value))
     };
     step.parse::<i64>().is_ok_and(|step| step > 0)
-        && (matches!(low, "*" | "?") || value(low).zip(value(high)).is_some_and(|(low, high)| low <= high))
+        && (matches!(low, "*" | "?")
+            || value(low)
+                .zip(value(high))
+                .is_some_and(|(low, high)| low <= high))
 }

@@ -11,7 +11,9 @@ pub mod totals;
 pub mod types;
 mod version;
 
-pub use object::{CLUSTER_LABEL, Cluster, Group, Job, Kind, PRIORITY_LABEL, QUEUE_LABEL, RayObject};
+pub use object::{
+    CLUSTER_LABEL, Cluster, Group, Job, Kind, PRIORITY_LABEL, QUEUE_LABEL, RayObject,
+};
 pub use release::{Gate, Release, Target};
 pub use version::{ImageTag, RayVersion};
 

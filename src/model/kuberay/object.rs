@@ -51,12 +51,20 @@ impl Kind {
 
     /// The kind's type in a release.
     pub fn schema_in(self, release: Release) -> &'static Object {
-        if self == Kind::CronJob && release < Release::V1_8 { &types::FLAT_RAY_CRON_JOB } else { self.schema() }
+        if self == Kind::CronJob && release < Release::V1_8 {
+            &types::FLAT_RAY_CRON_JOB
+        } else {
+            self.schema()
+        }
     }
 
     /// The first release that has the kind.
     pub fn since(self) -> Release {
-        if self == Kind::CronJob { Release::V1_6 } else { Release::OLDEST }
+        if self == Kind::CronJob {
+            Release::V1_6
+        } else {
+            Release::OLDEST
+        }
     }
 
     /// The keys that lead from an object's root to its cluster spec in a release.
@@ -128,8 +136,13 @@ impl<'a> RayObject<'a> {
 
     /// The name, or one as long as the API server would make from `generateName`.
     pub fn name(self) -> String {
-        match (self.metadata()["name"].text(), self.metadata()["generateName"].text()) {
-            ("", prefix) if !prefix.is_empty() => format!("{}xxxxx", &prefix[..prefix.floor_char_boundary(58)]),
+        match (
+            self.metadata()["name"].text(),
+            self.metadata()["generateName"].text(),
+        ) {
+            ("", prefix) if !prefix.is_empty() => {
+                format!("{}xxxxx", &prefix[..prefix.floor_char_boundary(58)])
+            }
             (name, _) => name.to_owned(),
         }
     }
@@ -137,7 +150,9 @@ impl<'a> RayObject<'a> {
     /// The field that the name comes from.
     pub fn name_field(self) -> &'a Node {
         let metadata = self.metadata();
-        metadata["name"].filled().unwrap_or(metadata["generateName"].or(metadata))
+        metadata["name"]
+            .filled()
+            .unwrap_or(metadata["generateName"].or(metadata))
     }
 
     /// A label, or null.
@@ -178,13 +193,17 @@ impl<'a> RayObject<'a> {
 
     /// The cluster spec that the object holds.
     pub fn cluster(self) -> Option<Cluster<'a>> {
-        let spec = self.cluster_path().iter().fold(self.root, |node, key| &node[*key]);
+        let spec = self
+            .cluster_path()
+            .iter()
+            .fold(self.root, |node, key| &node[*key]);
         spec.is_map().then_some(Cluster { spec })
     }
 
     /// The cluster that the operator creates: a job with a selector ignores its own spec.
     pub fn owned_cluster(self) -> Option<Cluster<'a>> {
-        self.cluster().filter(|_| !self.job().is_some_and(Job::selects_cluster))
+        self.cluster()
+            .filter(|_| !self.job().is_some_and(Job::selects_cluster))
     }
 
     /// The name of the Service that reaches the head, if the object owns one with a lasting name.
@@ -200,7 +219,10 @@ impl<'a> RayObject<'a> {
     /// The name of a RayService's Service for requests.
     pub fn serve_service(self) -> Option<String> {
         let custom = self.spec()["serveService"]["metadata"]["name"].filled();
-        let name = custom.map_or_else(|| format!("{}-serve-svc", self.name()), |name| name.text().to_owned());
+        let name = custom.map_or_else(
+            || format!("{}-serve-svc", self.name()),
+            |name| name.text().to_owned(),
+        );
         (self.kind == Kind::Service).then_some(name)
     }
 }
@@ -231,14 +253,19 @@ impl<'a> Job<'a> {
     /// Every deletion policy of the job, in any of the three forms.
     pub fn deletion_policies(self) -> impl Iterator<Item = &'a Node> {
         let strategy = &self.spec["deletionStrategy"];
-        let holders =
-            [&strategy["onSuccess"], &strategy["onFailure"]].into_iter().chain(strategy["deletionRules"].items());
-        holders.map(|holder| &holder["policy"]).chain([&self.spec["deletionPolicy"]]).filter_map(Node::present)
+        let holders = [&strategy["onSuccess"], &strategy["onFailure"]]
+            .into_iter()
+            .chain(strategy["deletionRules"].items());
+        holders
+            .map(|holder| &holder["policy"])
+            .chain([&self.spec["deletionPolicy"]])
+            .filter_map(Node::present)
     }
 
     /// Whether KubeRay pastes the job into a shell script to submit it.
     pub fn is_submitted_by_script(self) -> bool {
-        let has_own_command = !self.spec["submitterPodTemplate"]["spec"]["containers"][0]["command"].is_empty();
+        let has_own_command =
+            !self.spec["submitterPodTemplate"]["spec"]["containers"][0]["command"].is_empty();
         self.mode() == "SidecarMode" || (self.mode() == "K8sJobMode" && !has_own_command)
     }
 }
@@ -253,12 +280,21 @@ pub struct Cluster<'a> {
 impl<'a> Cluster<'a> {
     /// The head group.
     pub fn head(self) -> Group<'a> {
-        Group { spec: &self.spec["headGroupSpec"], is_head: true }
+        Group {
+            spec: &self.spec["headGroupSpec"],
+            is_head: true,
+        }
     }
 
     /// The worker groups.
     pub fn workers(self) -> impl Iterator<Item = Group<'a>> + Clone {
-        self.spec["workerGroupSpecs"].items().iter().map(|spec| Group { spec, is_head: false })
+        self.spec["workerGroupSpecs"]
+            .items()
+            .iter()
+            .map(|spec| Group {
+                spec,
+                is_head: false,
+            })
     }
 
     /// The head group, then the worker groups.
@@ -274,7 +310,8 @@ impl<'a> Cluster<'a> {
     /// Whether the operator demands and sets `restartPolicy: Never` for the autoscaler's sake.
     pub fn never_restarts(self, release: Release) -> bool {
         let can_restart = release >= Release::V1_7_3
-            && RayVersion::parse(self.spec["rayVersion"].text()).is_some_and(|ray| ray >= RayVersion(2, 56, 0));
+            && RayVersion::parse(self.spec["rayVersion"].text())
+                .is_some_and(|ray| ray >= RayVersion(2, 56, 0));
         self.is_autoscaled() && self.autoscaler()["version"].text() == "v2" && !can_restart
     }
 
@@ -295,20 +332,31 @@ impl<'a> Cluster<'a> {
 
     /// The ports that the operator puts on the head Service, and the field behind each.
     pub fn service_ports(self) -> Vec<(String, i64, &'a Node)> {
-        const DEFAULTS: [(&str, i64); 4] =
-            [("client", 10001), ("gcs-server", 6379), ("dashboard", 8265), ("serve", 8000)];
+        const DEFAULTS: [(&str, i64); 4] = [
+            ("client", 10001),
+            ("gcs-server", 6379),
+            ("dashboard", 8265),
+            ("serve", 8000),
+        ];
         let container = self.head().container();
         let mut ports = std::collections::BTreeMap::new();
         for port in container["ports"].items() {
             let number = port["containerPort"].as_int().unwrap_or_default();
-            let name = port["name"].filled().map_or_else(|| format!("{number}-port"), |name| name.text().to_owned());
+            let name = port["name"]
+                .filled()
+                .map_or_else(|| format!("{number}-port"), |name| name.text().to_owned());
             ports.insert(name, (number, port));
         }
         if ports.is_empty() {
             ports.extend(DEFAULTS.map(|(name, number)| (name.to_owned(), (number, container))));
         }
-        ports.entry("metrics".to_owned()).or_insert((8080, container));
-        ports.into_iter().map(|(name, (number, field))| (name, number, field)).collect()
+        ports
+            .entry("metrics".to_owned())
+            .or_insert((8080, container));
+        ports
+            .into_iter()
+            .map(|(name, (number, field))| (name, number, field))
+            .collect()
     }
 }
 
@@ -324,7 +372,11 @@ pub struct Group<'a> {
 impl<'a> Group<'a> {
     /// `groupName`, or `head`.
     pub fn name(self) -> &'a str {
-        if self.is_head { "head" } else { self.spec["groupName"].text() }
+        if self.is_head {
+            "head"
+        } else {
+            self.spec["groupName"].text()
+        }
     }
 
     /// The PodSpec.
@@ -355,7 +407,14 @@ impl<'a> Group<'a> {
 
     /// An integer field of a worker group, or the CRD's default for it.
     pub fn number(self, field: &str) -> i64 {
-        let default = || Type::Object(&types::WORKER_GROUP).default_of(field).as_int();
-        self.spec[field].as_int().or_else(default).unwrap_or_default()
+        let default = || {
+            Type::Object(&types::WORKER_GROUP)
+                .default_of(field)
+                .as_int()
+        };
+        self.spec[field]
+            .as_int()
+            .or_else(default)
+            .unwrap_or_default()
     }
 }

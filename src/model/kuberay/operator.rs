@@ -9,13 +9,18 @@ const CHART: &str = "kuberay-operator";
 pub fn may_install(group: &str, kind: &str) -> bool {
     matches!(
         (group, kind),
-        ("apps", "Deployment") | ("argoproj.io", "Application") | ("helm.toolkit.fluxcd.io", "HelmRelease")
+        ("apps", "Deployment")
+            | ("argoproj.io", "Application")
+            | ("helm.toolkit.fluxcd.io", "HelmRelease")
     )
 }
 
 /// The release that these objects install, if they name exactly one and rayform knows it.
 pub fn installed_release(objects: &[Node]) -> Option<Release> {
-    let mut releases = objects.iter().flat_map(versions).map(|version| Release::parse(version).ok());
+    let mut releases = objects
+        .iter()
+        .flat_map(versions)
+        .map(|version| Release::parse(version).ok());
     let first = releases.next()??;
     releases.all(|other| other == Some(first)).then_some(first)
 }
@@ -24,12 +29,15 @@ pub fn installed_release(objects: &[Node]) -> Option<Release> {
 fn versions(root: &Node) -> Vec<&str> {
     let spec = &root["spec"];
     let containers = spec["template"]["spec"]["containers"].items();
-    let mut versions: Vec<&str> =
-        containers.iter().filter_map(|container| operator_tag(container["image"].text())).collect();
+    let mut versions: Vec<&str> = containers
+        .iter()
+        .filter_map(|container| operator_tag(container["image"].text()))
+        .collect();
 
     // Argo CD
     for source in spec["sources"].items().iter().chain([&spec["source"]]) {
-        if source["chart"].text() == CHART || source["path"].text() == "helm-chart/kuberay-operator" {
+        if source["chart"].text() == CHART || source["path"].text() == "helm-chart/kuberay-operator"
+        {
             versions.push(source["targetRevision"].text());
         }
     }

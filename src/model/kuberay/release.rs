@@ -34,12 +34,24 @@ impl Release {
     pub const NEWEST: Release = Release::V1_8;
 
     /// Each release in which something that rayform checks has changed.
-    pub const MILESTONES: [Release; 7] =
-        [Release::V1_4, Release::V1_5, Release::V1_5_1, Release::V1_6, Release::V1_7, Release::V1_7_3, Release::V1_8];
+    pub const MILESTONES: [Release; 7] = [
+        Release::V1_4,
+        Release::V1_5,
+        Release::V1_5_1,
+        Release::V1_6,
+        Release::V1_7,
+        Release::V1_7_3,
+        Release::V1_8,
+    ];
 
     /// What a version without a patch number stands for.
-    const NEWEST_PATCHES: [Release; 5] =
-        [Release::new(4, 2), Release::new(5, 2), Release::new(6, 2), Release::V1_7_3, Release::V1_8];
+    const NEWEST_PATCHES: [Release; 5] = [
+        Release::new(4, 2),
+        Release::new(5, 2),
+        Release::new(6, 2),
+        Release::V1_7_3,
+        Release::V1_8,
+    ];
 
     const fn new(minor: u8, patch: u8) -> Release {
         Release { minor, patch }
@@ -47,11 +59,24 @@ impl Release {
 
     /// Reads `1.6.1` or `v1.6.1`. `1.6` is that release's newest known patch.
     pub fn parse(text: &str) -> Result<Release, String> {
-        let unknown = || format!("the known KubeRay releases are {} to {}", Release::OLDEST, Release::NEWEST);
+        let unknown = || {
+            format!(
+                "the known KubeRay releases are {} to {}",
+                Release::OLDEST,
+                Release::NEWEST
+            )
+        };
         let parts = text.strip_prefix('v').unwrap_or(text).split('.');
-        let numbers: Vec<u8> = parts.map(str::parse).collect::<Result<_, _>>().map_err(|_| unknown())?;
+        let numbers: Vec<u8> = parts
+            .map(str::parse)
+            .collect::<Result<_, _>>()
+            .map_err(|_| unknown())?;
 
-        let newest_of = |minor: u8| Release::NEWEST_PATCHES.into_iter().find(|known| known.minor == minor);
+        let newest_of = |minor: u8| {
+            Release::NEWEST_PATCHES
+                .into_iter()
+                .find(|known| known.minor == minor)
+        };
         match numbers[..] {
             [1, minor] => newest_of(minor).ok_or_else(unknown),
             [1, minor, patch] if newest_of(minor).is_some() => Ok(Release::new(minor, patch)),
@@ -96,15 +121,26 @@ pub struct Gate {
 
 impl Gate {
     const fn new(name: &'static str, since: Release, on_from: Option<Release>) -> Gate {
-        Gate { name, since, until: Release::NEWEST, on_from }
+        Gate {
+            name,
+            since,
+            until: Release::NEWEST,
+            on_from,
+        }
     }
 
     /// Deletion strategies and suspended worker groups.
-    pub const DELETION_POLICY: Gate = Gate::new("RayJobDeletionPolicy", Release::V1_4, Some(Release::V1_6));
+    pub const DELETION_POLICY: Gate =
+        Gate::new("RayJobDeletionPolicy", Release::V1_4, Some(Release::V1_6));
     /// Index labels on multi-host workers.
-    pub const MULTI_HOST_INDEXING: Gate = Gate::new("RayMultiHostIndexing", Release::V1_5, Some(Release::V1_6));
+    pub const MULTI_HOST_INDEXING: Gate =
+        Gate::new("RayMultiHostIndexing", Release::V1_5, Some(Release::V1_6));
     /// Gradual upgrades of a RayService.
-    pub const INCREMENTAL_UPGRADE: Gate = Gate::new("RayServiceIncrementalUpgrade", Release::V1_5, Some(Release::V1_7));
+    pub const INCREMENTAL_UPGRADE: Gate = Gate::new(
+        "RayServiceIncrementalUpgrade",
+        Release::V1_5,
+        Some(Release::V1_7),
+    );
     /// The RayCronJob controller.
     pub const CRON_JOB: Gate = Gate::new("RayCronJob", Release::V1_6, None);
     /// `networkPolicy`.
@@ -114,20 +150,29 @@ impl Gate {
     /// `historyServerOptions`.
     pub const HISTORY_SERVER: Gate = Gate::new("RayClusterHistoryServer", Release::V1_7, None);
     /// The `rocksdb` backend.
-    pub const EMBEDDED_STORAGE: Gate = Gate::new("GCSFaultToleranceEmbeddedStorage", Release::V1_7, None);
+    pub const EMBEDDED_STORAGE: Gate =
+        Gate::new("GCSFaultToleranceEmbeddedStorage", Release::V1_7, None);
     /// `activePassiveHeadOptions`.
-    pub const ACTIVE_PASSIVE_HEAD: Gate = Gate::new("GCSFaultToleranceActivePassiveHead", Release::V1_8, None);
+    pub const ACTIVE_PASSIVE_HEAD: Gate =
+        Gate::new("GCSFaultToleranceActivePassiveHead", Release::V1_8, None);
     /// `labelRefs`.
     pub const NODE_LABELS: Gate = Gate::new("NodeLabelDelivery", Release::V1_8, None);
 
     /// Every gate of every known release.
     pub const ALL: &[Gate] = &[
-        Gate::new("RayClusterStatusConditions", Release::V1_4, Some(Release::V1_4)),
+        Gate::new(
+            "RayClusterStatusConditions",
+            Release::V1_4,
+            Some(Release::V1_4),
+        ),
         Gate::DELETION_POLICY,
         Gate::MULTI_HOST_INDEXING,
         Gate::INCREMENTAL_UPGRADE,
         Gate::CRON_JOB,
-        Gate { until: Release::V1_6, ..Gate::new("AsyncJobInfoQuery", Release::V1_6, None) },
+        Gate {
+            until: Release::V1_6,
+            ..Gate::new("AsyncJobInfoQuery", Release::V1_6, None)
+        },
         Gate::NETWORK_POLICY,
         Gate::MTLS,
         Gate::HISTORY_SERVER,
@@ -159,18 +204,33 @@ pub struct Target {
 impl Target {
     /// An operator of the given release, or else of the newest.
     pub fn new(release: Option<Release>, gates: Vec<(String, bool)>) -> Target {
-        Target { release: release.unwrap_or(Release::NEWEST), is_assumed: release.is_none(), gates }
+        Target {
+            release: release.unwrap_or(Release::NEWEST),
+            is_assumed: release.is_none(),
+            gates,
+        }
     }
 
     /// The target for one object. While the release is only assumed, an object's older layout says more.
     pub fn for_object(&self, object: RayObject<'_>) -> Target {
-        let release = if self.is_assumed { object.layout() } else { self.release };
-        Target { release, ..self.clone() }
+        let release = if self.is_assumed {
+            object.layout()
+        } else {
+            self.release
+        };
+        Target {
+            release,
+            ..self.clone()
+        }
     }
 
     /// Whether a gate is on.
     pub fn has(&self, gate: &Gate) -> bool {
-        let chosen = self.gates.iter().rfind(|(name, _)| name == gate.name).map(|(_, on)| *on);
+        let chosen = self
+            .gates
+            .iter()
+            .rfind(|(name, _)| name == gate.name)
+            .map(|(_, on)| *on);
         chosen.unwrap_or_else(|| gate.on_from.is_some_and(|first| self.release >= first))
     }
 }

@@ -5,12 +5,23 @@ use super::Release;
 use crate::model::kubernetes::types::CONDITION;
 use crate::model::schema::{Default, Field, Object, STRING_MAP, Type, field};
 
-const CONDITIONS: Field = field("conditions", Type::KeyedList(&const { Type::Object(&CONDITION) }, &["type"]));
+const CONDITIONS: Field = field(
+    "conditions",
+    Type::KeyedList(&const { Type::Object(&CONDITION) }, &["type"]),
+);
 const GENERATION: Field = field("observedGeneration", Type::Int64);
-const CLUSTER_OF_OWNER: &[Field] =
-    &[field("rayClusterName", Type::String), field("rayClusterStatus", Type::Object(&CLUSTER))];
-const RUN_TIMES: &[Field] = &[field("startTime", Type::String), field("endTime", Type::String)];
-const OUTCOME: &[Field] = &[field("status", Type::String), field("message", Type::String)];
+const CLUSTER_OF_OWNER: &[Field] = &[
+    field("rayClusterName", Type::String),
+    field("rayClusterStatus", Type::Object(&CLUSTER)),
+];
+const RUN_TIMES: &[Field] = &[
+    field("startTime", Type::String),
+    field("endTime", Type::String),
+];
+const OUTCOME: &[Field] = &[
+    field("status", Type::String),
+    field("message", Type::String),
+];
 
 pub static CLUSTER: Object = Object::new(
     "RayClusterStatus",
@@ -86,7 +97,10 @@ static SERVICE_CLUSTER: Object = Object::new(
     &[
         CLUSTER_OF_OWNER,
         &[
-            field("applicationStatuses", Type::Map(&Type::Object(&APPLICATION))),
+            field(
+                "applicationStatuses",
+                Type::Map(&Type::Object(&APPLICATION)),
+            ),
             field("lastTrafficMigratedTime", Type::String).since(Release::V1_5),
             field("targetCapacity", Type::Int32).since(Release::V1_5),
             field("trafficRoutedPercent", Type::Int32).since(Release::V1_5),
@@ -94,9 +108,20 @@ static SERVICE_CLUSTER: Object = Object::new(
     ],
 );
 
-static APPLICATION: Object =
-    Object::new("AppStatus", &[OUTCOME, &[field("serveDeploymentStatuses", Type::Map(&Type::Object(&DEPLOYMENT)))]]);
+static APPLICATION: Object = Object::new(
+    "AppStatus",
+    &[
+        OUTCOME,
+        &[field(
+            "serveDeploymentStatuses",
+            Type::Map(&Type::Object(&DEPLOYMENT)),
+        )],
+    ],
+);
 
 static DEPLOYMENT: Object = Object::new("ServeDeploymentStatus", &[OUTCOME]);
 
-pub static CRON_JOB: Object = Object::new("RayCronJobStatus", &[&[field("lastScheduleTime", Type::String)]]);
+pub static CRON_JOB: Object = Object::new(
+    "RayCronJobStatus",
+    &[&[field("lastScheduleTime", Type::String)]],
+);

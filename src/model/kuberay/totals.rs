@@ -25,7 +25,10 @@ impl Scale {
 
 /// A group's `replicas`, as the operator clamps them.
 pub fn within_bounds(group: Group<'_>) -> i64 {
-    group.number("replicas").min(group.number("maxReplicas")).max(group.number("minReplicas"))
+    group
+        .number("replicas")
+        .min(group.number("maxReplicas"))
+        .max(group.number("minReplicas"))
 }
 
 /// A group's replicas, or `None` for a maximum that was left open.
@@ -56,7 +59,12 @@ pub fn devices<'a>(object: RayObject<'a>, claims: &Claims) -> Vec<(Group<'a>, Cl
         claimed.shared.retain(|(name, _)| seen.insert(name.clone()));
         (group, claimed)
     };
-    object.owned_cluster().into_iter().flat_map(Cluster::groups).map(with_devices).collect()
+    object
+        .owned_cluster()
+        .into_iter()
+        .flat_map(Cluster::groups)
+        .map(with_devices)
+        .collect()
 }
 
 /// Pods and what they ask for.
@@ -102,11 +110,17 @@ impl Usage {
 
     /// The total of one resource, or `None` if it has no bound.
     pub fn amount(&self, name: &str) -> Option<Quantity> {
-        self.unbounded.as_ref().is_none_or(|open| open.get(name).is_zero()).then(|| self.resources.get(name))
+        self.unbounded
+            .as_ref()
+            .is_none_or(|open| open.get(name).is_zero())
+            .then(|| self.resources.get(name))
     }
 
     /// The names of all resources in use.
     pub fn names(&self) -> impl Iterator<Item = &Text> {
-        self.resources.0.keys().chain(self.unbounded.iter().flat_map(|open| open.0.keys()))
+        self.resources
+            .0
+            .keys()
+            .chain(self.unbounded.iter().flat_map(|open| open.0.keys()))
     }
 }

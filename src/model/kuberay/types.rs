@@ -10,22 +10,35 @@ const V1_7: Release = Release::V1_7;
 const V1_8: Release = Release::V1_8;
 
 const ENV: Type = Type::List(&Type::Object(&k8s::ENV_VAR));
-const MANAGED_BY: Field = field("managedBy", Type::Enum(&["ray.io/kuberay-operator", "kueue.x-k8s.io/multikueue"]));
-const DELETION_POLICY: Type = Type::Enum(&["DeleteCluster", "DeleteWorkers", "DeleteSelf", "DeleteNone"]);
+const MANAGED_BY: Field = field(
+    "managedBy",
+    Type::Enum(&["ray.io/kuberay-operator", "kueue.x-k8s.io/multikueue"]),
+);
+const DELETION_POLICY: Type =
+    Type::Enum(&["DeleteCluster", "DeleteWorkers", "DeleteSelf", "DeleteNone"]);
 
 /// A RayCluster.
 pub static RAY_CLUSTER: Object = Object::new(
     "RayCluster",
     &[
         k8s::TYPE_AND_METADATA,
-        &[field("spec", Type::Object(&CLUSTER_SPEC)), field("status", Type::Object(&status::CLUSTER))],
+        &[
+            field("spec", Type::Object(&CLUSTER_SPEC)),
+            field("status", Type::Object(&status::CLUSTER)),
+        ],
     ],
 );
 
 /// A RayJob.
 pub static RAY_JOB: Object = Object::new(
     "RayJob",
-    &[k8s::TYPE_AND_METADATA, &[field("spec", Type::Object(&JOB_SPEC)), field("status", Type::Object(&status::JOB))]],
+    &[
+        k8s::TYPE_AND_METADATA,
+        &[
+            field("spec", Type::Object(&JOB_SPEC)),
+            field("status", Type::Object(&status::JOB)),
+        ],
+    ],
 );
 
 /// A RayService.
@@ -33,7 +46,10 @@ pub static RAY_SERVICE: Object = Object::new(
     "RayService",
     &[
         k8s::TYPE_AND_METADATA,
-        &[field("spec", Type::Object(&SERVICE_SPEC)), field("status", Type::Object(&status::SERVICE))],
+        &[
+            field("spec", Type::Object(&SERVICE_SPEC)),
+            field("status", Type::Object(&status::SERVICE)),
+        ],
     ],
 );
 
@@ -42,7 +58,10 @@ pub static RAY_CRON_JOB: Object = Object::new(
     "RayCronJob",
     &[
         k8s::TYPE_AND_METADATA,
-        &[field("spec", Type::Object(&CRON_JOB_SPEC)), field("status", Type::Object(&status::CRON_JOB))],
+        &[
+            field("spec", Type::Object(&CRON_JOB_SPEC)),
+            field("status", Type::Object(&status::CRON_JOB)),
+        ],
     ],
 );
 
@@ -51,7 +70,10 @@ pub static FLAT_RAY_CRON_JOB: Object = Object::new(
     "RayCronJob",
     &[
         k8s::TYPE_AND_METADATA,
-        &[field("spec", Type::Object(&FLAT_CRON_JOB_SPEC)), field("status", Type::Object(&status::CRON_JOB))],
+        &[
+            field("spec", Type::Object(&FLAT_CRON_JOB_SPEC)),
+            field("status", Type::Object(&status::CRON_JOB)),
+        ],
     ],
 );
 
@@ -120,15 +142,25 @@ const WORKER_ONLY: &[Field] = &[
     field("idleTimeoutSeconds", Type::Int32),
     field("scaleStrategy", Type::Object(&SCALE_STRATEGY)),
     field("suspend", Type::Bool),
-    field("priority", Type::Int32).default(Default::Int(0)).since(V1_7),
-    field("labelRefs", Type::List(&const { Type::Object(&LABEL_REFERENCE) })).since(V1_8),
+    field("priority", Type::Int32)
+        .default(Default::Int(0))
+        .since(V1_7),
+    field(
+        "labelRefs",
+        Type::List(&const { Type::Object(&LABEL_REFERENCE) }),
+    )
+    .since(V1_8),
 ];
 
 static SCALE_STRATEGY: Object = Object::new(
     "ScaleStrategy",
     &[&[
         field("workersToDelete", STRINGS),
-        field("scaleGate", Type::KeyedList(&Type::Object(&SCALE_GATE), &["type"])).since(V1_8),
+        field(
+            "scaleGate",
+            Type::KeyedList(&Type::Object(&SCALE_GATE), &["type"]),
+        )
+        .since(V1_8),
     ]],
 );
 
@@ -136,20 +168,31 @@ static SCALE_GATE: Object = Object::new("ScaleGate", &[&[field("type", Type::Str
 
 static LABEL_REFERENCE: Object = Object::new(
     "LabelRef",
-    &[&[field("name", Type::String), field("valueFrom", Type::Object(&LABEL_SOURCE)).required()]],
+    &[&[
+        field("name", Type::String),
+        field("valueFrom", Type::Object(&LABEL_SOURCE)).required(),
+    ]],
 );
 
-static LABEL_SOURCE: Object =
-    Object::new("LabelRefSource", &[&[field("nodeRef", Type::Object(&NODE_FIELD)).required()]]);
+static LABEL_SOURCE: Object = Object::new(
+    "LabelRefSource",
+    &[&[field("nodeRef", Type::Object(&NODE_FIELD)).required()]],
+);
 
-static NODE_FIELD: Object = Object::new("NodeFieldRef", &[&[field("fieldPath", Type::String).required()]]);
+static NODE_FIELD: Object = Object::new(
+    "NodeFieldRef",
+    &[&[field("fieldPath", Type::String).required()]],
+);
 
 static INGRESS_OPTIONS: Object = Object::new(
     "IngressOptions",
     &[&[
         field("host", Type::String),
         field("path", Type::String),
-        field("pathType", Type::Enum(&["Exact", "Prefix", "ImplementationSpecific"])),
+        field(
+            "pathType",
+            Type::Enum(&["Exact", "Prefix", "ImplementationSpecific"]),
+        ),
         field("tls", Type::List(&Type::Object(&k8s::INGRESS_TLS))),
     ]],
 );
@@ -159,15 +202,24 @@ static AUTOSCALER_OPTIONS: Object = Object::new("AutoscalerOptions", &[AUTOSCALE
 /// The fields of `autoscalerOptions`.
 pub const AUTOSCALER_FIELDS: &[Field] = &[
     field("version", Type::Enum(&["v1", "v2"])),
-    field("upscalingMode", Type::Enum(&["Default", "Aggressive", "Conservative"])),
+    field(
+        "upscalingMode",
+        Type::Enum(&["Default", "Aggressive", "Conservative"]),
+    ),
     field("idleTimeoutSeconds", Type::Int32),
     field("image", Type::String),
     field("imagePullPolicy", Type::String),
     field("resources", Type::Object(&k8s::RESOURCE_REQUIREMENTS)),
     field("securityContext", Type::Object(&k8s::SECURITY_CONTEXT)),
     field("env", ENV),
-    field("envFrom", Type::List(&const { Type::Object(&k8s::ENV_FROM_SOURCE) })),
-    field("volumeMounts", Type::List(&const { Type::Object(&k8s::VOLUME_MOUNT) })),
+    field(
+        "envFrom",
+        Type::List(&const { Type::Object(&k8s::ENV_FROM_SOURCE) }),
+    ),
+    field(
+        "volumeMounts",
+        Type::List(&const { Type::Object(&k8s::VOLUME_MOUNT) }),
+    ),
     field("command", STRINGS).since(V1_7),
     field("args", STRINGS).since(V1_7),
 ];
@@ -181,7 +233,11 @@ static FAULT_TOLERANCE: Object = Object::new(
         field("externalStorageNamespace", Type::String),
         field("backend", Type::Enum(&["redis", "rocksdb"])).since(V1_7),
         field("storage", Type::Object(&EMBEDDED_STORAGE)).since(V1_7),
-        field("activePassiveHeadOptions", Type::Object(&ACTIVE_PASSIVE_HEAD)).since(V1_8),
+        field(
+            "activePassiveHeadOptions",
+            Type::Object(&ACTIVE_PASSIVE_HEAD),
+        )
+        .since(V1_8),
     ]],
 );
 
@@ -198,7 +254,10 @@ pub static ACTIVE_PASSIVE_HEAD: Object = Object::new(
 
 static REDIS_CREDENTIAL: Object = Object::new(
     "RedisCredential",
-    &[&[field("value", Type::String), field("valueFrom", Type::Object(&k8s::ENV_VAR_SOURCE))]],
+    &[&[
+        field("value", Type::String),
+        field("valueFrom", Type::Object(&k8s::ENV_VAR_SOURCE)),
+    ]],
 );
 
 static EMBEDDED_STORAGE: Object = Object::new(
@@ -209,7 +268,10 @@ static EMBEDDED_STORAGE: Object = Object::new(
         field("storageClassName", Type::String),
         field("accessModes", STRINGS),
         field("subPath", Type::String),
-        field("deletionPolicy", Type::Enum(&["DeleteWithCluster", "Retain"])),
+        field(
+            "deletionPolicy",
+            Type::Enum(&["DeleteWithCluster", "Retain"]),
+        ),
     ]],
 );
 
@@ -222,11 +284,15 @@ static AUTH_OPTIONS: Object = Object::new(
     ]],
 );
 
-static CLUSTER_UPGRADE: Object =
-    Object::new("RayClusterUpgradeStrategy", &[&[field("type", Type::Enum(&["Recreate", "None"]))]]);
+static CLUSTER_UPGRADE: Object = Object::new(
+    "RayClusterUpgradeStrategy",
+    &[&[field("type", Type::Enum(&["Recreate", "None"]))]],
+);
 
-static HISTORY_SERVER: Object =
-    Object::new("HistoryServerOptions", &[&[field("collectorOptions", Type::Object(&COLLECTOR))]]);
+static HISTORY_SERVER: Object = Object::new(
+    "HistoryServerOptions",
+    &[&[field("collectorOptions", Type::Object(&COLLECTOR))]],
+);
 
 static COLLECTOR: Object = Object::new(
     "CollectorOptions",
@@ -242,22 +308,40 @@ static COLLECTOR: Object = Object::new(
 static NETWORK_POLICY: Object = Object::new(
     "NetworkPolicyConfig",
     &[&[
-        field("mode", Type::Enum(&["DenyAll", "DenyAllIngress", "DenyAllEgress"])).default(Default::Str("DenyAll")),
+        field(
+            "mode",
+            Type::Enum(&["DenyAll", "DenyAllIngress", "DenyAllEgress"]),
+        )
+        .default(Default::Str("DenyAll")),
         field("head", Type::Object(&NETWORK_RULES)),
         field("worker", Type::Object(&NETWORK_RULES)),
-        field("workerGroups", Type::KeyedList(&Type::Object(&GROUP_NETWORK_RULES), &["groupName"])),
+        field(
+            "workerGroups",
+            Type::KeyedList(&Type::Object(&GROUP_NETWORK_RULES), &["groupName"]),
+        ),
     ]],
 );
 
 const TRAFFIC_RULES: &[Field] = &[
-    field("ingressRules", Type::List(&const { Type::Object(&k8s::NETWORK_POLICY_INGRESS_RULE) })),
-    field("egressRules", Type::List(&const { Type::Object(&k8s::NETWORK_POLICY_EGRESS_RULE) })),
+    field(
+        "ingressRules",
+        Type::List(&const { Type::Object(&k8s::NETWORK_POLICY_INGRESS_RULE) }),
+    ),
+    field(
+        "egressRules",
+        Type::List(&const { Type::Object(&k8s::NETWORK_POLICY_EGRESS_RULE) }),
+    ),
 ];
 
 static NETWORK_RULES: Object = Object::new("NetworkPolicyRules", &[TRAFFIC_RULES]);
 
-static GROUP_NETWORK_RULES: Object =
-    Object::new("WorkerGroupNetworkPolicyRules", &[&[field("groupName", Type::String).required()], TRAFFIC_RULES]);
+static GROUP_NETWORK_RULES: Object = Object::new(
+    "WorkerGroupNetworkPolicyRules",
+    &[
+        &[field("groupName", Type::String).required()],
+        TRAFFIC_RULES,
+    ],
+);
 
 static TLS_OPTIONS: Object = Object::new("TLSOptions", &[&[field("enabled", Type::Bool)]]);
 
@@ -289,7 +373,8 @@ pub static JOB_SPEC: Object = Object::new(
     ]],
 );
 
-static SUBMITTER_CONFIG: Object = Object::new("SubmitterConfig", &[&[field("backoffLimit", Type::Int32)]]);
+static SUBMITTER_CONFIG: Object =
+    Object::new("SubmitterConfig", &[&[field("backoffLimit", Type::Int32)]]);
 
 static DELETION_STRATEGY: Object = Object::new(
     "DeletionStrategy",
@@ -300,11 +385,15 @@ static DELETION_STRATEGY: Object = Object::new(
     ]],
 );
 
-static DELETION_OUTCOME: Object = Object::new("DeletionPolicy", &[&[field("policy", DELETION_POLICY)]]);
+static DELETION_OUTCOME: Object =
+    Object::new("DeletionPolicy", &[&[field("policy", DELETION_POLICY)]]);
 
 static DELETION_RULE: Object = Object::new(
     "DeletionRule",
-    &[&[field("policy", DELETION_POLICY).required(), field("condition", Type::Object(&DELETION_CONDITION)).required()]],
+    &[&[
+        field("policy", DELETION_POLICY).required(),
+        field("condition", Type::Object(&DELETION_CONDITION)).required(),
+    ]],
 );
 
 static DELETION_CONDITION: Object = Object::new(
@@ -335,7 +424,10 @@ pub static SERVICE_SPEC: Object = Object::new(
 
 static SERVICE_UPGRADE: Object = Object::new(
     "RayServiceUpgradeStrategy",
-    &[&[field("type", Type::String), field("clusterUpgradeOptions", Type::Object(&UPGRADE_OPTIONS)).since(V1_5)]],
+    &[&[
+        field("type", Type::String),
+        field("clusterUpgradeOptions", Type::Object(&UPGRADE_OPTIONS)).since(V1_5),
+    ]],
 );
 
 static UPGRADE_OPTIONS: Object = Object::new(
@@ -365,13 +457,26 @@ const SCHEDULE: &[Field] = &[
     field("timeZone", Type::String).since(V1_7),
 ];
 
-static CRON_JOB_SPEC: Object =
-    Object::new("RayCronJobSpec", &[SCHEDULE, &[field("jobTemplate", Type::Object(&JOB_TEMPLATE)).required()]]);
+static CRON_JOB_SPEC: Object = Object::new(
+    "RayCronJobSpec",
+    &[
+        SCHEDULE,
+        &[field("jobTemplate", Type::Object(&JOB_TEMPLATE)).required()],
+    ],
+);
 
 static JOB_TEMPLATE: Object = Object::new(
     "RayJobTemplateSpec",
-    &[&[field("metadata", Type::Object(&k8s::EMBEDDED_META)), field("spec", Type::Object(&JOB_SPEC)).required()]],
+    &[&[
+        field("metadata", Type::Object(&k8s::EMBEDDED_META)),
+        field("spec", Type::Object(&JOB_SPEC)).required(),
+    ]],
 );
 
-static FLAT_CRON_JOB_SPEC: Object =
-    Object::new("RayCronJobSpec", &[SCHEDULE, &[field("jobTemplate", Type::Object(&JOB_SPEC)).required()]]);
+static FLAT_CRON_JOB_SPEC: Object = Object::new(
+    "RayCronJobSpec",
+    &[
+        SCHEDULE,
+        &[field("jobTemplate", Type::Object(&JOB_SPEC)).required()],
+    ],
+);

@@ -32,7 +32,9 @@ fn leading_numbers(text: &str) -> (Vec<u64>, &str) {
     let mut next = Some(text);
     while let Some(part) = next {
         let after = part.trim_start_matches(|c: char| c.is_ascii_digit());
-        let Ok(number) = part[..part.len() - after.len()].parse() else { break };
+        let Ok(number) = part[..part.len() - after.len()].parse() else {
+            break;
+        };
         numbers.push(number);
         (rest, next) = (after, after.strip_prefix('.'));
     }
@@ -51,12 +53,22 @@ pub struct ImageTag<'a> {
 impl ImageTag<'_> {
     /// Reads an image whose last path part contains `ray` and whose tag starts `2.<n>.<n>`.
     pub fn of(image: &str) -> Option<ImageTag<'_>> {
-        let (name, tag) = image.split('@').next()?.rsplit('/').next()?.split_once(':')?;
+        let (name, tag) = image
+            .split('@')
+            .next()?
+            .rsplit('/')
+            .next()?
+            .split_once(':')?;
         let (numbers, rest) = leading_numbers(tag);
-        let [2, minor, patch, ..] = numbers[..] else { return None };
+        let [2, minor, patch, ..] = numbers[..] else {
+            return None;
+        };
         let mut parts = rest.split('-').filter_map(|part| part.strip_prefix("py"));
         let python = parts.find(|digits| digits.parse::<u32>().is_ok());
-        name.contains("ray").then_some(ImageTag { ray: RayVersion(2, minor, patch), python })
+        name.contains("ray").then_some(ImageTag {
+            ray: RayVersion(2, minor, patch),
+            python,
+        })
     }
 }
 
@@ -66,10 +78,16 @@ mod tests {
 
     #[test]
     fn image_tags_show_versions_only_for_ray_images() {
-        let tag = ImageTag::of("registry.example:5000/modh/ray:2.58.0-py312-cu128@sha256:ab").unwrap();
+        let tag =
+            ImageTag::of("registry.example:5000/modh/ray:2.58.0-py312-cu128@sha256:ab").unwrap();
         assert_eq!((tag.ray, tag.python), (RayVersion(2, 58, 0), Some("312")));
-        for image in ["rayproject/app:2.1.0", "rayproject/ray:latest", "ray:2.58", "ray:1.13.0", "ray.example:5000/ray"]
-        {
+        for image in [
+            "rayproject/app:2.1.0",
+            "rayproject/ray:latest",
+            "ray:2.58",
+            "ray:1.13.0",
+            "ray.example:5000/ray",
+        ] {
             assert_eq!(ImageTag::of(image), None, "{image}");
         }
     }

@@ -23,7 +23,10 @@ pub const PREVIOUS_KINDS: &str = "internal.config.kubernetes.io/previousKinds";
 /// The namespaces that go with [`PREVIOUS_NAMES`].
 pub const PREVIOUS_NAMESPACES: &str = "internal.config.kubernetes.io/previousNamespaces";
 /// The prefixes and suffixes that kustomize gave an item.
-pub const AFFIXES: [&str; 2] = ["internal.config.kubernetes.io/prefixes", "internal.config.kubernetes.io/suffixes"];
+pub const AFFIXES: [&str; 2] = [
+    "internal.config.kubernetes.io/prefixes",
+    "internal.config.kubernetes.io/suffixes",
+];
 /// Is `enabled` on a generated object whose name will get a hash at the end of the build.
 pub const NEEDS_HASH: &str = "internal.config.kubernetes.io/needsHashSuffix";
 /// The transformers that an item went through, with `buildMetadata: [transformerAnnotations]`.
@@ -42,9 +45,15 @@ pub const ELASTIC: &str = "kueue.x-k8s.io/elastic-job";
 /// Whether a host wrote the annotation for itself, so that it belongs on no other object.
 pub fn is_bookkeeping(key: &str) -> bool {
     match key.split_once('/') {
-        Some(("internal.config.kubernetes.io" | "internal.config.k8s.io" | "internal.kpt.dev", _)) => true,
+        Some((
+            "internal.config.kubernetes.io" | "internal.config.k8s.io" | "internal.kpt.dev",
+            _,
+        )) => true,
         Some(("config.kubernetes.io", name)) => {
-            matches!(name, "local-config" | "function" | "path" | "index" | "origin")
+            matches!(
+                name,
+                "local-config" | "function" | "path" | "index" | "origin"
+            )
         }
         Some(("config.k8s.io", name)) => matches!(name, "id" | "function"),
         _ => key == KUSTOMIZE_ID,
@@ -53,24 +62,36 @@ pub fn is_bookkeeping(key: &str) -> bool {
 
 /// Whether the annotations keep their object from the cluster.
 pub fn is_local_config(annotations: &Node) -> bool {
-    annotations.get(LOCAL_CONFIG).is_some_and(|mark| mark.text() != "false" && !mark.is_false())
+    annotations
+        .get(LOCAL_CONFIG)
+        .is_some_and(|mark| mark.text() != "false" && !mark.is_false())
 }
 
 /// The names that kustomize has recorded for an object, oldest first.
 pub fn previous_names(annotations: &Node) -> Vec<Text> {
-    annotations[PREVIOUS_NAMES].text().split(',').filter(|name| !name.is_empty()).map(Text::from).collect()
+    annotations[PREVIOUS_NAMES]
+        .text()
+        .split(',')
+        .filter(|name| !name.is_empty())
+        .map(Text::from)
+        .collect()
 }
 
 /// The object without the annotations that `is_dropped` picks.
 pub fn without(root: &Node, is_dropped: impl Fn(&str) -> bool) -> Node {
     let (mut root, annotations) = (root.clone(), &root["metadata"]["annotations"]);
     if annotations.entries().iter().any(|(key, _)| is_dropped(key)) {
-        root.child_mut("metadata").set("annotations", annotations.filter(|key, _| !is_dropped(key)).unless_empty());
+        root.child_mut("metadata").set(
+            "annotations",
+            annotations.filter(|key, _| !is_dropped(key)).unless_empty(),
+        );
     }
     root
 }
 
 /// Sets one annotation of an object.
 pub fn set(root: &mut Node, key: &str, value: Node) {
-    root.child_mut("metadata").child_mut("annotations").set(key, value);
+    root.child_mut("metadata")
+        .child_mut("annotations")
+        .set(key, value);
 }

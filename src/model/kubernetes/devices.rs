@@ -24,8 +24,20 @@ const DRIVERS: [(&str, &str); 7] = [
     ("neuron.aws.com", "aws.amazon.com/neuron"),
 ];
 /// Words in the names of classes that hold network or processor parts, and no accelerator.
-const NOT_ACCELERATORS: [&str; 12] =
-    ["net", "dranet", "network", "networking", "nic", "rdma", "mrdma", "efa", "sriov", "domain", "cpu", "memory"];
+const NOT_ACCELERATORS: [&str; 12] = [
+    "net",
+    "dranet",
+    "network",
+    "networking",
+    "nic",
+    "rdma",
+    "mrdma",
+    "efa",
+    "sriov",
+    "domain",
+    "cpu",
+    "memory",
+];
 
 /// The claims, claim templates and device classes among the inputs.
 #[derive(Debug, Default)]
@@ -91,12 +103,17 @@ impl Claims {
         let mut by_name: HashMap<Text, Vec<Node>> = HashMap::new();
         for object in objects {
             let metadata = &object["metadata"];
-            let original = annotations::previous_names(&metadata["annotations"]).into_iter().next();
+            let original = annotations::previous_names(&metadata["annotations"])
+                .into_iter()
+                .next();
             for name in original.into_iter().chain([metadata["name"].text().into()]) {
                 by_name.entry(name).or_default().push(object.clone());
             }
         }
-        Claims { by_name, default_namespace: default_namespace.to_owned() }
+        Claims {
+            by_name,
+            default_namespace: default_namespace.to_owned(),
+        }
     }
 
     /// The devices of a pod template in a namespace, which may be empty.
@@ -108,7 +125,12 @@ impl Claims {
 
         for entry in template["spec"]["resourceClaims"].items() {
             let field = entry["resourceClaimName"].or(&entry["resourceClaimTemplateName"]);
-            let mut uncounted = |cause| claimed.uncounted.push(Uncounted { field: field.clone(), cause });
+            let mut uncounted = |cause| {
+                claimed.uncounted.push(Uncounted {
+                    field: field.clone(),
+                    cause,
+                })
+            };
             let Some(requests) = self.requests(entry, namespace) else {
                 uncounted(Cause::NotFound);
                 continue;
@@ -122,7 +144,9 @@ impl Claims {
                         uncounted(Cause::UnknownClass(choice.resource.clone()));
                     }
                     match choice.count {
-                        Some(count) => most.raise_to(&Resources([(choice.resource, Quantity::whole(count))].into())),
+                        Some(count) => most.raise_to(&Resources(
+                            [(choice.resource, Quantity::whole(count))].into(),
+                        )),
                         None => uncounted(Cause::TakesAll(choice.resource)),
                     }
                 }
@@ -142,7 +166,9 @@ impl Claims {
     pub fn with_classes_resolved(&self, resources: &Resources) -> Resources {
         let mut resolved = Resources::default();
         for (name, amount) in &resources.0 {
-            let known = name.strip_prefix(CLASS_PREFIX).and_then(|class| self.resource_of(class));
+            let known = name
+                .strip_prefix(CLASS_PREFIX)
+                .and_then(|class| self.resource_of(class));
             resolved.add_one(known.as_ref().unwrap_or(name), *amount);
         }
         resolved
@@ -151,13 +177,18 @@ impl Claims {
     /// The GPUs that the first container of a pod template has beyond its limits for whole ones.
     pub fn extra_gpus(&self, template: &Node, namespace: &str) -> ExtraGpus {
         let resources = &template["spec"]["containers"][0]["resources"];
-        let mut limits =
-            resources["limits"].fields().filter(|(_, amount)| Quantity::of(amount) > Some(Quantity::default()));
+        let mut limits = resources["limits"]
+            .fields()
+            .filter(|(_, amount)| Quantity::of(amount) > Some(Quantity::default()));
         let is_share = |name: &str| {
-            let class = name.strip_prefix(CLASS_PREFIX).and_then(|class| self.resource_of(class));
+            let class = name
+                .strip_prefix(CLASS_PREFIX)
+                .and_then(|class| self.resource_of(class));
             is_gpu_share(name) || class.is_some_and(|resource| is_gpu(&resource))
         };
-        if gpu_share(&template["metadata"]["annotations"]).is_some() || limits.any(|(name, _)| is_share(name)) {
+        if gpu_share(&template["metadata"]["annotations"]).is_some()
+            || limits.any(|(name, _)| is_share(name))
+        {
             return ExtraGpus::Uncounted;
         }
 
@@ -169,7 +200,8 @@ impl Claims {
                 continue;
             };
             // A container can take one request of a claim, and leave the rest to others.
-            let is_taken = |request: &&Node| used["request"].is_empty() || used["request"] == request["name"];
+            let is_taken =
+                |request: &&Node| used["request"].is_empty() || used["request"] == request["name"];
             for request in requests.iter().filter(is_taken) {
                 total = total.plus(gpus_among(&self.choices(request)));
             }
@@ -181,17 +213,24 @@ impl Claims {
     fn requests(&self, entry: &Node, namespace: &str) -> Option<&[Node]> {
         let spec = match entry["resourceClaimName"].as_str() {
             Some(name) => self.spec_of("ResourceClaim", name, namespace)?,
-            None => {
-                &self.spec_of("ResourceClaimTemplate", entry["resourceClaimTemplateName"].text(), namespace)?["spec"]
-            }
+            None => &self.spec_of(
+                "ResourceClaimTemplate",
+                entry["resourceClaimTemplateName"].text(),
+                namespace,
+            )?["spec"],
         };
         Some(spec["devices"]["requests"].items())
     }
 
     /// The spec of the object with a kind and name, unless there are several different ones.
     fn spec_of(&self, kind: &str, name: &str, namespace: &str) -> Option<&Node> {
-        let or_default =
-            |namespace: &str| if namespace.is_empty() { self.default_namespace.clone() } else { namespace.to_owned() };
+        let or_default = |namespace: &str| {
+            if namespace.is_empty() {
+                self.default_namespace.clone()
+            } else {
+                namespace.to_owned()
+            }
+        };
         let is_in_reach = |object: &Node| {
             let own = or_default(object["metadata"]["namespace"].text());
             let wanted = or_default(namespace);
@@ -230,7 +269,10 @@ impl Claims {
         }
         let definition = self.spec_of("DeviceClass", class, "")?;
         let selectors = to_json(&definition["selectors"]);
-        match DRIVERS.iter().find(|(driver, _)| selectors.contains(driver)) {
+        match DRIVERS
+            .iter()
+            .find(|(driver, _)| selectors.contains(driver))
+        {
             Some((_, resource)) => Some((*resource).into()),
             None => definition["extendedResourceName"].as_str().map(Text::from),
         }
@@ -240,7 +282,9 @@ impl Claims {
 impl ExtraGpus {
     fn plus(self, other: ExtraGpus) -> ExtraGpus {
         match (self, other) {
-            (ExtraGpus::Exactly(one), ExtraGpus::Exactly(more)) => ExtraGpus::Exactly(one.saturating_add(more)),
+            (ExtraGpus::Exactly(one), ExtraGpus::Exactly(more)) => {
+                ExtraGpus::Exactly(one.saturating_add(more))
+            }
             (ExtraGpus::Perhaps, ExtraGpus::Perhaps | ExtraGpus::Exactly(0))
             | (ExtraGpus::Exactly(0), ExtraGpus::Perhaps) => ExtraGpus::Perhaps,
             _ => ExtraGpus::Uncounted,
@@ -276,7 +320,10 @@ fn is_gpu(resource: &str) -> bool {
 }
 
 fn holds_no_accelerator(class: &str) -> bool {
-    !class.contains("gpu") && class.split(['.', '-']).any(|word| NOT_ACCELERATORS.contains(&word))
+    !class.contains("gpu")
+        && class
+            .split(['.', '-'])
+            .any(|word| NOT_ACCELERATORS.contains(&word))
 }
 
 /// Whether an object is one of those that [`Claims`] indexes.
@@ -291,18 +338,35 @@ pub fn is_class(resource: &str) -> bool {
 
 /// Whether the resource is a time slice of a GPU, or a part of its memory or cores.
 pub fn is_gpu_share(resource: &str) -> bool {
-    const SHARES: [&str; 8] = ["gpu.shared", "gpu-mem", "gpumem", "gpu-core", "gpucores", "vgpu", "vcuda", "qgpu"];
-    resource.split_once('/').is_some_and(|(_, name)| SHARES.iter().any(|share| name.contains(share)))
+    const SHARES: [&str; 8] = [
+        "gpu.shared",
+        "gpu-mem",
+        "gpumem",
+        "gpu-core",
+        "gpucores",
+        "vgpu",
+        "vcuda",
+        "qgpu",
+    ];
+    resource
+        .split_once('/')
+        .is_some_and(|(_, name)| SHARES.iter().any(|share| name.contains(share)))
 }
 
 /// How many GPUs a pod asks of the KAI or Run:ai scheduler, which read annotations and not limits.
 /// An amount of GPU memory counts as the whole device that it lies on.
 fn gpu_share(annotations: &Node) -> Option<Quantity> {
-    let share = match (annotations.get("gpu-fraction"), annotations.get("gpu-memory")) {
+    let share = match (
+        annotations.get("gpu-fraction"),
+        annotations.get("gpu-memory"),
+    ) {
         (Some(fraction), _) => Quantity::of(fraction)?,
         (None, Some(_)) => Quantity::whole(1),
         (None, None) => return None,
     };
-    let devices = annotations["gpu-fraction-num-devices"].text().parse().unwrap_or(1);
+    let devices = annotations["gpu-fraction-num-devices"]
+        .text()
+        .parse()
+        .unwrap_or(1);
     Some(share.times(devices)).filter(|total| *total > Quantity::default())
 }

@@ -41,7 +41,9 @@ impl Syntax {
     pub fn allows(self, text: &str) -> bool {
         match self {
             Syntax::DnsLabel => text.len() <= 63 && is_dns_word(text),
-            Syntax::ServiceName => Syntax::DnsLabel.allows(text) && text.starts_with(|c: char| c.is_ascii_lowercase()),
+            Syntax::ServiceName => {
+                Syntax::DnsLabel.allows(text) && text.starts_with(|c: char| c.is_ascii_lowercase())
+            }
             Syntax::DnsSubdomain => text.len() <= 253 && text.split('.').all(is_dns_word),
             Syntax::LabelKey => match text.split_once('/') {
                 Some((prefix, name)) => Syntax::DnsSubdomain.allows(prefix) && is_label_word(name),
@@ -56,9 +58,17 @@ impl Syntax {
                     && text.contains(|c: char| c.is_ascii_lowercase())
             }
             Syntax::DataKey => {
-                (1..=253).contains(&text.len()) && text != "." && !text.starts_with("..") && consists_of(text, b"-_.")
+                (1..=253).contains(&text.len())
+                    && text != "."
+                    && !text.starts_with("..")
+                    && consists_of(text, b"-_.")
             }
-            Syntax::EnvName => !text.is_empty() && text.bytes().all(|byte| matches!(byte, b' '..=b'~') && byte != b'='),
+            Syntax::EnvName => {
+                !text.is_empty()
+                    && text
+                        .bytes()
+                        .all(|byte| matches!(byte, b' '..=b'~') && byte != b'=')
+            }
             Syntax::InnerPath => !text.starts_with('/') && text.split('/').all(|part| part != ".."),
             Syntax::Ip => address(text).is_some(),
             Syntax::Cidr => Network::parse(text).is_some(),
@@ -104,12 +114,18 @@ pub struct Network {
 impl Network {
     /// Reads `10.0.0.0/8` or `fd00::/64`.
     pub fn parse(text: &str) -> Option<Network> {
-        let (start, prefix) = text.split_once('/').filter(|(_, prefix)| !prefix.starts_with('+'))?;
+        let (start, prefix) = text
+            .split_once('/')
+            .filter(|(_, prefix)| !prefix.starts_with('+'))?;
         let (bits, width) = match address(start)? {
             IpAddr::V4(start) => (u128::from(start.to_bits()) << 96, 32),
             IpAddr::V6(start) => (start.to_bits(), 128),
         };
-        Some(Network { is_v4: width == 32, bits, prefix: prefix.parse().ok().filter(|prefix| *prefix <= width)? })
+        Some(Network {
+            is_v4: width == 32,
+            bits,
+            prefix: prefix.parse().ok().filter(|prefix| *prefix <= width)?,
+        })
     }
 
     /// Whether the block lies inside a larger one.
@@ -124,20 +140,28 @@ impl Network {
 pub fn address(text: &str) -> Option<IpAddr> {
     let number = |part: &str| part.parse::<u8>().ok().filter(|_| !part.starts_with('+'));
     let numbers: Option<Vec<u8>> = text.split('.').map(number).collect();
-    numbers.and_then(|numbers| <[u8; 4]>::try_from(numbers).ok()).map(IpAddr::from).or(text.parse().ok())
+    numbers
+        .and_then(|numbers| <[u8; 4]>::try_from(numbers).ok())
+        .map(IpAddr::from)
+        .or(text.parse().ok())
 }
 
 fn consists_of(text: &str, others: &[u8]) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || others.contains(&byte))
+    text.bytes()
+        .all(|byte| byte.is_ascii_alphanumeric() || others.contains(&byte))
 }
 
 fn has_alphanumeric_ends(text: &str) -> bool {
     let bytes = text.as_bytes();
-    bytes.first().is_some_and(u8::is_ascii_alphanumeric) && bytes.last().is_some_and(u8::is_ascii_alphanumeric)
+    bytes.first().is_some_and(u8::is_ascii_alphanumeric)
+        && bytes.last().is_some_and(u8::is_ascii_alphanumeric)
 }
 
 fn is_dns_word(text: &str) -> bool {
-    has_alphanumeric_ends(text) && text.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+    has_alphanumeric_ends(text)
+        && text
+            .bytes()
+            .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
 }
 
 fn is_label_word(text: &str) -> bool {

@@ -18,11 +18,22 @@ pub enum Spelling {
 /// The value without nulls, defaults, empty lists and empty maps, and with quantities in one form.
 pub fn normalize(node: &Node, ty: &Type, spelling: Spelling) -> Node {
     match (&node.value, ty) {
-        (Value::List(items), _) => Node::list(node.at, items.iter().map(|item| normalize(item, ty.item(), spelling))),
+        (Value::List(items), _) => Node::list(
+            node.at,
+            items
+                .iter()
+                .map(|item| normalize(item, ty.item(), spelling)),
+        ),
         (Value::Map(_), _) => {
-            let fields = node.fields().filter(|(key, child)| !is_implied(ty, key, child));
-            let normal = fields.map(|(key, child)| (key, normalize(child, ty.child(key), spelling)));
-            Node::map(node.at, normal.filter(|(key, child)| !is_implied(ty, key, child)))
+            let fields = node
+                .fields()
+                .filter(|(key, child)| !is_implied(ty, key, child));
+            let normal =
+                fields.map(|(key, child)| (key, normalize(child, ty.child(key), spelling)));
+            Node::map(
+                node.at,
+                normal.filter(|(key, child)| !is_implied(ty, key, child)),
+            )
         }
         (_, Type::Quantity) => match (Quantity::of(node), spelling) {
             (Some(quantity), Spelling::Amount) => node.derive(quantity.shortest()),
@@ -48,9 +59,14 @@ pub fn respell_quantities(node: &Node, ty: &Type) -> Option<Node> {
         }
         (Value::Map(entries), Type::Object(_) | Type::Map(_)) => {
             // Finding a field's type takes longer than seeing that its value is a word.
-            for (key, child) in entries.iter().filter(|(_, child)| !child.text().starts_with(char::is_alphabetic)) {
+            for (key, child) in entries
+                .iter()
+                .filter(|(_, child)| !child.text().starts_with(char::is_alphabetic))
+            {
                 if let Some(respelt) = respell_quantities(child, ty.child(key)) {
-                    changed.get_or_insert_with(|| node.clone()).set(key, respelt);
+                    changed
+                        .get_or_insert_with(|| node.clone())
+                        .set(key, respelt);
                 }
             }
         }
@@ -69,8 +85,12 @@ fn written_back(quantity: &Node) -> Option<Node> {
 }
 
 fn is_implied(owner: &Type, key: &str, value: &Node) -> bool {
-    let Type::Object(object) = owner else { return false };
-    let Some(field) = object.field(key) else { return false };
+    let Type::Object(object) = owner else {
+        return false;
+    };
+    let Some(field) = object.field(key) else {
+        return false;
+    };
     if let Some(default) = field.default {
         return default.node() == *value;
     }
@@ -92,8 +112,10 @@ fn is_implied(owner: &Type, key: &str, value: &Node) -> bool {
 fn is_plain_scalar(owner: &str, key: &str) -> bool {
     matches!(
         (owner, key),
-        ("VolumeMount" | "PersistentVolumeClaimVolumeSource" | "NFSVolumeSource", "readOnly")
-            | ("PodSpec", "hostNetwork" | "hostPID" | "hostIPC")
+        (
+            "VolumeMount" | "PersistentVolumeClaimVolumeSource" | "NFSVolumeSource",
+            "readOnly"
+        ) | ("PodSpec", "hostNetwork" | "hostPID" | "hostIPC")
             | ("Container", "stdin" | "stdinOnce" | "tty")
             | ("ContainerPort", "hostPort")
             | ("Probe", "initialDelaySeconds")

@@ -25,13 +25,30 @@ pub fn strategic(base: &Node, patch: &Node, ty: &Type) -> Node {
     if patch[DIRECTIVE].text() == "delete" {
         return Node::empty_map(patch.at);
     }
-    let is_replaced = is_replaced_whole(ty) || patch[DIRECTIVE].text() == "replace" || !base.is_map();
+    let is_replaced =
+        is_replaced_whole(ty) || patch[DIRECTIVE].text() == "replace" || !base.is_map();
     let absent = Node::NULL;
     let base = if is_replaced { &absent } else { base };
-    let kept = base.entries().iter().filter(|(key, _)| patch.entry(key).is_none()).cloned();
+    let kept = base
+        .entries()
+        .iter()
+        .filter(|(key, _)| patch.entry(key).is_none())
+        .cloned();
     let changes = patch.entries().iter().filter(|(key, _)| key != DIRECTIVE);
-    let changed = changes.map(|(key, change)| (key.clone(), strategic(&base[key.as_str()], change, ty.child(key))));
-    Node::map(if base.at.is_built_in() { patch.at } else { base.at }, kept.chain(changed))
+    let changed = changes.map(|(key, change)| {
+        (
+            key.clone(),
+            strategic(&base[key.as_str()], change, ty.child(key)),
+        )
+    });
+    Node::map(
+        if base.at.is_built_in() {
+            patch.at
+        } else {
+            base.at
+        },
+        kept.chain(changed),
+    )
 }
 
 fn is_replaced_whole(ty: &Type) -> bool {
@@ -48,31 +65,53 @@ fn merge_key(ty: &Type) -> Option<&'static str> {
 }
 
 fn identity(entry: &Node, key: &str) -> Text {
-    entry[key].as_str().map_or_else(|| to_json(&entry[key]).into(), Text::from)
+    entry[key]
+        .as_str()
+        .map_or_else(|| to_json(&entry[key]).into(), Text::from)
 }
 
 /// Patched entries come in the patch's order. An untouched entry goes before the next patched one
 /// only if it stood before it; so new entries come first.
 fn merge_lists(base: &Node, patch: &Node, item: &Type, key: &str) -> Node {
-    let (directives, changes): (Vec<&Node>, Vec<&Node>) = patch.items().iter().partition(|entry| entry.has(DIRECTIVE));
-    let is_replaced = directives.iter().any(|entry| entry[DIRECTIVE].text() == "replace");
+    let (directives, changes): (Vec<&Node>, Vec<&Node>) =
+        patch.items().iter().partition(|entry| entry.has(DIRECTIVE));
+    let is_replaced = directives
+        .iter()
+        .any(|entry| entry[DIRECTIVE].text() == "replace");
     let base = if is_replaced { &[] } else { base.items() };
-    let deleted: HashSet<Text> = directives.iter().map(|entry| identity(entry, key)).collect();
-    let base: Vec<&Node> = base.iter().filter(|entry| !deleted.contains(&identity(entry, key))).collect();
-    let positions: HashMap<Text, usize> =
-        base.iter().enumerate().map(|(index, entry)| (identity(entry, key), index)).rev().collect();
-    let targets: Vec<Option<usize>> =
-        changes.iter().map(|change| positions.get(&identity(change, key)).copied()).collect();
+    let deleted: HashSet<Text> = directives
+        .iter()
+        .map(|entry| identity(entry, key))
+        .collect();
+    let base: Vec<&Node> = base
+        .iter()
+        .filter(|entry| !deleted.contains(&identity(entry, key)))
+        .collect();
+    let positions: HashMap<Text, usize> = base
+        .iter()
+        .enumerate()
+        .map(|(index, entry)| (identity(entry, key), index))
+        .rev()
+        .collect();
+    let targets: Vec<Option<usize>> = changes
+        .iter()
+        .map(|change| positions.get(&identity(change, key)).copied())
+        .collect();
     let patched: HashSet<usize> = targets.iter().flatten().copied().collect();
-    let mut untouched = (0..base.len()).filter(|index| !patched.contains(index)).peekable();
+    let mut untouched = (0..base.len())
+        .filter(|index| !patched.contains(index))
+        .peekable();
     let mut merged = Vec::new();
     for (change, target) in changes.into_iter().zip(targets) {
-        while let Some(earlier) = untouched.next_if(|index| target.is_some_and(|target| *index < target)) {
+        while let Some(earlier) =
+            untouched.next_if(|index| target.is_some_and(|target| *index < target))
+        {
             merged.push(base[earlier].clone());
         }
-        merged.push(
-            target.map_or_else(|| strategic(&Node::NULL, change, item), |target| strategic(base[target], change, item)),
-        );
+        merged.push(target.map_or_else(
+            || strategic(&Node::NULL, change, item),
+            |target| strategic(base[target], change, item),
+        ));
     }
     merged.extend(untouched.map(|index| base[index].clone()));
     Node::list(patch.at, merged)
@@ -89,26 +128,45 @@ pub fn between(from: &Node, to: &Node, ty: &Type) -> Option<Node> {
     if !from.is_map() || !to.is_map() || is_replaced_whole(ty) {
         return Some(to.clone());
     }
-    let removed = from.fields().filter(|(key, _)| !to.has(key)).map(|(key, _)| (key.into(), Node::NULL));
-    let changed = to.fields().filter_map(|(key, child)| Some((key.into(), between(&from[key], child, ty.child(key))?)));
-    Some(Node::map_with_nulls(to.at, removed.chain(changed).collect()))
+    let removed = from
+        .fields()
+        .filter(|(key, _)| !to.has(key))
+        .map(|(key, _)| (key.into(), Node::NULL));
+    let changed = to
+        .fields()
+        .filter_map(|(key, child)| Some((key.into(), between(&from[key], child, ty.child(key))?)));
+    Some(Node::map_with_nulls(
+        to.at,
+        removed.chain(changed).collect(),
+    ))
 }
 
 /// The first of three ever longer patches that gives the entries in the right order.
 fn between_lists(from: &Node, to: &Node, ty: &Type) -> Node {
     let key = merge_key(ty).unwrap_or_default();
-    let sources: HashMap<Text, &Node> = from.items().iter().map(|entry| (identity(entry, key), entry)).collect();
+    let sources: HashMap<Text, &Node> = from
+        .items()
+        .iter()
+        .map(|entry| (identity(entry, key), entry))
+        .collect();
     let changes = |all: bool| {
         let change = |entry: &Node| {
-            let source = sources.get(&identity(entry, key)).map_or(Node::NULL, |source| (*source).clone());
-            let mut change = between(&source, entry, ty.item()).or_else(|| all.then(|| Node::empty_map(to.at)))?;
+            let source = sources
+                .get(&identity(entry, key))
+                .map_or(Node::NULL, |source| (*source).clone());
+            let mut change = between(&source, entry, ty.item())
+                .or_else(|| all.then(|| Node::empty_map(to.at)))?;
             change.set(key, entry[key].clone());
             Some(change)
         };
         Node::list(to.at, to.items().iter().filter_map(change))
     };
-    [false, true].into_iter().map(changes).find(|patch| strategic(from, patch, ty) == *to).unwrap_or_else(|| {
-        let replace = Node::map(to.at, [(DIRECTIVE, to.derive("replace"))]);
-        Node::list(to.at, to.items().iter().cloned().chain([replace]))
-    })
+    [false, true]
+        .into_iter()
+        .map(changes)
+        .find(|patch| strategic(from, patch, ty) == *to)
+        .unwrap_or_else(|| {
+            let replace = Node::map(to.at, [(DIRECTIVE, to.derive("replace"))]);
+            Node::list(to.at, to.items().iter().cloned().chain([replace]))
+        })
 }

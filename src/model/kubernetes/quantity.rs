@@ -27,7 +27,10 @@ pub struct Quantity {
 impl Quantity {
     /// A whole amount.
     pub fn whole(amount: i64) -> Quantity {
-        Quantity { nanos: i128::from(amount) * NANOS, notation: Notation::Decimal }
+        Quantity {
+            nanos: i128::from(amount) * NANOS,
+            notation: Notation::Decimal,
+        }
     }
 
     /// The amount that a number or string stands for.
@@ -49,23 +52,37 @@ impl Quantity {
         if whole.len() + fraction.len() == 0 || fraction.contains('.') {
             return None;
         }
-        let (notation, factor, exponent) = if let Some(step) = DECIMAL.iter().position(|unit| *unit == suffix) {
-            (Notation::Decimal, 1, 3 * step as i64 - 9)
-        } else if let Some(step) = BINARY.iter().position(|unit| *unit == suffix) {
-            (Notation::Binary, 1_i128 << (10 * step), 0)
-        } else {
-            (Notation::Exponent, 1, i64::from(suffix.strip_prefix(['e', 'E'])?.parse::<i32>().ok()?))
-        };
+        let (notation, factor, exponent) =
+            if let Some(step) = DECIMAL.iter().position(|unit| *unit == suffix) {
+                (Notation::Decimal, 1, 3 * step as i64 - 9)
+            } else if let Some(step) = BINARY.iter().position(|unit| *unit == suffix) {
+                (Notation::Binary, 1_i128 << (10 * step), 0)
+            } else {
+                (
+                    Notation::Exponent,
+                    1,
+                    i64::from(suffix.strip_prefix(['e', 'E'])?.parse::<i32>().ok()?),
+                )
+            };
         let fraction = fraction.trim_end_matches('0');
         let fraction = &fraction[..fraction.len().min(18)];
         let digits = whole.bytes().chain(fraction.bytes());
-        let mantissa =
-            digits.fold(0_i128, |sum, digit| sum.saturating_mul(10).saturating_add(i128::from(digit - b'0')));
+        let mantissa = digits.fold(0_i128, |sum, digit| {
+            sum.saturating_mul(10)
+                .saturating_add(i128::from(digit - b'0'))
+        });
         let scaled = mantissa.saturating_mul(factor);
         let shift = exponent + 9 - fraction.len() as i64;
         let power = 10_i128.saturating_pow(shift.unsigned_abs().min(40) as u32);
-        let nanos = if shift >= 0 { scaled.saturating_mul(power) } else { divide_up(scaled, power) };
-        Some(Quantity { nanos: if text.starts_with('-') { -nanos } else { nanos }, notation })
+        let nanos = if shift >= 0 {
+            scaled.saturating_mul(power)
+        } else {
+            divide_up(scaled, power)
+        };
+        Some(Quantity {
+            nanos: if text.starts_with('-') { -nanos } else { nanos },
+            notation,
+        })
     }
 
     /// The string that a controller writes back for a quantity that it was given as `text`.
@@ -80,7 +97,11 @@ impl Quantity {
         // `1.953125Ki` comes back as `2000`, and that as `2k`, which would be another hash.
         let canonical = quantity.to_string();
         let is_stable = Quantity::parse(&canonical)?.to_string() == canonical;
-        Some(if is_stable { canonical } else { text.to_owned() })
+        Some(if is_stable {
+            canonical
+        } else {
+            text.to_owned()
+        })
     }
 
     /// Whether the amount is zero.
@@ -105,26 +126,44 @@ impl Quantity {
 
     /// The sum, in this quantity's notation unless it is zero.
     pub fn plus(self, other: Quantity) -> Quantity {
-        let notation = if self.is_zero() { other.notation } else { self.notation };
-        Quantity { nanos: self.nanos.saturating_add(other.nanos).max(-i128::MAX), notation }
+        let notation = if self.is_zero() {
+            other.notation
+        } else {
+            self.notation
+        };
+        Quantity {
+            nanos: self.nanos.saturating_add(other.nanos).max(-i128::MAX),
+            notation,
+        }
     }
 
     /// The amount times a count.
     pub fn times(self, count: i64) -> Quantity {
-        Quantity { nanos: self.nanos.saturating_mul(i128::from(count)).max(-i128::MAX), ..self }
+        Quantity {
+            nanos: self.nanos.saturating_mul(i128::from(count)).max(-i128::MAX),
+            ..self
+        }
     }
 
     /// The shorter of the decimal and binary spellings, so that equal amounts read the same.
     pub fn shortest(self) -> String {
         let decimal = self.in_notation(Notation::Decimal);
         let binary = self.in_notation(Notation::Binary);
-        if binary.len() < decimal.len() && self.truncated().abs() >= 1 << 20 { binary } else { decimal }
+        if binary.len() < decimal.len() && self.truncated().abs() >= 1 << 20 {
+            binary
+        } else {
+            decimal
+        }
     }
 
     /// The amount as a decimal number without a unit.
     pub fn plain(self) -> String {
         let sign = if self.is_negative() { "-" } else { "" };
-        let text = format!("{sign}{}.{:09}", self.truncated().unsigned_abs(), (self.nanos % NANOS).unsigned_abs());
+        let text = format!(
+            "{sign}{}.{:09}",
+            self.truncated().unsigned_abs(),
+            (self.nanos % NANOS).unsigned_abs()
+        );
         text.trim_end_matches('0').trim_end_matches('.').to_owned()
     }
 
@@ -145,9 +184,14 @@ fn go_keeps_spelling(text: &str) -> bool {
         return false;
     }
 
-    if let Some(step) = BINARY.iter().position(|unit| *unit == suffix && !unit.is_empty()) {
+    if let Some(step) = BINARY
+        .iter()
+        .position(|unit| *unit == suffix && !unit.is_empty())
+    {
         let fits = whole.len() + 3 * step <= 14;
-        return fits && fraction.is_empty() && whole.parse::<u64>().is_ok_and(|value| value % 8 != 0);
+        return fits
+            && fraction.is_empty()
+            && whole.parse::<u64>().is_ok_and(|value| value % 8 != 0);
     }
 
     let exponent = match DECIMAL.iter().position(|unit| *unit == suffix) {
@@ -235,7 +279,13 @@ mod tests {
 
     #[test]
     fn a_controller_keeps_what_go_takes_for_canonical() {
-        let cases = [("2000m", "2"), ("1.5Gi", "1536Mi"), ("1.125", "1.125"), ("1.25", "1250m"), ("+3Gi", "+3Gi")];
+        let cases = [
+            ("2000m", "2"),
+            ("1.5Gi", "1536Mi"),
+            ("1.125", "1.125"),
+            ("1.25", "1250m"),
+            ("+3Gi", "+3Gi"),
+        ];
         for (text, written) in cases {
             assert_eq!(Quantity::as_written_back(text).unwrap(), written);
         }
@@ -243,7 +293,9 @@ mod tests {
 
     #[test]
     fn other_text_is_refused() {
-        for text in ["", "Gi", "2GB", "2K", "2 Gi", "1.2.3", "2e1.5", "2e", "--1", "."] {
+        for text in [
+            "", "Gi", "2GB", "2K", "2 Gi", "1.2.3", "2e1.5", "2e", "--1", ".",
+        ] {
             assert_eq!(Quantity::parse(text), None, "{text}");
         }
     }
@@ -251,13 +303,22 @@ mod tests {
     #[test]
     fn a_saturated_amount_can_be_read_back() {
         let lowest = Quantity::parse("-1e99").unwrap().times(2);
-        assert_eq!(Quantity::parse(&lowest.plus(lowest).to_string()), Some(lowest));
+        assert_eq!(
+            Quantity::parse(&lowest.plus(lowest).to_string()),
+            Some(lowest)
+        );
     }
 
     #[test]
     fn arithmetic_is_exact() {
         let tenth = Quantity::parse("0.1").unwrap();
-        assert_eq!(tenth.plus(Quantity::parse("200m").unwrap()).times(10).plain(), "3");
+        assert_eq!(
+            tenth
+                .plus(Quantity::parse("200m").unwrap())
+                .times(10)
+                .plain(),
+            "3"
+        );
         assert!(Quantity::parse("1Gi") > Quantity::parse("1G"));
         assert_eq!(Quantity::parse("1073741824").unwrap().shortest(), "1Gi");
     }

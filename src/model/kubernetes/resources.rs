@@ -25,7 +25,9 @@ pub fn is_extended(name: &str) -> bool {
 
 /// Whether the name has the form of a resource that a container can ask for.
 pub fn is_resource_name(name: &str) -> bool {
-    STANDARD.contains(&name) || is_huge_pages(name) || (is_device(name) && !name.starts_with("requests."))
+    STANDARD.contains(&name)
+        || is_huge_pages(name)
+        || (is_device(name) && !name.starts_with("requests."))
 }
 
 /// Whether the resource is measured in bytes.
@@ -43,7 +45,9 @@ impl Resources {
         let mut total = Resources::default();
         for container in containers {
             let requests = &container["resources"]["requests"];
-            let only_limited = container["resources"]["limits"].fields().filter(|(name, _)| !requests.has(name));
+            let only_limited = container["resources"]["limits"]
+                .fields()
+                .filter(|(name, _)| !requests.has(name));
             for (name, amount) in requests.fields().chain(only_limited) {
                 total.add_one(name, Quantity::of(amount).unwrap_or_default());
             }

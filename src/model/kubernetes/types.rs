@@ -6,8 +6,11 @@ use crate::model::schema::{Default, Field, Object, STRING_MAP, STRINGS, Type, fi
 include!(concat!(env!("OUT_DIR"), "/kubernetes.rs"));
 
 /// The fields of every object's root but `spec` and `status`.
-pub const TYPE_AND_METADATA: &[Field] =
-    &[field("apiVersion", Type::String), field("kind", Type::String), field("metadata", Type::Object(&OBJECT_META))];
+pub const TYPE_AND_METADATA: &[Field] = &[
+    field("apiVersion", Type::String),
+    field("kind", Type::String),
+    field("metadata", Type::Object(&OBJECT_META)),
+];
 
 /// The metadata of an object inside another.
 pub static EMBEDDED_META: Object = Object::new(
@@ -24,7 +27,10 @@ pub static EMBEDDED_META: Object = Object::new(
 /// A pod template inside a Ray object.
 pub static POD_TEMPLATE: Object = Object::new(
     "PodTemplateSpec",
-    &[&[field("metadata", Type::Object(&EMBEDDED_META)), field("spec", Type::Object(&POD_SPEC))]],
+    &[&[
+        field("metadata", Type::Object(&EMBEDDED_META)),
+        field("spec", Type::Object(&POD_SPEC)),
+    ]],
 );
 
 /// A Service inside a Ray object.
@@ -39,8 +45,9 @@ pub static SERVICE: Object = Object::new(
     ]],
 );
 
-const REMOVED_POD_FIELDS: &[Field] =
-    &[field("workloadRef", Type::Object(&WORKLOAD_REFERENCE)).since(Release::V1_6).until(Release::V1_6)];
+const REMOVED_POD_FIELDS: &[Field] = &[field("workloadRef", Type::Object(&WORKLOAD_REFERENCE))
+    .since(Release::V1_6)
+    .until(Release::V1_6)];
 
 static WORKLOAD_REFERENCE: Object = Object::new(
     "WorkloadReference",

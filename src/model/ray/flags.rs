@@ -40,20 +40,33 @@ impl Flag {
 
     /// The names of one version's flags.
     pub fn names_in(version: Minor) -> impl Iterator<Item = &'static str> {
-        FLAGS.iter().filter(move |flag| flag.versions.has(version)).map(|flag| flag.name)
+        FLAGS
+            .iter()
+            .filter(move |flag| flag.versions.has(version))
+            .map(|flag| flag.name)
     }
 
     const fn since(self, minor: u64) -> Flag {
-        Flag { versions: self.versions.since(minor), ..self }
+        Flag {
+            versions: self.versions.since(minor),
+            ..self
+        }
     }
 
     const fn until(self, minor: u64) -> Flag {
-        Flag { versions: self.versions.until(minor), ..self }
+        Flag {
+            versions: self.versions.until(minor),
+            ..self
+        }
     }
 }
 
 const fn flag(name: &'static str, takes: Takes) -> Flag {
-    Flag { name, takes, versions: Span::ALL }
+    Flag {
+        name,
+        takes,
+        versions: Span::ALL,
+    }
 }
 
 static FLAGS: &[Flag] = &[

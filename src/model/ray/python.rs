@@ -17,7 +17,11 @@ pub enum Reader {
 impl Reader {
     /// The reader of Serve's schemas. Before 2.55 they use `pydantic.v1`, whichever Pydantic is installed.
     pub fn of_serve(version: Minor) -> Reader {
-        if version < Minor(55) { Reader::Pydantic1 } else { Reader::Pydantic2 }
+        if version < Minor(55) {
+            Reader::Pydantic1
+        } else {
+            Reader::Pydantic2
+        }
     }
 
     /// The value as a `float`.

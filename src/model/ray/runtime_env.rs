@@ -1,7 +1,9 @@
 //! `RuntimeEnv`, and the validators in Ray's `_private/runtime_env/validation.py`.
 
 use super::python::Reader;
-use super::shape::Shape::{self, Any, Bool, Either, List, Map, Optional, OrFalsy, Text, Unvalidated};
+use super::shape::Shape::{
+    self, Any, Bool, Either, List, Map, Optional, OrFalsy, Text, Unvalidated,
+};
 use super::shape::{FREE_MAP, Model, OtherKeys, TEXTS, key};
 use crate::yaml::Node;
 
@@ -77,14 +79,22 @@ static CONFIG: Model = Model {
 
 const TIMEOUT: Shape = Shape::Custom {
     expected: "a whole number of seconds above 0, or -1",
-    allows: |node, reader| reader.integer(node).is_some_and(|seconds| seconds > 0 || seconds == -1),
+    allows: |node, reader| {
+        reader
+            .integer(node)
+            .is_some_and(|seconds| seconds > 0 || seconds == -1)
+    },
 };
 
-const MODULE_NAME: Shape = Shape::Custom { expected: "a module's name, such as `torch.nn`", allows: is_module_name };
+const MODULE_NAME: Shape = Shape::Custom {
+    expected: "a module's name, such as `torch.nn`",
+    allows: is_module_name,
+};
 
 fn is_module_name(node: &Node, _: Reader) -> bool {
     let is_identifier = |part: &str| {
-        part.starts_with(|c: char| !c.is_ascii_digit()) && part.chars().all(|c| c.is_alphanumeric() || c == '_')
+        part.starts_with(|c: char| !c.is_ascii_digit())
+            && part.chars().all(|c| c.is_alphanumeric() || c == '_')
     };
     node.text().trim().split('.').all(is_identifier)
 }

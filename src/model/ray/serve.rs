@@ -10,7 +10,8 @@ use regex_lite::Regex;
 use super::python::Reader;
 use super::runtime_env::VARIABLES;
 use super::shape::Shape::{
-    self, Any, Bool, Either, Integer, List, Map, Number, OneOf, Optional, OrFalsy, Plain, Text, Unvalidated,
+    self, Any, Bool, Either, Integer, List, Map, Number, OneOf, Optional, OrFalsy, Plain, Text,
+    Unvalidated,
 };
 use super::shape::{Bounds, FREE_MAP, Model, OtherKeys, TEXTS, key};
 use crate::yaml::Node;
@@ -23,12 +24,22 @@ pub static DEPLOY: Model = Model {
     other_keys: OtherKeys::Ignored,
     keys: &[
         key("applications", List(&Shape::Model(&APPLICATION))).required(),
-        key("proxy_location", OneOf(&["Disabled", "HeadOnly", "EveryNode"])),
+        key(
+            "proxy_location",
+            OneOf(&["Disabled", "HeadOnly", "EveryNode"]),
+        ),
         key("http_options", Shape::Model(&HTTP_OPTIONS)),
         key("grpc_options", Shape::Model(&GRPC_OPTIONS)),
         key("logging_config", Optional(&Shape::Model(&LOGGING))),
-        key("target_capacity", Optional(&Number(Bounds::Between(0, 100)))),
-        key("controller_options", Optional(&Shape::Model(&CONTROLLER_OPTIONS))).since(56),
+        key(
+            "target_capacity",
+            Optional(&Number(Bounds::Between(0, 100))),
+        ),
+        key(
+            "controller_options",
+            Optional(&Shape::Model(&CONTROLLER_OPTIONS)),
+        )
+        .since(56),
         key("tracing_config", Optional(&Shape::Model(&TRACING))).since(59),
         key("config_id", Optional(&Text)).since(61),
     ],
@@ -74,10 +85,15 @@ static LOGGING: Model = Model {
 };
 
 /// `ControllerOptions`.
-static CONTROLLER_OPTIONS: Model =
-    Model { other_keys: OtherKeys::Refused, keys: &[key("runtime_env", Optional(&Shape::Model(&CONTROLLER_ENV)))] };
+static CONTROLLER_OPTIONS: Model = Model {
+    other_keys: OtherKeys::Refused,
+    keys: &[key("runtime_env", Optional(&Shape::Model(&CONTROLLER_ENV)))],
+};
 
-static CONTROLLER_ENV: Model = Model { other_keys: OtherKeys::Refused, keys: &[key("env_vars", VARIABLES)] };
+static CONTROLLER_ENV: Model = Model {
+    other_keys: OtherKeys::Refused,
+    keys: &[key("env_vars", VARIABLES)],
+};
 
 /// `TracingConfig`.
 static TRACING: Model = Model {
@@ -128,12 +144,20 @@ pub static DEPLOYMENT: Model = Model {
         key("ray_actor_options", Shape::Model(&ACTOR_OPTIONS)),
         key("placement_group_bundles", List(&Map(&Number(Bounds::None)))),
         key("placement_group_strategy", PLACEMENT_STRATEGY),
-        key("placement_group_bundle_label_selector", List(&LABEL_SELECTOR)).since(54),
+        key(
+            "placement_group_bundle_label_selector",
+            List(&LABEL_SELECTOR),
+        )
+        .since(54),
         key("max_replicas_per_node", Integer(Bounds::Between(1, 100))),
         key("logging_config", Shape::Model(&LOGGING)),
         key("request_router_config", Shape::Model(&REQUEST_ROUTER)).since(48),
         key("gang_scheduling_config", Optional(&Shape::Model(&GANG))).since(55),
-        key("deployment_actors", Optional(&List(&Shape::Model(&DEPLOYMENT_ACTOR)))).since(55),
+        key(
+            "deployment_actors",
+            Optional(&List(&Shape::Model(&DEPLOYMENT_ACTOR))),
+        )
+        .since(55),
         key("rolling_update_percentage", Number(Bounds::Share)).since(56),
         key("max_surge_percent", Integer(Bounds::Between(0, 100))).since(60),
         key("max_concurrent_queries", Any).until(32),
@@ -153,7 +177,11 @@ pub static ACTOR_OPTIONS: Model = Model {
         key("resources", Map(&Plain(&NON_NEGATIVE))),
         key("accelerator_type", Optional(&Text)),
         key("label_selector", Optional(&LABEL_SELECTOR)).since(54),
-        key("fallback_strategy", Optional(&List(&Shape::Model(&FALLBACK)))).since(54),
+        key(
+            "fallback_strategy",
+            Optional(&List(&Shape::Model(&FALLBACK))),
+        )
+        .since(54),
         key("object_store_memory", Any).until(24),
     ],
 };
@@ -161,7 +189,11 @@ pub static ACTOR_OPTIONS: Model = Model {
 /// An entry of the list that `validate_fallback_strategy` checks.
 static FALLBACK: Model = Model {
     other_keys: OtherKeys::Refused,
-    keys: &[key("label_selector", OrFalsy(&Plain(&Map(&Optional(&LABEL_CONDITION))))).required()],
+    keys: &[key(
+        "label_selector",
+        OrFalsy(&Plain(&Map(&Optional(&LABEL_CONDITION)))),
+    )
+    .required()],
 };
 
 /// `AutoscalingConfig`.
@@ -171,7 +203,9 @@ static AUTOSCALING: Model = Model {
         key("min_replicas", Integer(Bounds::NonNegative)),
         key("initial_replicas", Optional(&Integer(Bounds::NonNegative))),
         key("max_replicas", Integer(Bounds::Positive)),
-        key("target_ongoing_requests", Optional(&POSITIVE)).since(10).until(32),
+        key("target_ongoing_requests", Optional(&POSITIVE))
+            .since(10)
+            .until(32),
         key("target_ongoing_requests", POSITIVE).since(33),
         key("metrics_interval_s", POSITIVE),
         key("look_back_period_s", POSITIVE),
@@ -216,7 +250,10 @@ static REQUEST_ROUTER: Model = Model {
 /// `BackpressureConfig`.
 static BACKPRESSURE: Model = Model {
     other_keys: OtherKeys::Refused,
-    keys: &[key("status_code", BUSY_STATUS), key("retry_after_s", Optional(&NON_NEGATIVE))],
+    keys: &[
+        key("status_code", BUSY_STATUS),
+        key("retry_after_s", Optional(&NON_NEGATIVE)),
+    ],
 };
 
 /// `GangSchedulingConfig`. Its second failure policy, `RESTART_REPLICA`, is refused as not implemented.
@@ -246,16 +283,22 @@ const NAME: Shape = Shape::Custom {
     allows: |node, reader| reader.is_text(node) && !node.is_empty(),
 };
 
-const ONLY_IN_HTTP_OPTIONS: Shape =
-    Shape::Custom { expected: "this under `http_options`, not in an application", allows: |_, _| false };
+const ONLY_IN_HTTP_OPTIONS: Shape = Shape::Custom {
+    expected: "this under `http_options`, not in an application",
+    allows: |_, _| false,
+};
 
-const IMPORT_PATH: Shape =
-    Shape::Custom { expected: "an import path of the form `module:application`", allows: is_import_path };
+const IMPORT_PATH: Shape = Shape::Custom {
+    expected: "an import path of the form `module:application`",
+    allows: is_import_path,
+};
 
 /// Mirrors `import_path_format_valid`.
 fn is_import_path(node: &Node, _: Reader) -> bool {
     let path = node.text();
-    let Some((module, name)) = path.split_once(':').or(path.rsplit_once('.')) else { return false };
+    let Some((module, name)) = path.split_once(':').or(path.rsplit_once('.')) else {
+        return false;
+    };
 
     !module.is_empty() && !name.is_empty() && !name.contains(':')
 }
@@ -271,12 +314,18 @@ fn is_route(node: &Node, _: Reader) -> bool {
     route == "/" || (route.starts_with('/') && !route.ends_with('/') && !route.contains(['{', '}']))
 }
 
-const REPLICAS: Shape =
-    Shape::Custom { expected: "`auto`, or a whole number above 0 without quotes", allows: is_replica_count };
+const REPLICAS: Shape = Shape::Custom {
+    expected: "`auto`, or a whole number above 0 without quotes",
+    allows: is_replica_count,
+};
 
 /// Mirrors `validate_num_replicas_and_autoscaling_config`, which in Pydantic 2 sees the value before it is converted.
 fn is_replica_count(node: &Node, reader: Reader) -> bool {
-    let reader = if reader == Reader::Pydantic2 { Reader::Plain } else { reader };
+    let reader = if reader == Reader::Pydantic2 {
+        Reader::Plain
+    } else {
+        reader
+    };
     Either(&[OneOf(&["auto"]), Integer(Bounds::Positive)]).admits(node, reader)
 }
 
@@ -288,26 +337,41 @@ const QUEUE_LIMIT: Shape = Shape::Custom {
 /// An empty string stands for `PACK`.
 const PLACEMENT_STRATEGY: Shape = Shape::Custom {
     expected: "one of `PACK`, `SPREAD`, `STRICT_PACK`, `STRICT_SPREAD`",
-    allows: |node, _| matches!(node.as_str(), Some("" | "PACK" | "SPREAD" | "STRICT_PACK" | "STRICT_SPREAD")),
+    allows: |node, _| {
+        matches!(
+            node.as_str(),
+            Some("" | "PACK" | "SPREAD" | "STRICT_PACK" | "STRICT_SPREAD")
+        )
+    },
 };
 
-const BUSY_STATUS: Shape =
-    Shape::Custom { expected: "the number 503 or 429", allows: |node, _| matches!(node.as_int(), Some(503 | 429)) };
+const BUSY_STATUS: Shape = Shape::Custom {
+    expected: "the number 503 or 429",
+    allows: |node, _| matches!(node.as_int(), Some(503 | 429)),
+};
 
 const AGGREGATION: Shape = Shape::Custom {
     expected: "one of `mean`, `max`, `min`",
     allows: |node, _| matches!(node.text().to_lowercase().as_str(), "mean" | "max" | "min"),
 };
 
-const LOG_LEVEL: Shape =
-    Shape::Custom { expected: "one of Python's log levels in capitals, such as `INFO`", allows: is_log_level };
+const LOG_LEVEL: Shape = Shape::Custom {
+    expected: "one of Python's log levels in capitals, such as `INFO`",
+    allows: is_log_level,
+};
 
 /// Mirrors `valid_log_level`.
 fn is_log_level(node: &Node, reader: Reader) -> bool {
-    const NAMES: [&str; 8] = ["CRITICAL", "FATAL", "ERROR", "WARN", "WARNING", "INFO", "DEBUG", "NOTSET"];
+    const NAMES: [&str; 8] = [
+        "CRITICAL", "FATAL", "ERROR", "WARN", "WARNING", "INFO", "DEBUG", "NOTSET",
+    ];
 
     // For an `int | str`, Pydantic 2 leaves a string as it is.
-    let reader = if reader == Reader::Pydantic2 { Reader::Plain } else { reader };
+    let reader = if reader == Reader::Pydantic2 {
+        Reader::Plain
+    } else {
+        reader
+    };
     NAMES.contains(&node.text()) || matches!(reader.integer(node), Some(0 | 10 | 20 | 30 | 40 | 50))
 }
 
@@ -349,7 +413,8 @@ const LABEL_CONDITION: Shape = Shape::Custom {
 fn is_label_condition(node: &Node, reader: Reader) -> bool {
     static CONDITION: LazyLock<Regex> = LazyLock::new(|| {
         let value = "[[:alnum:]]([[:word:].-]{0,61}[[:alnum:]])?";
-        Regex::new(&format!(r"^!?({value}|(in)?\({value}(, ?{value})*\))$")).expect("the pattern is valid")
+        Regex::new(&format!(r"^!?({value}|(in)?\({value}(, ?{value})*\))$"))
+            .expect("the pattern is valid")
     });
 
     reader.is_text(node) && (node.text().is_empty() || CONDITION.is_match(node.text()))

@@ -53,8 +53,12 @@ impl Shape {
         match self {
             Shape::Any => true,
             Shape::Bool => reader.boolean(node).is_some(),
-            Shape::Integer(bounds) => reader.integer(node).is_some_and(|number| bounds.allow(number as f64)),
-            Shape::Number(bounds) => reader.number(node).is_some_and(|number| bounds.allow(number)),
+            Shape::Integer(bounds) => reader
+                .integer(node)
+                .is_some_and(|number| bounds.allow(number as f64)),
+            Shape::Number(bounds) => reader
+                .number(node)
+                .is_some_and(|number| bounds.allow(number)),
             Shape::Text => reader.is_text(node),
             Shape::OneOf(words) => node.as_str().is_some_and(|word| words.contains(&word)),
             Shape::List(_) => node.is_list(),
@@ -80,10 +84,15 @@ impl Shape {
             Shape::OneOf(words) => format!("one of `{}`", words.join("`, `")),
             Shape::List(_) => "a list".to_owned(),
             Shape::Map(_) | Shape::Model(_) => "a map".to_owned(),
-            Shape::Either(choices) => choices.iter().map(Shape::describe).collect::<Vec<_>>().join(" or "),
-            Shape::Optional(inner) | Shape::OrFalsy(inner) | Shape::Plain(inner) | Shape::Unvalidated(inner) => {
-                inner.describe()
-            }
+            Shape::Either(choices) => choices
+                .iter()
+                .map(Shape::describe)
+                .collect::<Vec<_>>()
+                .join(" or "),
+            Shape::Optional(inner)
+            | Shape::OrFalsy(inner)
+            | Shape::Plain(inner)
+            | Shape::Unvalidated(inner) => inner.describe(),
             Shape::Custom { expected, .. } => (*expected).to_owned(),
         }
     }
@@ -143,7 +152,9 @@ pub struct Model {
 impl Model {
     /// The keys of one version.
     pub fn keys_in(&self, version: Minor) -> impl Iterator<Item = &'static Key> + use<> {
-        self.keys.iter().filter(move |key| key.versions.has(version))
+        self.keys
+            .iter()
+            .filter(move |key| key.versions.has(version))
     }
 
     /// A key, if the version has it.
@@ -176,22 +187,36 @@ pub struct Key {
 
 /// An optional key of every version.
 pub const fn key(name: &'static str, shape: Shape) -> Key {
-    Key { name, shape, versions: Span::ALL, is_required: false }
+    Key {
+        name,
+        shape,
+        versions: Span::ALL,
+        is_required: false,
+    }
 }
 
 impl Key {
     /// The same, required.
     pub const fn required(self) -> Key {
-        Key { is_required: true, ..self }
+        Key {
+            is_required: true,
+            ..self
+        }
     }
 
     /// The same, from `2.<minor>` on.
     pub const fn since(self, minor: u64) -> Key {
-        Key { versions: self.versions.since(minor), ..self }
+        Key {
+            versions: self.versions.since(minor),
+            ..self
+        }
     }
 
     /// The same, up to and including `2.<minor>`.
     pub const fn until(self, minor: u64) -> Key {
-        Key { versions: self.versions.until(minor), ..self }
+        Key {
+            versions: self.versions.until(minor),
+            ..self
+        }
     }
 }

@@ -27,7 +27,11 @@ pub struct Scheme {
 }
 
 const fn scheme(name: &'static str, source: Source, versions: Span) -> Scheme {
-    Scheme { name, source, versions }
+    Scheme {
+        name,
+        source,
+        versions,
+    }
 }
 
 /// `Protocol`.
@@ -61,7 +65,10 @@ pub fn endings(version: Minor) -> impl Iterator<Item = &'static str> {
         (".tgz", Span::ALL.since(56)),
         (".tar.xz", Span::ALL.since(60)),
     ];
-    ENDINGS.into_iter().filter(move |(_, versions)| versions.has(version)).map(|(ending, _)| ending)
+    ENDINGS
+        .into_iter()
+        .filter(move |(_, versions)| versions.has(version))
+        .map(|(ending, _)| ending)
 }
 
 /// A URI, as Python's `urlparse` splits it.
@@ -77,20 +84,29 @@ impl<'a> Uri<'a> {
     pub fn parse(text: &'a str) -> Option<Uri<'a>> {
         let (scheme, rest) = text.trim_start().split_once(':')?;
         let is_scheme = scheme.starts_with(|c: char| c.is_ascii_alphabetic())
-            && scheme.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '+' | '-' | '.'));
+            && scheme
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || matches!(c, '+' | '-' | '.'));
 
         is_scheme.then_some(Uri { scheme, rest })
     }
 
     /// Its scheme, if any version of Ray has it.
     pub fn scheme(self) -> Option<&'static Scheme> {
-        SCHEMES.iter().find(|scheme| scheme.name.eq_ignore_ascii_case(self.scheme))
+        SCHEMES
+            .iter()
+            .find(|scheme| scheme.name.eq_ignore_ascii_case(self.scheme))
     }
 
     /// The last part of its host and path, by whose ending Ray tells the format.
     pub fn file_name(self) -> &'a str {
         // `urlparse` drops line breaks, such as the one that ends a YAML block.
-        let without_query = self.rest.split(['?', '#']).next().unwrap_or_default().trim_end_matches(['\n', '/']);
+        let without_query = self
+            .rest
+            .split(['?', '#'])
+            .next()
+            .unwrap_or_default()
+            .trim_end_matches(['\n', '/']);
         let name = without_query.rsplit('/').next().unwrap_or_default();
 
         name.split(';').next().unwrap_or_default()

@@ -25,7 +25,9 @@ impl Minor {
     /// The version that a cluster runs, if it shows one and the tables describe it.
     pub fn of_cluster(cluster: Cluster<'_>) -> Option<Minor> {
         // All groups must run one version, and the image decides over `rayVersion`.
-        let tag = cluster.groups().find_map(|group| ImageTag::of(group.container()["image"].text()));
+        let tag = cluster
+            .groups()
+            .find_map(|group| ImageTag::of(group.container()["image"].text()));
 
         match tag {
             Some(tag) => Minor::described(tag.ray),
@@ -34,8 +36,12 @@ impl Minor {
     }
 
     fn described(version: RayVersion) -> Option<Minor> {
-        let RayVersion(2, minor, _) = version else { return None };
-        (Minor::OLDEST..=Minor::NEWEST).contains(&Minor(minor)).then_some(Minor(minor))
+        let RayVersion(2, minor, _) = version else {
+            return None;
+        };
+        (Minor::OLDEST..=Minor::NEWEST)
+            .contains(&Minor(minor))
+            .then_some(Minor(minor))
     }
 }
 
@@ -54,16 +60,25 @@ pub struct Span {
 
 impl Span {
     /// Every version in the tables.
-    pub const ALL: Span = Span { first: Minor::OLDEST, last: Minor::NEWEST };
+    pub const ALL: Span = Span {
+        first: Minor::OLDEST,
+        last: Minor::NEWEST,
+    };
 
     /// The same, from `2.<minor>` on.
     pub const fn since(self, minor: u64) -> Span {
-        Span { first: Minor(minor), ..self }
+        Span {
+            first: Minor(minor),
+            ..self
+        }
     }
 
     /// The same, up to and including `2.<minor>`.
     pub const fn until(self, minor: u64) -> Span {
-        Span { last: Minor(minor), ..self }
+        Span {
+            last: Minor(minor),
+            ..self
+        }
     }
 
     /// Whether the version is one of them.

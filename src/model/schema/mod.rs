@@ -71,8 +71,14 @@ impl Type {
 
     /// The value that the API server gives a map's field when it is left out, or null.
     pub fn default_of(&self, key: &str) -> Node {
-        let Type::Object(object) = self else { return Node::NULL };
-        object.field(key).and_then(|field| field.default).map(Default::node).unwrap_or_default()
+        let Type::Object(object) = self else {
+            return Node::NULL;
+        };
+        object
+            .field(key)
+            .and_then(|field| field.default)
+            .map(Default::node)
+            .unwrap_or_default()
     }
 
     /// The type of a list's entries.
@@ -115,7 +121,11 @@ impl Object {
             }
             part += 1;
         }
-        Object { name, parts, required }
+        Object {
+            name,
+            parts,
+            required,
+        }
     }
 
     /// All fields, in the order of their declaration.
@@ -125,7 +135,9 @@ impl Object {
 
     /// The field with this name.
     pub fn field(&self, name: &str) -> Option<&'static Field> {
-        self.parts.iter().find_map(|part| part.iter().find(|field| field.name == name))
+        self.parts
+            .iter()
+            .find_map(|part| part.iter().find(|field| field.name == name))
     }
 }
 
@@ -169,7 +181,15 @@ pub struct Field {
 
 /// An optional field of every release.
 pub const fn field(name: &'static str, ty: Type) -> Field {
-    Field { name, ty, doc: "", default: None, since: Release::OLDEST, until: Release::NEWEST, required_until: None }
+    Field {
+        name,
+        ty,
+        doc: "",
+        default: None,
+        since: Release::OLDEST,
+        until: Release::NEWEST,
+        required_until: None,
+    }
 }
 
 impl Field {
@@ -180,7 +200,10 @@ impl Field {
 
     /// The field must be there, up to and including a release.
     pub const fn required_until(self, release: Release) -> Field {
-        Field { required_until: Some(release), ..self }
+        Field {
+            required_until: Some(release),
+            ..self
+        }
     }
 
     /// The field came with a release.
@@ -195,7 +218,10 @@ impl Field {
 
     /// The field has a default.
     pub const fn default(self, default: Default) -> Field {
-        Field { default: Some(default), ..self }
+        Field {
+            default: Some(default),
+            ..self
+        }
     }
 
     /// The field has a description.
@@ -210,7 +236,9 @@ impl Field {
 
     /// Whether a release refuses an object without the field.
     pub fn is_required_in(&self, release: Release) -> bool {
-        self.required_until.is_some_and(|last| !release.is_past(last)) && self.exists_in(release)
+        self.required_until
+            .is_some_and(|last| !release.is_past(last))
+            && self.exists_in(release)
     }
 }
 

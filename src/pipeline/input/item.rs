@@ -61,12 +61,17 @@ impl From<Object> for Item {
     fn from(object: Object) -> Item {
         let root = &object.parsed.root;
         let found = &root["metadata"]["annotations"];
-        let is_marked =
-            found.entries().iter().any(|(key, _)| key == annotations::TEMPLATE || annotations::is_bookkeeping(key));
+        let is_marked = found
+            .entries()
+            .iter()
+            .any(|(key, _)| key == annotations::TEMPLATE || annotations::is_bookkeeping(key));
         let marks = || Marks {
             is_local_config: annotations::is_local_config(found),
             is_from_kustomize: found.has(annotations::KUSTOMIZE_ID),
-            path: found[annotations::PATH].or(&found[annotations::LEGACY_PATH]).text().into(),
+            path: found[annotations::PATH]
+                .or(&found[annotations::LEGACY_PATH])
+                .text()
+                .into(),
             package: found[annotations::PACKAGE_PATH].text().into(),
             template: found[annotations::TEMPLATE].text().into(),
             // The annotation's prefix differs between kpt's releases.
@@ -78,7 +83,11 @@ impl From<Object> for Item {
         Item {
             resource: Resource::of(root),
             at: root.at,
-            is_two_objects: object.parsed.problems.iter().any(|problem| problem.at == root["kind"].at),
+            is_two_objects: object
+                .parsed
+                .problems
+                .iter()
+                .any(|problem| problem.at == root["kind"].at),
             marks: is_marked.then(|| Box::new(marks())),
             range: object.range,
             layout: object.layout,
@@ -91,7 +100,11 @@ impl From<Object> for Item {
 impl Item {
     /// An item for a tree that is part of another document.
     pub fn of_tree(root: Node) -> Item {
-        yaml::without_text(Parsed { root, problems: Vec::new() }).into()
+        yaml::without_text(Parsed {
+            root,
+            problems: Vec::new(),
+        })
+        .into()
     }
 
     /// Whether the item is meant for rayform, even under a misspelt group.
@@ -118,7 +131,8 @@ impl Item {
 
     /// Whether rayform reads and checks the item.
     pub fn is_checked(&self) -> bool {
-        self.is_for_rayform() || (self.resource.group() == kuberay::GROUP && !self.marks().is_local_config)
+        self.is_for_rayform()
+            || (self.resource.group() == kuberay::GROUP && !self.marks().is_local_config)
     }
 
     /// The whole tree, or null, with what is wrong with it reported.
@@ -149,7 +163,10 @@ impl Item {
     /// The item as a YAML document of its own: its bytes, unless it is part of a list or JSON.
     pub fn document<'a>(&self, sources: &'a [Source]) -> Cow<'a, str> {
         let text = self.text(sources);
-        let text = text.split_once('\n').filter(|(first, _)| first.trim().is_empty()).map_or(text, |(_, rest)| rest);
+        let text = text
+            .split_once('\n')
+            .filter(|(first, _)| first.trim().is_empty())
+            .map_or(text, |(_, rest)| rest);
         match self.layout {
             Layout::Document if text.ends_with('\n') && !text.contains('\r') => Cow::Borrowed(text),
             Layout::Document => Cow::Owned(text.lines().flat_map(|line| [line, "\n"]).collect()),
@@ -163,11 +180,20 @@ impl Item {
             return Ok(Cow::Borrowed(tree));
         }
         let source = &sources[self.at.source()];
-        yaml::reparse(&source.text, self.at.source(), self.range.clone(), self.layout, &source.aliases).map(Cow::Owned)
+        yaml::reparse(
+            &source.text,
+            self.at.source(),
+            self.range.clone(),
+            self.layout,
+            &source.aliases,
+        )
+        .map(Cow::Owned)
     }
 
     /// The whole tree, or null where [`Item::parsed`] fails.
     pub fn root(&self, sources: &[Source]) -> Node {
-        self.parsed(sources).map(|parsed| parsed.root.clone()).unwrap_or_default()
+        self.parsed(sources)
+            .map(|parsed| parsed.root.clone())
+            .unwrap_or_default()
     }
 }

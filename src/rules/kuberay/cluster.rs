@@ -46,23 +46,40 @@ pub fn check(object: RayObject<'_>, cluster: Cluster<'_>, target: &Target, out: 
     }
     // From 1.8 on the CRD refuses a repeat, even in a spec that the operator would not use.
     if object.owned_cluster().is_some() || target.release >= Release::V1_8 {
-        let names =
-            cluster.workers().filter_map(|group| Some((group.spec["groupName"].as_str()?, &group.spec["groupName"])));
-        out.unique(&DUPLICATE_GROUP, names, |name, _| format!("two worker groups are named {}", code(name)));
+        let names = cluster.workers().filter_map(|group| {
+            Some((group.spec["groupName"].as_str()?, &group.spec["groupName"]))
+        });
+        out.unique(&DUPLICATE_GROUP, names, |name, _| {
+            format!("two worker groups are named {}", code(name))
+        });
     }
     if object.owned_cluster().is_none() {
         return;
     }
     let is_child = object.kind != Kind::Cluster
-        || matches!(object.label("ray.io/originated-from-crd").text(), "RayJob" | "RayService");
-    let strategy = cluster.spec["upgradeStrategy"].get("type").filter(|_| is_child && target.release >= Release::V1_6);
-    out.forbid(&UPGRADE_STRATEGY, strategy, "the cluster of a RayJob or RayService cannot have an upgrade strategy");
+        || matches!(
+            object.label("ray.io/originated-from-crd").text(),
+            "RayJob" | "RayService"
+        );
+    let strategy = cluster.spec["upgradeStrategy"]
+        .get("type")
+        .filter(|_| is_child && target.release >= Release::V1_6);
+    out.forbid(
+        &UPGRADE_STRATEGY,
+        strategy,
+        "the cluster of a RayJob or RayService cannot have an upgrade strategy",
+    );
 }
 
 fn containers(group: Group<'_>, out: &mut Faults) {
     let containers = &group.pod()["containers"];
     if group.pod().is_null() {
-        out.missing(&NO_CONTAINER, &group.spec["template"], "spec", "the group has no pod spec");
+        out.missing(
+            &NO_CONTAINER,
+            &group.spec["template"],
+            "spec",
+            "the group has no pod spec",
+        );
     } else if containers.is_list() && containers.is_empty() {
         out.add(&NO_CONTAINER, containers, "the group has no container");
     }
@@ -78,7 +95,11 @@ fn resources_and_labels(group: Group<'_>, out: &mut Faults) {
             );
         }
     }
-    out.forbid(&GROUP_LABELS, group.params().get("labels"), "KubeRay refuses the `labels` start param");
+    out.forbid(
+        &GROUP_LABELS,
+        group.params().get("labels"),
+        "KubeRay refuses the `labels` start param",
+    );
     out.labels(&GROUP_LABELS, &group.spec["labels"]);
 }
 

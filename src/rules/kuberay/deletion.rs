@@ -16,27 +16,48 @@ const ORDER: [&str; 3] = ["DeleteWorkers", "DeleteCluster", "DeleteSelf"];
 
 pub fn check(object: RayObject<'_>, job: Job<'_>, target: &Target, out: &mut Faults) {
     let (strategy, single_policy) = (&job.spec["deletionStrategy"], &job.spec["deletionPolicy"]);
-    super::gated(strategy.or(single_policy).present(), &Gate::DELETION_POLICY, target, out);
+    super::gated(
+        strategy.or(single_policy).present(),
+        &Gate::DELETION_POLICY,
+        target,
+        out,
+    );
     for outcome in [&strategy["onSuccess"], &strategy["onFailure"]] {
         out.require(&DELETION, outcome, "policy");
     }
     for policy in job.deletion_policies() {
         match policy.text() {
             "DeleteCluster" | "DeleteWorkers" if job.selects_cluster() => {
-                out.add(&DELETION, policy, "a job cannot delete from a cluster that it selects");
+                out.add(
+                    &DELETION,
+                    policy,
+                    "a job cannot delete from a cluster that it selects",
+                );
             }
             "DeleteWorkers" if object.cluster().is_some_and(Cluster::is_autoscaled) => {
-                out.add(&DELETION, policy, "`DeleteWorkers` does not work with autoscaling");
+                out.add(
+                    &DELETION,
+                    policy,
+                    "`DeleteWorkers` does not work with autoscaling",
+                );
             }
             "DeleteNone" if job.shuts_down() && !strategy.has("deletionRules") => {
-                out.add(&DELETION, policy, "`DeleteNone` contradicts `shutdownAfterJobFinishes: true`");
+                out.add(
+                    &DELETION,
+                    policy,
+                    "`DeleteNone` contradicts `shutdownAfterJobFinishes: true`",
+                );
             }
             _ => {}
         }
     }
     if let Some(rules) = strategy["deletionRules"].filled() {
         if job.shuts_down() {
-            out.add(&DELETION, rules, "`deletionRules` cannot stand beside `shutdownAfterJobFinishes: true`");
+            out.add(
+                &DELETION,
+                rules,
+                "`deletionRules` cannot stand beside `shutdownAfterJobFinishes: true`",
+            );
         }
         order_of_rules(rules, out);
     }
@@ -47,21 +68,41 @@ fn order_of_rules(rules: &Node, out: &mut Faults) {
     let mut by_status: BTreeMap<&str, Vec<&Node>> = BTreeMap::new();
     for rule in rules.items() {
         let condition = &rule["condition"];
-        by_status.entry(condition["jobStatus"].or(&condition["jobDeploymentStatus"]).text()).or_default().push(rule);
+        by_status
+            .entry(
+                condition["jobStatus"]
+                    .or(&condition["jobDeploymentStatus"])
+                    .text(),
+            )
+            .or_default()
+            .push(rule);
     }
     for rules in by_status.values() {
         let policies = rules.iter().map(|rule| (rule["policy"].text(), *rule));
-        out.unique(&DELETION, policies, |_, _| "another rule has the same policy and status".to_owned());
+        out.unique(&DELETION, policies, |_, _| {
+            "another rule has the same policy and status".to_owned()
+        });
         let ordered: Vec<&Node> = ORDER
             .iter()
-            .filter_map(|policy| rules.iter().copied().find(|rule| rule["policy"].text() == *policy))
+            .filter_map(|policy| {
+                rules
+                    .iter()
+                    .copied()
+                    .find(|rule| rule["policy"].text() == *policy)
+            })
             .collect();
-        for pair in ordered.windows(2).filter(|pair| ttl(pair[1]) < ttl(pair[0])) {
+        for pair in ordered
+            .windows(2)
+            .filter(|pair| ttl(pair[1]) < ttl(pair[0]))
+        {
             let (earlier, later) = (pair[0]["policy"].text(), pair[1]["policy"].text());
             out.add(
                 &DELETION,
                 pair[1],
-                format!("`{later}` would come before `{earlier}`: its TTL must be at least {}", ttl(pair[0])),
+                format!(
+                    "`{later}` would come before `{earlier}`: its TTL must be at least {}",
+                    ttl(pair[0])
+                ),
             );
         }
     }

@@ -18,16 +18,37 @@ rules! {
 pub fn check(object: RayObject<'_>, cluster: Cluster<'_>, target: &Target, out: &mut Faults) {
     let (head, options) = (cluster.head(), cluster.fault_tolerance());
     let annotation = object.annotation("ray.io/ft-enabled");
-    for user in [head.params()["redis-username"].filled(), head.env("REDIS_USERNAME")] {
-        out.forbid(&CONFLICT, user, "the Redis user can only be set in the fault tolerance options");
+    for user in [
+        head.params()["redis-username"].filled(),
+        head.env("REDIS_USERNAME"),
+    ] {
+        out.forbid(
+            &CONFLICT,
+            user,
+            "the Redis user can only be set in the fault tolerance options",
+        );
     }
     if options.is_null() {
-        let address = head.env("RAY_REDIS_ADDRESS").filter(|_| !annotation.text().eq_ignore_ascii_case("true"));
-        return out.forbid(&NOT_ENABLED, address, "`RAY_REDIS_ADDRESS` is set, but fault tolerance is off");
+        let address = head
+            .env("RAY_REDIS_ADDRESS")
+            .filter(|_| !annotation.text().eq_ignore_ascii_case("true"));
+        return out.forbid(
+            &NOT_ENABLED,
+            address,
+            "`RAY_REDIS_ADDRESS` is set, but fault tolerance is off",
+        );
     }
-    let others = [annotation, object.annotation("ray.io/external-storage-namespace"), &head.params()["redis-password"]];
+    let others = [
+        annotation,
+        object.annotation("ray.io/external-storage-namespace"),
+        &head.params()["redis-password"],
+    ];
     for other in others {
-        out.forbid(&CONFLICT, other.filled(), "this cannot stand beside the fault tolerance options");
+        out.forbid(
+            &CONFLICT,
+            other.filled(),
+            "this cannot stand beside the fault tolerance options",
+        );
     }
     super::reserved_env(
         &CONFLICT,
@@ -43,13 +64,21 @@ pub fn check(object: RayObject<'_>, cluster: Cluster<'_>, target: &Target, out: 
     if options["backend"].text() == "rocksdb" {
         rocksdb(cluster, target, out);
         if standby.is_true() {
-            out.add(&BACKEND, standby, "a passive head needs the `redis` backend");
+            out.add(
+                &BACKEND,
+                standby,
+                "a passive head needs the `redis` backend",
+            );
         }
     } else {
         if target.release >= Release::V1_8 {
             out.require(&BACKEND, options, "redisAddress");
         }
-        out.forbid(&BACKEND, options.get("storage"), "`storage` is for the `rocksdb` backend");
+        out.forbid(
+            &BACKEND,
+            options.get("storage"),
+            "`storage` is for the `rocksdb` backend",
+        );
     }
 }
 
@@ -63,11 +92,19 @@ fn rocksdb(cluster: Cluster<'_>, target: &Target, out: &mut Faults) {
         options.get("redisPassword"),
     ];
     for field in redis_fields {
-        out.forbid(&BACKEND, field, "the `rocksdb` backend takes no Redis settings");
+        out.forbid(
+            &BACKEND,
+            field,
+            "the `rocksdb` backend takes no Redis settings",
+        );
     }
     let storage = &options["storage"];
     if !storage["claimName"].is_empty() {
-        for field in [storage.get("size"), storage.get("storageClassName"), storage["accessModes"].filled()] {
+        for field in [
+            storage.get("size"),
+            storage.get("storageClassName"),
+            storage["accessModes"].filled(),
+        ] {
             out.forbid(&BACKEND, field, "this cannot stand beside `claimName`");
         }
     }
@@ -78,7 +115,12 @@ fn rocksdb(cluster: Cluster<'_>, target: &Target, out: &mut Faults) {
         "with the `rocksdb` backend",
         out,
     );
-    super::reserved_mount(&BACKEND, head.container(), ("gcs-storage", "/data/gcs"), out);
+    super::reserved_mount(
+        &BACKEND,
+        head.container(),
+        ("gcs-storage", "/data/gcs"),
+        out,
+    );
     out.forbid(
         &BACKEND,
         head.pod()["volumes"].find("name", "gcs-storage"),

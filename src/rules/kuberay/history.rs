@@ -22,7 +22,9 @@ const RESERVED: [&str; 8] = [
 ];
 
 pub fn check(cluster: Cluster<'_>, target: &Target, out: &mut Faults) {
-    let Some(options) = cluster.spec.get("historyServerOptions") else { return };
+    let Some(options) = cluster.spec.get("historyServerOptions") else {
+        return;
+    };
     super::gated(Some(options), &Gate::HISTORY_SERVER, target, out);
     let Some(collector) = options.get("collectorOptions") else {
         return out.require(&COLLECTOR, options, "collectorOptions");
@@ -34,26 +36,53 @@ pub fn check(cluster: Cluster<'_>, target: &Target, out: &mut Faults) {
     super::reserved_env(&COLLECTOR, collector, &RESERVED, "on the collector", out);
     backend(collector, out);
     for group in cluster.groups() {
-        let container = group.pod()["containers"].find("name", pod::COLLECTOR).map(|container| &container["name"]);
-        out.forbid(&COLLECTOR, container, "KubeRay adds its own container with this name");
+        let container = group.pod()["containers"]
+            .find("name", pod::COLLECTOR)
+            .map(|container| &container["name"]);
+        out.forbid(
+            &COLLECTOR,
+            container,
+            "KubeRay adds its own container with this name",
+        );
     }
 }
 
 fn backend(collector: &Node, out: &mut Faults) {
-    let variable = |name: &str| collector["env"].items().iter().rfind(|variable| variable["name"].text() == name);
+    let variable = |name: &str| {
+        collector["env"]
+            .items()
+            .iter()
+            .rfind(|variable| variable["name"].text() == name)
+    };
     let literal = |name: &str| variable(name).map_or("", |variable| variable["value"].text());
-    let is_set =
-        |name: &&str| !literal(name).is_empty() || variable(name).is_some_and(|variable| variable.has("valueFrom"));
+    let is_set = |name: &&str| {
+        !literal(name).is_empty()
+            || variable(name).is_some_and(|variable| variable.has("valueFrom"))
+    };
     // Each entry is a choice of variables, of which one must be set.
     let needed: &[&[&str]] = match literal("STORAGE_BACKEND").to_uppercase().as_str() {
-        "" => return out.missing(&COLLECTOR, collector, "env", "`STORAGE_BACKEND` needs a literal value"),
+        "" => {
+            return out.missing(
+                &COLLECTOR,
+                collector,
+                "env",
+                "`STORAGE_BACKEND` needs a literal value",
+            );
+        }
         "GCS" => &[&["GCS_BUCKET"]],
         "S3" => &[&["S3_REGION"]],
         "ALIYUNOSS" => &[&["OSS_BUCKET"], &["OSS_ENDPOINT"], &["OSS_REGION"]],
-        "AZUREBLOB" => match literal("AZURE_STORAGE_AUTH_MODE").trim().to_lowercase().as_str() {
+        "AZUREBLOB" => match literal("AZURE_STORAGE_AUTH_MODE")
+            .trim()
+            .to_lowercase()
+            .as_str()
+        {
             "connection_string" => &[&["AZURE_STORAGE_CONNECTION_STRING"]],
             "workload_identity" | "default" => &[&["AZURE_STORAGE_ACCOUNT_URL"]],
-            _ => &[&["AZURE_STORAGE_CONNECTION_STRING", "AZURE_STORAGE_ACCOUNT_URL"]],
+            _ => &[&[
+                "AZURE_STORAGE_CONNECTION_STRING",
+                "AZURE_STORAGE_ACCOUNT_URL",
+            ]],
         },
         _ => &[],
     };
@@ -62,7 +91,10 @@ fn backend(collector: &Node, out: &mut Faults) {
         out.add(
             &COLLECTOR,
             &collector["env"],
-            format!("this backend needs {quantifier}{}", listing(choice.iter().copied())),
+            format!(
+                "this backend needs {quantifier}{}",
+                listing(choice.iter().copied())
+            ),
         );
     }
 }

@@ -75,7 +75,10 @@ fn name(object: RayObject<'_>, target: &Target, out: &mut Faults) {
         out.add(
             &NAME,
             object.name_field(),
-            format!("{} has {length} characters, and a {kind}'s name may have {longest}", code(&name)),
+            format!(
+                "{} has {length} characters, and a {kind}'s name may have {longest}",
+                code(&name)
+            ),
         );
     } else if !name.is_empty() && object.kind != Kind::CronJob {
         out.text_syntax(&NAME, object.name_field(), &name, Syntax::ServiceName);
@@ -85,31 +88,72 @@ fn name(object: RayObject<'_>, target: &Target, out: &mut Faults) {
 /// Reports a field that is set while its gate is off. A release without the gate lacks the field too.
 fn gated(field: Option<&Node>, gate: &Gate, target: &Target, out: &mut Faults) {
     if let Some(field) = field.filter(|_| gate.exists_in(target.release) && !target.has(gate)) {
-        out.add(&GATE, field, format!("this needs the feature gate `{}`, which is off", gate.name));
+        out.add(
+            &GATE,
+            field,
+            format!("this needs the feature gate `{}`, which is off", gate.name),
+        );
     }
 }
 
 /// Reports a field that needs a newer `rayVersion`. The operator never looks at the image.
-fn needs_ray(rule: &'static Rule, field: &Node, cluster: Cluster<'_>, minimum: RayVersion, out: &mut Faults) {
+fn needs_ray(
+    rule: &'static Rule,
+    field: &Node,
+    cluster: Cluster<'_>,
+    minimum: RayVersion,
+    out: &mut Faults,
+) {
     let version = cluster.spec["rayVersion"].text();
     if RayVersion::parse(version).is_none_or(|version| version < minimum) {
-        let found = if version.is_empty() { "not set".to_owned() } else { code(version) };
-        out.add(rule, field, format!("this needs a `rayVersion` of {minimum} or later, but it is {found}"));
+        let found = if version.is_empty() {
+            "not set".to_owned()
+        } else {
+            code(version)
+        };
+        out.add(
+            rule,
+            field,
+            format!("this needs a `rayVersion` of {minimum} or later, but it is {found}"),
+        );
     }
 }
 
 /// Reports the variables of a container that the operator sets itself.
-fn reserved_env(rule: &'static Rule, container: &Node, names: &[&str], reason: &str, out: &mut Faults) {
-    for variable in container["env"].items().iter().filter(|variable| names.contains(&variable["name"].text())) {
-        out.add(rule, variable, format!("{} cannot be set {reason}", code(variable["name"].text())));
+fn reserved_env(
+    rule: &'static Rule,
+    container: &Node,
+    names: &[&str],
+    reason: &str,
+    out: &mut Faults,
+) {
+    for variable in container["env"]
+        .items()
+        .iter()
+        .filter(|variable| names.contains(&variable["name"].text()))
+    {
+        out.add(
+            rule,
+            variable,
+            format!("{} cannot be set {reason}", code(variable["name"].text())),
+        );
     }
 }
 
 /// Reports the mounts of a container that have the name or path of one of the operator's.
-fn reserved_mount(rule: &'static Rule, container: &Node, (name, path): (&str, &str), out: &mut Faults) {
+fn reserved_mount(
+    rule: &'static Rule,
+    container: &Node,
+    (name, path): (&str, &str),
+    out: &mut Faults,
+) {
     for mount in container["volumeMounts"].items() {
         if mount["name"].text() == name || mount["mountPath"].text() == path {
-            out.add(rule, mount, format!("KubeRay mounts its own volume `{name}` at `{path}`"));
+            out.add(
+                rule,
+                mount,
+                format!("KubeRay mounts its own volume `{name}` at `{path}`"),
+            );
         }
     }
 }

@@ -18,19 +18,30 @@ pub fn check(object: RayObject<'_>, cluster: Cluster<'_>, target: &Target, out: 
         return;
     }
     for group in cluster.workers() {
-        let Some(references) = group.spec["labelRefs"].filled() else { continue };
+        let Some(references) = group.spec["labelRefs"].filled() else {
+            continue;
+        };
         super::gated(Some(references), &Gate::NODE_LABELS, target, out);
         super::needs_ray(&NODE_LABELS, references, cluster, RayVersion(2, 45, 0), out);
         start_command(object, group, out);
 
-        let named = references.items().iter().filter_map(|reference| Some((ray_label(reference, out)?, reference)));
+        let named = references
+            .items()
+            .iter()
+            .filter_map(|reference| Some((ray_label(reference, out)?, reference)));
         let named: Vec<(&str, &Node)> = named.collect();
         for (name, reference) in &named {
             if group.spec["labels"].has(name) {
-                out.add(&NODE_LABELS, reference, format!("the group's `labels` set {} too", code(name)));
+                out.add(
+                    &NODE_LABELS,
+                    reference,
+                    format!("the group's `labels` set {} too", code(name)),
+                );
             }
         }
-        out.unique(&NODE_LABELS, named, |name, _| format!("the label {} is set twice", code(name)));
+        out.unique(&NODE_LABELS, named, |name, _| {
+            format!("the label {} is set twice", code(name))
+        });
     }
 }
 
@@ -46,9 +57,21 @@ fn start_command(object: RayObject<'_>, group: Group<'_>, out: &mut Faults) {
     }
 
     let container = group.container();
-    let words = container["command"].items().iter().chain(container["args"].items());
-    if words.map(Node::text).collect::<Vec<_>>().join(" ").contains("ray start") {
-        out.add(&NODE_LABELS, container["args"].or(&container["command"]), MESSAGE);
+    let words = container["command"]
+        .items()
+        .iter()
+        .chain(container["args"].items());
+    if words
+        .map(Node::text)
+        .collect::<Vec<_>>()
+        .join(" ")
+        .contains("ray start")
+    {
+        out.add(
+            &NODE_LABELS,
+            container["args"].or(&container["command"]),
+            MESSAGE,
+        );
     }
     out.forbid(&NODE_LABELS, group.env("RAY_NODE_LABELS_JSON"), MESSAGE);
     out.forbid(&NODE_LABELS, group.params().get("labels-file"), MESSAGE);
@@ -57,9 +80,16 @@ fn start_command(object: RayObject<'_>, group: Group<'_>, out: &mut Faults) {
 /// The label's name in Ray, which by default is its name on the node.
 fn ray_label<'a>(reference: &'a Node, out: &mut Faults) -> Option<&'a str> {
     let path = &reference["valueFrom"]["nodeRef"]["fieldPath"];
-    let key = path.as_str()?.strip_prefix("metadata.labels['").and_then(|rest| rest.strip_suffix("']"));
+    let key = path
+        .as_str()?
+        .strip_prefix("metadata.labels['")
+        .and_then(|rest| rest.strip_suffix("']"));
     let Some(key) = key else {
-        out.add(&NODE_LABELS, path, "this must have the form `metadata.labels['<key>']`");
+        out.add(
+            &NODE_LABELS,
+            path,
+            "this must have the form `metadata.labels['<key>']`",
+        );
         return None;
     };
     out.text_syntax(&NODE_LABELS, path, key, Syntax::LabelKey);

@@ -20,12 +20,26 @@ rules! {
 
 pub fn check(object: RayObject<'_>, cluster: Cluster<'_>, target: &Target, out: &mut Faults) {
     auth(object, cluster, out);
-    super::gated(cluster.spec.get("networkPolicy"), &Gate::NETWORK_POLICY, target, out);
+    super::gated(
+        cluster.spec.get("networkPolicy"),
+        &Gate::NETWORK_POLICY,
+        target,
+        out,
+    );
     network_policy(cluster, out);
     super::gated(cluster.spec.get("tlsOptions"), &Gate::MTLS, target, out);
     if cluster.spec["tlsOptions"]["enabled"].is_true() {
-        const VARIABLES: [&str; 4] = ["RAY_USE_TLS", "RAY_TLS_SERVER_CERT", "RAY_TLS_SERVER_KEY", "RAY_TLS_CA_CERT"];
-        for container in cluster.groups().map(Group::container).chain([cluster.autoscaler()]) {
+        const VARIABLES: [&str; 4] = [
+            "RAY_USE_TLS",
+            "RAY_TLS_SERVER_CERT",
+            "RAY_TLS_SERVER_KEY",
+            "RAY_TLS_CA_CERT",
+        ];
+        for container in cluster
+            .groups()
+            .map(Group::container)
+            .chain([cluster.autoscaler()])
+        {
             super::reserved_env(&TLS, container, &VARIABLES, "beside `tlsOptions`", out);
             super::reserved_mount(&TLS, container, ("ray-tls", "/etc/ray/tls"), out);
         }
@@ -40,33 +54,67 @@ fn auth(object: RayObject<'_>, cluster: Cluster<'_>, out: &mut Faults) {
             super::needs_ray(&AUTH, mode, cluster, RayVersion(2, 52, 0), out);
         }
     } else if object.kind != Kind::Cluster {
-        out.add(&AUTH, kubernetes_tokens, format!("a {} cannot use Kubernetes tokens", object.kind.name()));
+        out.add(
+            &AUTH,
+            kubernetes_tokens,
+            format!("a {} cannot use Kubernetes tokens", object.kind.name()),
+        );
     } else if mode.text() != "token" {
-        out.add(&AUTH, kubernetes_tokens, "Kubernetes tokens need `mode: token`");
+        out.add(
+            &AUTH,
+            kubernetes_tokens,
+            "Kubernetes tokens need `mode: token`",
+        );
     } else {
         super::needs_ray(&AUTH, kubernetes_tokens, cluster, RayVersion(2, 55, 0), out);
-        out.forbid(&AUTH, options["secretName"].filled(), "`secretName` cannot stand beside Kubernetes tokens");
+        out.forbid(
+            &AUTH,
+            options["secretName"].filled(),
+            "`secretName` cannot stand beside Kubernetes tokens",
+        );
     }
 }
 
 fn network_policy(cluster: Cluster<'_>, out: &mut Faults) {
-    let Some(policy) = cluster.spec.get("networkPolicy") else { return };
+    let Some(policy) = cluster.spec.get("networkPolicy") else {
+        return;
+    };
     let open_direction = match policy["mode"].text() {
         "DenyAllEgress" => Some("ingressRules"),
         "DenyAllIngress" => Some("egressRules"),
         _ => None,
     };
-    for rules in [&policy["head"], &policy["worker"]].into_iter().chain(policy["workerGroups"].items()) {
+    for rules in [&policy["head"], &policy["worker"]]
+        .into_iter()
+        .chain(policy["workerGroups"].items())
+    {
         let needless = open_direction.and_then(|direction| rules[direction].filled());
-        out.forbid(&NETWORK_POLICY, needless, "the policy's mode does not restrict this direction");
+        out.forbid(
+            &NETWORK_POLICY,
+            needless,
+            "the policy's mode does not restrict this direction",
+        );
     }
     for group in cluster.workers() {
-        out.text_syntax(&NETWORK_POLICY, &group.spec["groupName"], group.name(), Syntax::DnsLabel);
+        out.text_syntax(
+            &NETWORK_POLICY,
+            &group.spec["groupName"],
+            group.name(),
+            Syntax::DnsLabel,
+        );
     }
     let groups: HashSet<&str> = cluster.workers().map(Group::name).collect();
-    for name in policy["workerGroups"].items().iter().filter_map(|rules| rules.get("groupName")) {
+    for name in policy["workerGroups"]
+        .items()
+        .iter()
+        .filter_map(|rules| rules.get("groupName"))
+    {
         if !groups.contains(name.text()) {
-            out.add(&NETWORK_POLICY, name, format!("no worker group is named {}", code(name.text())));
+            out.add(
+                &NETWORK_POLICY,
+                name,
+                format!("no worker group is named {}", code(name.text())),
+            );
         }
     }
 }

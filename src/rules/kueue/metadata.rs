@@ -23,7 +23,13 @@ const ADMISSION_GATES: &str = "kueue.x-k8s.io/admission-gated-by";
 pub fn check(object: RayObject<'_>, out: &mut Faults) {
     let labels = &object.workload_metadata()["labels"];
     object_name(&labels[QUEUE_LABEL], out);
-    object_name(object.annotation(PREBUILT_WORKLOAD).filled().unwrap_or(&labels[PREBUILT_WORKLOAD]), out);
+    object_name(
+        object
+            .annotation(PREBUILT_WORKLOAD)
+            .filled()
+            .unwrap_or(&labels[PREBUILT_WORKLOAD]),
+        out,
+    );
     execution_time(&labels[EXECUTION_TIME], out);
     admission_gates(object.annotation(ADMISSION_GATES), out);
 
@@ -47,7 +53,11 @@ fn execution_time(field: &Node, out: &mut Faults) {
             out.add(&TIME_IGNORED, field, "Kueue ignores a time this long");
         }
         Ok(seconds) if seconds > 0 => {}
-        _ => out.add(&LABEL, field, "the maximum execution time must be a positive number of seconds"),
+        _ => out.add(
+            &LABEL,
+            field,
+            "the maximum execution time must be a positive number of seconds",
+        ),
     }
 }
 
@@ -59,16 +69,25 @@ fn admission_gates(field: &Node, out: &mut Faults) {
     let mut seen = HashSet::new();
     for gate in field.text().split(',').map(str::trim) {
         if gate.len() > 63 || !is_domain_prefixed_path(gate) {
-            let message = format!("{} must be a name such as `example.com/gate`, of at most 63 characters", code(gate));
+            let message = format!(
+                "{} must be a name such as `example.com/gate`, of at most 63 characters",
+                code(gate)
+            );
             out.add(&LABEL, field, message);
         } else if !seen.insert(gate) {
-            out.add(&LABEL, field, format!("the gate {} stands twice", code(gate)));
+            out.add(
+                &LABEL,
+                field,
+                format!("the gate {} stands twice", code(gate)),
+            );
         }
     }
 }
 
 fn is_domain_prefixed_path(text: &str) -> bool {
-    let Some((domain, path)) = text.split_once('/') else { return false };
+    let Some((domain, path)) = text.split_once('/') else {
+        return false;
+    };
     let is_path_character = |c: char| c.is_ascii_alphanumeric() || "/-._~%!$&'()*+,;=:".contains(c);
     Syntax::DnsSubdomain.allows(domain) && !path.is_empty() && path.chars().all(is_path_character)
 }

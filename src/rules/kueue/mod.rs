@@ -48,12 +48,18 @@ pub(super) fn check(object: RayObject<'_>, out: &mut Faults) {
 
     let Some(queue) = object.queue() else {
         if object.kind == Kind::CronJob {
-            out.forbid(&CRON_JOB, object.label(QUEUE_LABEL).filled(), "the scheduled jobs will not be in this queue");
+            out.forbid(
+                &CRON_JOB,
+                object.label(QUEUE_LABEL).filled(),
+                "the scheduled jobs will not be in this queue",
+            );
         }
         return;
     };
     match object.job() {
-        Some(job) if job.selects_cluster() => out.add(&JOB, queue, "a job that selects a cluster cannot be queued"),
+        Some(job) if job.selects_cluster() => {
+            out.add(&JOB, queue, "a job that selects a cluster cannot be queued")
+        }
         Some(job) if !job.shuts_down() => {
             out.missing(
                 &JOB,
@@ -64,15 +70,30 @@ pub(super) fn check(object: RayObject<'_>, out: &mut Faults) {
         }
         _ => {}
     }
-    let Some(cluster) = object.owned_cluster() else { return };
-    let suspend = object.job().map_or(cluster.spec, |job| job.spec).get("suspend");
+    let Some(cluster) = object.owned_cluster() else {
+        return;
+    };
+    let suspend = object
+        .job()
+        .map_or(cluster.spec, |job| job.spec)
+        .get("suspend");
     out.forbid(&SUSPEND, suspend, "Kueue sets and clears `suspend` itself");
     if cluster.is_autoscaled() {
         let field = &cluster.spec["enableInTreeAutoscaling"];
         if object.annotation(ELASTIC).text() != "true" {
-            out.add(&AUTOSCALING, field, "Kueue admits an autoscaled cluster only as an elastic job");
-        } else if object.kind == Kind::Cluster && cluster.spec["managedBy"].text() == "kueue.x-k8s.io/multikueue" {
-            out.add(&MULTIKUEUE, field, "from 0.19.1 on, Kueue refuses autoscaling under MultiKueue");
+            out.add(
+                &AUTOSCALING,
+                field,
+                "Kueue admits an autoscaled cluster only as an elastic job",
+            );
+        } else if object.kind == Kind::Cluster
+            && cluster.spec["managedBy"].text() == "kueue.x-k8s.io/multikueue"
+        {
+            out.add(
+                &MULTIKUEUE,
+                field,
+                "from 0.19.1 on, Kueue refuses autoscaling under MultiKueue",
+            );
         }
     }
     for group in cluster.groups() {
@@ -85,11 +106,18 @@ pub(super) fn check(object: RayObject<'_>, out: &mut Faults) {
             );
         }
     }
-    groups(cluster, object.job().is_some_and(|job| job.mode() == "K8sJobMode"), out);
+    groups(
+        cluster,
+        object.job().is_some_and(|job| job.mode() == "K8sJobMode"),
+        out,
+    );
 }
 
 fn groups(cluster: Cluster<'_>, has_submitter: bool, out: &mut Faults) {
-    let (count, most) = (cluster.workers().count(), MOST_GROUPS - usize::from(has_submitter));
+    let (count, most) = (
+        cluster.workers().count(),
+        MOST_GROUPS - usize::from(has_submitter),
+    );
     if count > most {
         out.add(
             &GROUPS,
@@ -100,15 +128,28 @@ fn groups(cluster: Cluster<'_>, has_submitter: bool, out: &mut Faults) {
     for group in cluster.workers() {
         let (field, pod_set) = (&group.spec["groupName"], group.name().to_lowercase());
         if pod_set == "head" || (pod_set == "submitter" && has_submitter) {
-            out.add(&GROUPS, field, format!("Kueue reserves the name {}", code(&pod_set)));
+            out.add(
+                &GROUPS,
+                field,
+                format!("Kueue reserves the name {}", code(&pod_set)),
+            );
         }
         out.text_syntax(&GROUPS, field, &pod_set, Syntax::DnsLabel);
         if group.number("replicas") < group.number("minReplicas")
             && group.number("minReplicas") <= group.number("maxReplicas")
         {
-            out.missing(&REPLICAS, group.spec, "replicas", "Kueue would reserve quota for fewer pods than start");
+            out.missing(
+                &REPLICAS,
+                group.spec,
+                "replicas",
+                "Kueue would reserve quota for fewer pods than start",
+            );
         }
     }
-    let pod_sets = cluster.workers().map(|group| (group.name().to_lowercase(), &group.spec["groupName"]));
-    out.unique(&GROUPS, pod_sets, |name, _| format!("Kueue would make two pod sets named {}", code(name)));
+    let pod_sets = cluster
+        .workers()
+        .map(|group| (group.name().to_lowercase(), &group.spec["groupName"]));
+    out.unique(&GROUPS, pod_sets, |name, _| {
+        format!("Kueue would make two pod sets named {}", code(name))
+    });
 }

@@ -27,13 +27,18 @@ rules! {
 
 /// The rule about an unknown kind can be waived, so a policy must refuse such an object itself.
 pub(super) fn refuse_unknown(root: &Node, out: &mut Faults) {
-    out.add(&UNCHECKED, root["kind"].or(root), "the policy cannot be checked on this kind");
+    out.add(
+        &UNCHECKED,
+        root["kind"].or(root),
+        "the policy cannot be checked on this kind",
+    );
 }
 
 /// kubectl and Argo CD apply the `items` of any object, whatever its kind.
 pub fn refuse_hidden_objects(root: &Node, out: &mut Faults) {
     fn holds_ray_object(root: &Node) -> bool {
-        api_group(root["apiVersion"].text()) == kuberay::GROUP || root["items"].items().iter().any(holds_ray_object)
+        api_group(root["apiVersion"].text()) == kuberay::GROUP
+            || root["items"].items().iter().any(holds_ray_object)
     }
 
     if !root["items"].is_empty() && holds_ray_object(root) {
@@ -50,15 +55,32 @@ pub(super) fn check(object: RayObject<'_>, policy: &Policy, claims: &Claims, out
 
     // Each release reads one of the two, and drops the other.
     let job_template = &object.spec()["jobTemplate"];
-    if job_template.has("spec") && job_template.fields().any(|(key, _)| !matches!(key, "spec" | "metadata")) {
-        out.add(&UNCHECKED, job_template, "this holds a job in the layouts of two KubeRay releases");
+    if job_template.has("spec")
+        && job_template
+            .fields()
+            .any(|(key, _)| !matches!(key, "spec" | "metadata"))
+    {
+        out.add(
+            &UNCHECKED,
+            job_template,
+            "this holds a job in the layouts of two KubeRay releases",
+        );
     }
 
     if let Some(patterns) = &policy.allowed_images {
         images(object, patterns, out);
     }
-    for label in policy.required_labels.iter().filter(|label| object.label(label).is_empty()) {
-        out.missing(&LABEL, object.metadata(), "labels", format!("the label {} is required", code(label)));
+    for label in policy
+        .required_labels
+        .iter()
+        .filter(|label| object.label(label).is_empty())
+    {
+        out.missing(
+            &LABEL,
+            object.metadata(),
+            "labels",
+            format!("the label {} is required", code(label)),
+        );
     }
     if policy.require_queue && object.owned_cluster().is_some() && object.queue().is_none() {
         match object.kind {
@@ -77,10 +99,23 @@ pub(super) fn check(object: RayObject<'_>, policy: &Policy, claims: &Claims, out
 
 fn images(object: RayObject<'_>, patterns: &[String], out: &mut Faults) {
     let cluster = object.cluster();
-    let submitter = object.job().map(|job| &job.spec["submitterPodTemplate"]["spec"]);
-    let pods = cluster.into_iter().flat_map(Cluster::groups).map(|group| group.pod()).chain(submitter);
-    let mut images: Vec<&Node> =
-        cluster.iter().flat_map(|cluster| [&cluster.autoscaler()["image"], &cluster.collector()["image"]]).collect();
+    let submitter = object
+        .job()
+        .map(|job| &job.spec["submitterPodTemplate"]["spec"]);
+    let pods = cluster
+        .into_iter()
+        .flat_map(Cluster::groups)
+        .map(|group| group.pod())
+        .chain(submitter);
+    let mut images: Vec<&Node> = cluster
+        .iter()
+        .flat_map(|cluster| {
+            [
+                &cluster.autoscaler()["image"],
+                &cluster.collector()["image"],
+            ]
+        })
+        .collect();
     for pod in pods {
         images.extend(
             ["containers", "initContainers"]
@@ -88,16 +123,27 @@ fn images(object: RayObject<'_>, patterns: &[String], out: &mut Faults) {
                 .flat_map(|list| pod[list].items())
                 .map(|container| &container["image"]),
         );
-        images.extend(pod["volumes"].items().iter().map(|volume| &volume["image"]["reference"]));
+        images.extend(
+            pod["volumes"]
+                .items()
+                .iter()
+                .map(|volume| &volume["image"]["reference"]),
+        );
     }
-    let compiled: Vec<glob::Pattern> = patterns.iter().filter_map(|pattern| glob::Pattern::new(pattern).ok()).collect();
+    let compiled: Vec<glob::Pattern> = patterns
+        .iter()
+        .filter_map(|pattern| glob::Pattern::new(pattern).ok())
+        .collect();
     for image in images.into_iter().filter(|image| !image.text().is_empty()) {
         if !compiled.iter().any(|pattern| pattern.matches(image.text())) {
             let allowed = listing(patterns.iter().map(String::as_str));
             out.add(
                 &IMAGE,
                 image,
-                format!("the image {} is not among the allowed ones: {allowed}", code(image.text())),
+                format!(
+                    "the image {} is not among the allowed ones: {allowed}",
+                    code(image.text())
+                ),
             );
         }
     }

@@ -25,7 +25,10 @@ pub fn looks_like_accelerator(name: &str) -> bool {
     const PARTS: [&str; 3] = ["mem", "core-", "cores"];
 
     let name = name.to_lowercase();
-    let starts_a_word = |start: &&str| name.split(['/', '.', '-', '_']).any(|word| word.starts_with(start));
+    let starts_a_word = |start: &&str| {
+        name.split(['/', '.', '-', '_'])
+            .any(|word| word.starts_with(start))
+    };
     resources::is_device(&name)
         && (WORDS.iter().any(|word| name.contains(word)) || STARTS.iter().any(starts_a_word))
         && !PARTS.iter().any(|word| name.contains(word))
@@ -38,7 +41,14 @@ pub fn report_unseen(name: &str, amount: &Node, out: &mut Faults) {
         && !devices::is_class(name)
         && name != NEURON_DEVICES
     {
-        out.add(&ACCELERATOR, amount, format!("the pod reserves {}, but Ray is not told about it", code(name)));
+        out.add(
+            &ACCELERATOR,
+            amount,
+            format!(
+                "the pod reserves {}, but Ray is not told about it",
+                code(name)
+            ),
+        );
     }
 }
 
@@ -47,17 +57,23 @@ pub(super) fn check(group: Group<'_>, extra_gpus: ExtraGpus, release: Release, o
 
     let gpus = &group.params()["num-gpus"];
     if gpus.text() == "0" && extra_gpus.are_certain() {
-        out.add(&ACCELERATOR, gpus, "this hides the GPUs that the pod claims or shares from Ray");
+        out.add(
+            &ACCELERATOR,
+            gpus,
+            "this hides the GPUs that the pod claims or shares from Ray",
+        );
     }
 
     let states_gpus = gpus.as_str().is_some_and(|count| count != "0");
-    let states_others = group.params()["resources"].text().contains(':') || !group.spec["resources"].is_empty();
+    let states_others =
+        group.params()["resources"].text().contains(':') || !group.spec["resources"].is_empty();
     if states_gpus || states_others {
         return;
     }
     for (name, amount) in group.container()["resources"]["limits"].fields() {
         let is_reserved = Quantity::of(amount).is_some_and(|amount| !amount.is_zero());
-        let is_derived = is_derived_resource(name, release) || (gpus.is_null() && is_derived_gpu(name));
+        let is_derived =
+            is_derived_resource(name, release) || (gpus.is_null() && is_derived_gpu(name));
         if is_reserved && !is_derived {
             report_unseen(name, amount, out);
         }
@@ -67,18 +83,27 @@ pub(super) fn check(group: Group<'_>, extra_gpus: ExtraGpus, release: Release, o
 /// Whether KubeRay turns a limit into `num-gpus`. Mirrors `IsGPUResourceKey`.
 fn is_derived_gpu(name: &str) -> bool {
     let profile = name.strip_prefix("nvidia.com/mig-");
-    name.ends_with("gpu") || profile.is_some_and(|profile| profile.ends_with("gb") && profile.matches('.').count() == 1)
+    name.ends_with("gpu")
+        || profile
+            .is_some_and(|profile| profile.ends_with("gb") && profile.matches('.').count() == 1)
 }
 
 /// Whether KubeRay turns a limit into one of Ray's custom resources. Mirrors `addWellKnownAcceleratorResources`.
 fn is_derived_resource(name: &str, release: Release) -> bool {
-    let is_ascend = name == "huawei.com/npu" || name.to_lowercase().starts_with("huawei.com/ascend");
-    matches!(name, "google.com/tpu" | "aws.amazon.com/neuroncore") || (is_ascend && release >= Release::V1_7_3)
+    let is_ascend =
+        name == "huawei.com/npu" || name.to_lowercase().starts_with("huawei.com/ascend");
+    matches!(name, "google.com/tpu" | "aws.amazon.com/neuroncore")
+        || (is_ascend && release >= Release::V1_7_3)
 }
 
 fn neuron_cores(group: Group<'_>, out: &mut Faults) {
     let limit = &group.container()["resources"]["limits"][NEURON_DEVICES];
-    let Some(devices) = Quantity::of(limit).map(Quantity::truncated).filter(|devices| *devices > 0) else { return };
+    let Some(devices) = Quantity::of(limit)
+        .map(Quantity::truncated)
+        .filter(|devices| *devices > 0)
+    else {
+        return;
+    };
     let problem = match stated_cores(group) {
         None => "Ray is not told about the pod's Neuron devices",
         Some(cores) if cores == devices => "Ray is told one core for each Neuron device",
@@ -99,7 +124,9 @@ fn neuron_cores(group: Group<'_>, out: &mut Faults) {
     out.add(
         &ACCELERATOR,
         limit,
-        format!("{problem}, but {devices} {cores}; state that number as the Ray resource `neuron_cores`"),
+        format!(
+            "{problem}, but {devices} {cores}; state that number as the Ray resource `neuron_cores`"
+        ),
     );
 }
 
@@ -107,6 +134,12 @@ fn stated_cores(group: Group<'_>) -> Option<i128> {
     if let Some(cores) = Quantity::of(&group.spec["resources"]["neuron_cores"]) {
         return Some(cores.truncated());
     }
-    let json = shell::read(group.params()["resources"].text()).words.pop()?;
-    Some(start_params::resources(&json)?.get("neuron_cores")?.as_f64()? as i128)
+    let json = shell::read(group.params()["resources"].text())
+        .words
+        .pop()?;
+    Some(
+        start_params::resources(&json)?
+            .get("neuron_cores")?
+            .as_f64()? as i128,
+    )
 }

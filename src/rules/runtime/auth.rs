@@ -10,14 +10,23 @@ rules! {
         "Set `authOptions: {mode: token}`, or give every group, the autoscaler and the submitter the variable `RAY_AUTH_MODE=disabled`. In a template, set `auth: token` or `auth: none`.";
 }
 
-pub(super) fn check(object: RayObject<'_>, cluster: Cluster<'_>, target: &Target, out: &mut Faults) {
+pub(super) fn check(
+    object: RayObject<'_>,
+    cluster: Cluster<'_>,
+    target: &Target,
+    out: &mut Faults,
+) {
     if target.release >= Release::V1_8 && !target.is_assumed {
         return;
     }
     // While the release is only assumed, the operator may be one that turns authentication off itself.
     let mut report = |field: &Node, problem: &str| {
         if target.is_assumed && target.release >= Release::V1_8 {
-            out.warn(&AUTH, field, format!("the operator turns authentication off; under an older one, {problem}"));
+            out.warn(
+                &AUTH,
+                field,
+                format!("the operator turns authentication off; under an older one, {problem}"),
+            );
         } else if target.is_assumed {
             out.warn(&AUTH, field, problem);
         } else {
@@ -40,8 +49,13 @@ pub(super) fn check(object: RayObject<'_>, cluster: Cluster<'_>, target: &Target
     }
 
     match auth::undecided(cluster) {
-        Some(group) if group.may_have_variables_elsewhere => out.warn(&AUTH, group.field, group.unsure_message()),
-        Some(group) => report(group.field, &format!("Ray {} aborts without a token", group.ray)),
+        Some(group) if group.may_have_variables_elsewhere => {
+            out.warn(&AUTH, group.field, group.unsure_message())
+        }
+        Some(group) => report(
+            group.field,
+            &format!("Ray {} aborts without a token", group.ray),
+        ),
         None => {}
     }
 }
@@ -51,7 +65,11 @@ pub fn check_selecting_job(job: Job<'_>, cluster: Cluster<'_>, out: &mut Faults)
     if auth::is_off_by_variable(cluster)
         && let Some(field) = untold_submitter(job)
     {
-        out.warn(&AUTH, field, format!("before KubeRay 1.8, {UNTOLD_SUBMITTER}"));
+        out.warn(
+            &AUTH,
+            field,
+            format!("before KubeRay 1.8, {UNTOLD_SUBMITTER}"),
+        );
     }
 }
 

@@ -28,7 +28,11 @@ pub fn check_extra_gpus(group: Group<'_>, extra_gpus: ExtraGpus, out: &mut Fault
         || limits.fields().any(|(name, _)| name.ends_with("gpu"));
     let can_grow = group.number("minReplicas") < group.number("maxReplicas");
     if extra_gpus.are_certain() && !is_stated && !group.is_head && can_grow {
-        out.add(&BLIND, group.spec, "the autoscaler does not count GPUs that a pod claims or shares");
+        out.add(
+            &BLIND,
+            group.spec,
+            "the autoscaler does not count GPUs that a pod claims or shares",
+        );
     }
 }
 
@@ -37,22 +41,41 @@ pub fn check(cluster: Cluster<'_>, out: &mut Faults) {
         return;
     }
     if !cluster.spec.has("workerGroupSpecs") {
-        out.missing(&AUTOSCALER, cluster.spec, "workerGroupSpecs", "the autoscaler needs this list, even an empty one");
+        out.missing(
+            &AUTOSCALER,
+            cluster.spec,
+            "workerGroupSpecs",
+            "the autoscaler needs this list, even an empty one",
+        );
     }
-    cluster.groups().filter(|group| group.container().is_map()).for_each(|group| resources(group, out));
+    cluster
+        .groups()
+        .filter(|group| group.container().is_map())
+        .for_each(|group| resources(group, out));
     let account = &cluster.head().pod()["serviceAccountName"];
     if account.text().len() > 50 || account.text().starts_with(|c: char| c.is_ascii_digit()) {
-        out.add(&ACCOUNT, account, "KubeRay would run the head under a changed name, which no service account has");
+        out.add(
+            &ACCOUNT,
+            account,
+            "KubeRay would run the head under a changed name, which no service account has",
+        );
     }
     for group in cluster.workers() {
         if group.name() == "headgroup" {
-            out.add(&AUTOSCALER, &group.spec["groupName"], "the autoscaler calls the head `headgroup`");
+            out.add(
+                &AUTOSCALER,
+                &group.spec["groupName"],
+                "the autoscaler calls the head `headgroup`",
+            );
         }
-        let policy = group
-            .pod()
-            .get("restartPolicy")
-            .filter(|policy| policy.text() == "Always" && cluster.autoscaler()["version"].text() != "v2");
-        out.forbid(&RESTARTS, policy, "an idle worker restarts instead of leaving");
+        let policy = group.pod().get("restartPolicy").filter(|policy| {
+            policy.text() == "Always" && cluster.autoscaler()["version"].text() != "v2"
+        });
+        out.forbid(
+            &RESTARTS,
+            policy,
+            "an idle worker restarts instead of leaving",
+        );
     }
 }
 
@@ -69,11 +92,20 @@ fn resources(group: Group<'_>, out: &mut Faults) {
             "the autoscaler needs a CPU limit, a CPU request or `num-cpus` for every group",
         );
     }
-    if let Some(text) = params["resources"].as_str().filter(|text| !text.starts_with('{') || *text == "{}") {
+    if let Some(text) = params["resources"]
+        .as_str()
+        .filter(|text| !text.starts_with('{') || *text == "{}")
+    {
         // It cuts one character from each end and drops backslashes.
         let mut inner = text.chars();
-        let json = inner.next().and(inner.next_back()).map(|_| inner.as_str().replace('\\', "")).unwrap_or_default();
-        if !start_params::resources(&json).is_some_and(|resources| resources.values().all(serde_json::Number::is_u64)) {
+        let json = inner
+            .next()
+            .and(inner.next_back())
+            .map(|_| inner.as_str().replace('\\', ""))
+            .unwrap_or_default();
+        if !start_params::resources(&json)
+            .is_some_and(|resources| resources.values().all(serde_json::Number::is_u64))
+        {
             out.add(
                 &AUTOSCALER,
                 &params["resources"],
@@ -82,11 +114,21 @@ fn resources(group: Group<'_>, out: &mut Faults) {
         }
     }
     for (name, amount) in stated.fields() {
-        if ["CPU", "GPU", "TPU", "memory"].iter().any(|exact| exact.eq_ignore_ascii_case(name) && *exact != name) {
-            out.add(&BLIND, amount, "the autoscaler takes this spelling for a custom resource");
+        if ["CPU", "GPU", "TPU", "memory"]
+            .iter()
+            .any(|exact| exact.eq_ignore_ascii_case(name) && *exact != name)
+        {
+            out.add(
+                &BLIND,
+                amount,
+                "the autoscaler takes this spelling for a custom resource",
+            );
         }
     }
-    for (name, amount) in group.container()["resources"]["limits"].fields().filter(|_| stated.is_empty()) {
+    for (name, amount) in group.container()["resources"]["limits"]
+        .fields()
+        .filter(|_| stated.is_empty())
+    {
         let is_unseen = (name.starts_with("nvidia.com/mig-") && !params.has("num-gpus"))
             || (name == "aws.amazon.com/neuroncore" && !params.has("resources"));
         out.forbid(

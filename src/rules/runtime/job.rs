@@ -37,22 +37,45 @@ rules! {
         "Turn the gate on in the operator and in the config's `featureGates`.";
 }
 
-pub fn check(object: RayObject<'_>, job: Job<'_>, target: &Target, version: Option<Minor>, out: &mut Faults) {
+pub fn check(
+    object: RayObject<'_>,
+    job: Job<'_>,
+    target: &Target,
+    version: Option<Minor>,
+    out: &mut Faults,
+) {
     let modes = ["K8sJobMode", "HTTPMode", "InteractiveMode", "SidecarMode"];
     out.strictly_one_of(
         &MODE,
         &job.spec["submissionMode"],
-        if target.release >= Release::V1_5 { &modes } else { &modes[..3] },
+        if target.release >= Release::V1_5 {
+            &modes
+        } else {
+            &modes[..3]
+        },
     );
     entrypoint(job, out);
     let resources = &job.spec["entrypointResources"];
     if !resources.text().is_empty() && start_params::resources(resources.text()).is_none() {
-        out.add(&BROKEN_SCRIPT, resources, "`entrypointResources` must be a JSON map of numbers");
+        out.add(
+            &BROKEN_SCRIPT,
+            resources,
+            "`entrypointResources` must be a JSON map of numbers",
+        );
     }
     if let Ok(environment) = embedded_yaml(&job.spec["runtimeEnvYAML"]) {
         out.inside(&job.spec["runtimeEnvYAML"], &environment, |out| {
-            let route = if job.mode() == "HTTPMode" { Route::JobApi } else { Route::Submitter };
-            runtime_env::check(&environment, route, version.or_else(|| submitter_version(job)), out);
+            let route = if job.mode() == "HTTPMode" {
+                Route::JobApi
+            } else {
+                Route::Submitter
+            };
+            runtime_env::check(
+                &environment,
+                route,
+                version.or_else(|| submitter_version(job)),
+                out,
+            );
             if job.is_submitted_by_script() {
                 expansions(&EXPANSION, &environment, out);
             }
@@ -61,7 +84,11 @@ pub fn check(object: RayObject<'_>, job: Job<'_>, target: &Target, version: Opti
     if job.is_submitted_by_script() {
         expansions(&EXPANSION, &job.spec["metadata"], out);
         if !job.spec["jobId"].text().chars().all(shell::is_plain) {
-            out.add(&BROKEN_SCRIPT, &job.spec["jobId"], "the job id goes into a shell command without quotes");
+            out.add(
+                &BROKEN_SCRIPT,
+                &job.spec["jobId"],
+                "the job id goes into a shell command without quotes",
+            );
         }
     }
     if job.selects_cluster() {
@@ -74,10 +101,23 @@ pub fn check(object: RayObject<'_>, job: Job<'_>, target: &Target, version: Opti
             out.require(&SELECTOR, &job.spec["clusterSelector"], CLUSTER_LABEL);
         }
     }
-    let options = object.owned_cluster().and_then(|cluster| cluster.fault_tolerance().present());
-    out.forbid(&FAULT_TOLERANCE, options, "the cluster would outlive its head, but the job would not resume");
-    if object.kind == Kind::CronJob && Gate::CRON_JOB.exists_in(target.release) && !target.has(&Gate::CRON_JOB) {
-        out.add(&CRON_GATE, &object.root["kind"], "the feature gate `RayCronJob` is off");
+    let options = object
+        .owned_cluster()
+        .and_then(|cluster| cluster.fault_tolerance().present());
+    out.forbid(
+        &FAULT_TOLERANCE,
+        options,
+        "the cluster would outlive its head, but the job would not resume",
+    );
+    if object.kind == Kind::CronJob
+        && Gate::CRON_JOB.exists_in(target.release)
+        && !target.has(&Gate::CRON_JOB)
+    {
+        out.add(
+            &CRON_GATE,
+            &object.root["kind"],
+            "the feature gate `RayCronJob` is off",
+        );
     }
 }
 
@@ -93,28 +133,59 @@ fn entrypoint(job: Job<'_>, out: &mut Faults) {
     let field = &job.spec["entrypoint"];
     let text = field.text().trim();
     if text.is_empty() && (job.is_submitted_by_script() || job.mode() == "HTTPMode") {
-        return out.missing(&NO_ENTRYPOINT, job.spec, "entrypoint", "the job has nothing to run");
+        return out.missing(
+            &NO_ENTRYPOINT,
+            job.spec,
+            "entrypoint",
+            "the job has nothing to run",
+        );
     }
-    let reading = shell::read(if job.is_submitted_by_script() { text } else { "" });
+    let reading = shell::read(if job.is_submitted_by_script() {
+        text
+    } else {
+        ""
+    });
     if let Some(cause) = reading.breaks {
-        out.add(&BROKEN_SCRIPT, field, format!("the entrypoint breaks the submitter's script: {cause}"));
+        out.add(
+            &BROKEN_SCRIPT,
+            field,
+            format!("the entrypoint breaks the submitter's script: {cause}"),
+        );
     } else if let Some(operator) = reading.operator {
         out.add(
             &SPLIT,
             field,
-            format!("what follows {} takes effect in the submitter, not on the cluster", code(&operator.to_string())),
+            format!(
+                "what follows {} takes effect in the submitter, not on the cluster",
+                code(&operator.to_string())
+            ),
         );
     } else if reading.expands {
-        out.add(&SPLIT, field, "`$` and backticks are expanded in the submitter, not on the cluster");
+        out.add(
+            &SPLIT,
+            field,
+            "`$` and backticks are expanded in the submitter, not on the cluster",
+        );
     }
 }
 
 /// Reports each key and string that bash would expand inside double quotes.
 pub fn expansions(rule: &'static Rule, root: &Node, out: &mut Faults) {
     visit(root, &mut |path, node| {
-        let key = if let Some(Step::Key(key)) = path.0.last() { key.as_str() } else { "" };
-        if [key, node.text()].iter().any(|text| text.contains(['$', '`'])) {
-            out.add(rule, node, "the submitter's shell would expand the `$` or backtick in this");
+        let key = if let Some(Step::Key(key)) = path.0.last() {
+            key.as_str()
+        } else {
+            ""
+        };
+        if [key, node.text()]
+            .iter()
+            .any(|text| text.contains(['$', '`']))
+        {
+            out.add(
+                rule,
+                node,
+                "the submitter's shell would expand the `$` or backtick in this",
+            );
         }
     });
 }

@@ -16,33 +16,65 @@ rules! {
 const SMALLEST_OBJECT_STORE: i64 = 75 << 20;
 
 pub fn check(group: Group<'_>, out: &mut Faults) {
-    for container in group.pod()["containers"].items().iter().chain(group.pod()["initContainers"].items()) {
-        let (limit, request) =
-            (&container["resources"]["limits"]["memory"], &container["resources"]["requests"]["memory"]);
-        for field in [Some(limit), Some(request).filter(|request| *request != limit)].into_iter().flatten() {
-            if let Some(size) =
-                Quantity::of(field).filter(|size| !size.is_zero() && !size.is_negative() && size.truncated() < 1 << 20)
+    for container in group.pod()["containers"]
+        .items()
+        .iter()
+        .chain(group.pod()["initContainers"].items())
+    {
+        let (limit, request) = (
+            &container["resources"]["limits"]["memory"],
+            &container["resources"]["requests"]["memory"],
+        );
+        for field in [
+            Some(limit),
+            Some(request).filter(|request| *request != limit),
+        ]
+        .into_iter()
+        .flatten()
+        {
+            if let Some(size) = Quantity::of(field)
+                .filter(|size| !size.is_zero() && !size.is_negative() && size.truncated() < 1 << 20)
             {
-                out.add(&TINY, field, format!("a memory size of {size} is {} bytes", size.plain()));
+                out.add(
+                    &TINY,
+                    field,
+                    format!("a memory size of {size} is {} bytes", size.plain()),
+                );
             }
         }
     }
     let field = &group.params()["object-store-memory"];
-    let Ok(bytes) = field.text().parse::<i64>() else { return };
+    let Ok(bytes) = field.text().parse::<i64>() else {
+        return;
+    };
     let limit = Quantity::of(&group.container()["resources"]["limits"]["memory"]);
     let mount = group.container()["volumeMounts"].find("mountPath", "/dev/shm");
-    let shared_memory = match mount.and_then(|mount| group.pod()["volumes"].find("name", mount["name"].text())) {
-        _ if group.params().has("plasma-directory") => None,
-        Some(volume) => Quantity::of(&volume["emptyDir"]["sizeLimit"]),
-        None => Quantity::of(group.size("memory")),
+    let shared_memory =
+        match mount.and_then(|mount| group.pod()["volumes"].find("name", mount["name"].text())) {
+            _ if group.params().has("plasma-directory") => None,
+            Some(volume) => Quantity::of(&volume["emptyDir"]["sizeLimit"]),
+            None => Quantity::of(group.size("memory")),
+        };
+    let too_small = |size: Option<Quantity>| {
+        size.filter(|size| size.truncated() >= 1 << 20 && *size < Quantity::whole(bytes))
     };
-    let too_small =
-        |size: Option<Quantity>| size.filter(|size| size.truncated() >= 1 << 20 && *size < Quantity::whole(bytes));
     if (0..SMALLEST_OBJECT_STORE).contains(&bytes) {
-        out.add(&OBJECT_STORE, field, format!("an object store of {bytes} bytes is below Ray's minimum"));
+        out.add(
+            &OBJECT_STORE,
+            field,
+            format!("an object store of {bytes} bytes is below Ray's minimum"),
+        );
     } else if let Some(limit) = too_small(limit) {
-        out.add(&OBJECT_STORE, field, format!("an object store of {bytes} bytes is above the memory limit of {limit}"));
+        out.add(
+            &OBJECT_STORE,
+            field,
+            format!("an object store of {bytes} bytes is above the memory limit of {limit}"),
+        );
     } else if let Some(size) = too_small(shared_memory) {
-        out.add(&OBJECT_STORE, field, format!("an object store of {bytes} bytes is above the {size} of `/dev/shm`"));
+        out.add(
+            &OBJECT_STORE,
+            field,
+            format!("an object store of {bytes} bytes is above the {size} of `/dev/shm`"),
+        );
     }
 }

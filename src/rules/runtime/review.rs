@@ -55,9 +55,18 @@ pub struct Review<'a> {
 /// Reports what `read` finds for a version.
 ///
 /// If the version is unknown, the newest is assumed. An error then needs the oldest tested one to refuse the node too.
-pub fn report<'a>(version: Option<Minor>, topic: Topic, out: &mut Faults, read: impl Fn(&mut Review<'a>)) {
+pub fn report<'a>(
+    version: Option<Minor>,
+    topic: Topic,
+    out: &mut Faults,
+    read: impl Fn(&mut Review<'a>),
+) {
     let remarks_of = |version| {
-        let mut review = Review { version, topic, remarks: Vec::new() };
+        let mut review = Review {
+            version,
+            topic,
+            remarks: Vec::new(),
+        };
         read(&mut review);
         review.remarks
     };
@@ -69,12 +78,18 @@ pub fn report<'a>(version: Option<Minor>, topic: Topic, out: &mut Faults, read: 
 
     let (subject, in_oldest) = match version {
         Some(version) => (format!("Ray {version}"), Vec::new()),
-        None => (format!("Ray {} (assumed)", Minor::NEWEST), remarks_of(Minor::OLDEST_TESTED)),
+        None => (
+            format!("Ray {} (assumed)", Minor::NEWEST),
+            remarks_of(Minor::OLDEST_TESTED),
+        ),
     };
 
     for remark in remarks {
-        let oldest_refuses =
-            || in_oldest.iter().any(|old| old.verdict == Verdict::Refused && std::ptr::eq(old.node, remark.node));
+        let oldest_refuses = || {
+            in_oldest
+                .iter()
+                .any(|old| old.verdict == Verdict::Refused && std::ptr::eq(old.node, remark.node))
+        };
 
         let rule = match remark.verdict {
             Verdict::Ignored => remark.topic.ignored,
@@ -89,7 +104,12 @@ pub fn report<'a>(version: Option<Minor>, topic: Topic, out: &mut Faults, read: 
 impl<'a> Review<'a> {
     /// Notes what Ray makes of a node. The message is `Ray <version>`, followed by the predicate.
     pub fn note(&mut self, verdict: Verdict, node: &'a Node, predicate: impl Into<String>) {
-        self.remarks.push(Remark { topic: self.topic, verdict, node, predicate: predicate.into() });
+        self.remarks.push(Remark {
+            topic: self.topic,
+            verdict,
+            node,
+            predicate: predicate.into(),
+        });
     }
 
     /// Notes that Ray fails on a node.
@@ -107,7 +127,11 @@ impl<'a> Review<'a> {
     /// A map's value for a key of its model, or null if this version lacks the key.
     pub fn value(&self, map: &'a Node, model: &Model, key: &str) -> &'a Node {
         static ABSENT: Node = Node::NULL;
-        if model.key(key, self.version).is_some() { &map[key] } else { &ABSENT }
+        if model.key(key, self.version).is_some() {
+            &map[key]
+        } else {
+            &ABSENT
+        }
     }
 
     /// Checks a value, and all that is inside it.
@@ -125,7 +149,10 @@ impl<'a> Review<'a> {
                 }
             }
             _ if !shape.admits(node, reader) => {
-                self.refuse(node, format!("needs {}{}", shape.describe(), advice(node, shape, reader)));
+                self.refuse(
+                    node,
+                    format!("needs {}{}", shape.describe(), advice(node, shape, reader)),
+                );
             }
             Shape::Either(choices) => {
                 if let Some(choice) = choices.iter().find(|choice| choice.admits(node, reader)) {
@@ -150,7 +177,11 @@ impl<'a> Review<'a> {
     /// Checks a map's keys, and their values.
     pub fn model(&mut self, map: &'a Node, model: &Model, reader: Reader) {
         let is_missing = |key: &&Key| key.is_required && map.entry(key.name).is_none();
-        let mut missing: Vec<&str> = model.keys_in(self.version).filter(is_missing).map(|key| key.name).collect();
+        let mut missing: Vec<&str> = model
+            .keys_in(self.version)
+            .filter(is_missing)
+            .map(|key| key.name)
+            .collect();
 
         for (name, value) in map.entries() {
             if let Some(key) = model.key(name, self.version) {
@@ -179,8 +210,14 @@ impl<'a> Review<'a> {
         };
 
         match model.other_keys {
-            OtherKeys::Ignored => self.note(Verdict::Ignored, value, format!("ignores this key{advice}")),
-            OtherKeys::Refused => self.note(Verdict::Unsupported, value, format!("refuses this key{advice}")),
+            OtherKeys::Ignored => {
+                self.note(Verdict::Ignored, value, format!("ignores this key{advice}"))
+            }
+            OtherKeys::Refused => self.note(
+                Verdict::Unsupported,
+                value,
+                format!("refuses this key{advice}"),
+            ),
         }
     }
 }
@@ -190,11 +227,17 @@ fn advice(node: &Node, shape: &Shape, reader: Reader) -> &'static str {
     match (&node.value, shape) {
         (Value::Null, _) => ", not null",
         (Value::Bool(_) | Value::Int(_) | Value::Float(_), Shape::Text) => "; add quotes",
-        (Value::Str(_), Shape::Integer(_) | Shape::Number(_)) if Reader::Pydantic2.number(node).is_none() => {
+        (Value::Str(_), Shape::Integer(_) | Shape::Number(_))
+            if Reader::Pydantic2.number(node).is_none() =>
+        {
             ", without a unit"
         }
-        (Value::Str(_), Shape::Bool | Shape::Number(_)) if reader == Reader::Plain => ", without quotes",
-        (Value::List(_), Shape::Map(_) | Shape::Model(_)) => "; write `name: value` entries, without dashes",
+        (Value::Str(_), Shape::Bool | Shape::Number(_)) if reader == Reader::Plain => {
+            ", without quotes"
+        }
+        (Value::List(_), Shape::Map(_) | Shape::Model(_)) => {
+            "; write `name: value` entries, without dashes"
+        }
         _ => "",
     }
 }

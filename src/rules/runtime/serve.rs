@@ -23,7 +23,10 @@ rules! {
         "Add an application to the Serve config.";
 }
 
-const TOPIC: Topic = Topic { refused: &CONFIG, ignored: &IGNORED };
+const TOPIC: Topic = Topic {
+    refused: &CONFIG,
+    ignored: &IGNORED,
+};
 
 pub fn check(spec: &Node, version: Option<Minor>, out: &mut Faults) {
     let holder = &spec["serveConfigV2"];
@@ -32,7 +35,12 @@ pub fn check(spec: &Node, version: Option<Minor>, out: &mut Faults) {
         Err(cause) => return out.add(&CONFIG, holder, cause),
     };
     if config.is_empty() {
-        return out.missing(&NO_APPLICATION, spec, "serveConfigV2", "the service has no Serve config");
+        return out.missing(
+            &NO_APPLICATION,
+            spec,
+            "serveConfigV2",
+            "the service has no Serve config",
+        );
     }
 
     out.inside(holder, &config, |out| {
@@ -40,7 +48,11 @@ pub fn check(spec: &Node, version: Option<Minor>, out: &mut Faults) {
 
         let applications = &config["applications"];
         if applications.is_list() && applications.is_empty() {
-            out.add(&NO_APPLICATION, applications, "the list of applications is empty");
+            out.add(
+                &NO_APPLICATION,
+                applications,
+                "the list of applications is empty",
+            );
         }
     });
 }
@@ -65,7 +77,10 @@ fn tls<'a>(options: &'a Node, review: &mut Review<'a>) {
     let certificate = review.value(options, &HTTP_OPTIONS, "ssl_certfile");
 
     if let (Some(alone), None) | (None, Some(alone)) = (key.filled(), certificate.filled()) {
-        review.refuse(alone, "needs both `ssl_keyfile` and `ssl_certfile`, or neither");
+        review.refuse(
+            alone,
+            "needs both `ssl_keyfile` and `ssl_certfile`, or neither",
+        );
     }
 }
 
@@ -73,14 +88,21 @@ fn tls<'a>(options: &'a Node, review: &mut Review<'a>) {
 fn distinct<'a>(applications: &'a [Node], key: &str, default: &str, review: &mut Review<'a>) {
     let mut seen = HashSet::new();
 
-    for application in applications.iter().filter(|application| application.is_map()) {
+    for application in applications
+        .iter()
+        .filter(|application| application.is_map())
+    {
         match application.entry(key) {
             Some(value) if value.as_str().is_some_and(|text| !seen.insert(text)) => {
-                review.refuse(value, format!("refuses two applications with the same `{key}`"));
+                review.refuse(
+                    value,
+                    format!("refuses two applications with the same `{key}`"),
+                );
             }
             None if !seen.insert(default) => {
-                let predicate =
-                    format!("refuses two applications with the same `{key}`, which is `{default}` if unset");
+                let predicate = format!(
+                    "refuses two applications with the same `{key}`, which is `{default}` if unset"
+                );
                 review.refuse(application, predicate);
             }
             _ => {}
@@ -93,7 +115,8 @@ fn application<'a>(application: &'a Node, review: &mut Review<'a>) {
     runtime_env::read(environment, Route::Serve, review);
 
     let external_scaler = review.value(application, &APPLICATION, "external_scaler_enabled");
-    let is_scaled_externally = Reader::of_serve(review.version).boolean(external_scaler) == Some(true);
+    let is_scaled_externally =
+        Reader::of_serve(review.version).boolean(external_scaler) == Some(true);
     let mut names = HashSet::new();
 
     for deployment in application["deployments"].items() {
@@ -104,12 +127,19 @@ fn application<'a>(application: &'a Node, review: &mut Review<'a>) {
         runtime_env::read_merged(environment, own_environment, review);
 
         if is_scaled_externally && serve_deployment::is_autoscaled(deployment) {
-            review.refuse(deployment, "refuses an autoscaled deployment beside `external_scaler_enabled`");
+            review.refuse(
+                deployment,
+                "refuses an autoscaled deployment beside `external_scaler_enabled`",
+            );
         }
 
         let name = &deployment["name"];
         if name.as_str().is_some_and(|name| !names.insert(name)) {
-            review.note(Verdict::Ignored, name, "lets this entry override an earlier one for the same deployment");
+            review.note(
+                Verdict::Ignored,
+                name,
+                "lets this entry override an earlier one for the same deployment",
+            );
         }
     }
 }

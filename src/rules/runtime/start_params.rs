@@ -32,8 +32,13 @@ pub fn check(object: RayObject<'_>, group: Group<'_>, version: Option<Minor>, ou
     let version = Minor::of_image(&group.container()["image"]).or(version);
 
     // KubeRay overwrites `block`.
-    for (name, value) in group.params().fields().filter(|(name, value)| *name != "block" && value.as_str().is_some()) {
-        let flag = Flag::named(name).filter(|flag| flag.versions.has(version.unwrap_or(Minor::NEWEST)));
+    for (name, value) in group
+        .params()
+        .fields()
+        .filter(|(name, value)| *name != "block" && value.as_str().is_some())
+    {
+        let flag =
+            Flag::named(name).filter(|flag| flag.versions.has(version.unwrap_or(Minor::NEWEST)));
         if flag.is_none() {
             unknown_flag(name, value, version, reaches_ray(object, group, value), out);
         }
@@ -47,13 +52,32 @@ pub fn check(object: RayObject<'_>, group: Group<'_>, version: Option<Minor>, ou
     }
 
     if !group.is_head {
-        for flag in ["port", "redis-shard-ports", "include-dashboard", "system-config"] {
-            out.forbid(&VALUE, group.params().get(flag), "Ray takes this flag only on the head");
+        for flag in [
+            "port",
+            "redis-shard-ports",
+            "include-dashboard",
+            "system-config",
+        ] {
+            out.forbid(
+                &VALUE,
+                group.params().get(flag),
+                "Ray takes this flag only on the head",
+            );
         }
     }
     let container = group.container();
-    let command = || container["command"].items().iter().chain(container["args"].items());
-    let has_quotes = || group.params().fields().any(|(_, value)| value.text().contains(['\'', '"']));
+    let command = || {
+        container["command"]
+            .items()
+            .iter()
+            .chain(container["args"].items())
+    };
+    let has_quotes = || {
+        group
+            .params()
+            .fields()
+            .any(|(_, value)| value.text().contains(['\'', '"']))
+    };
     let unquoted = command().find(|part| {
         part.text().contains("KUBERAY_GEN_RAY_START_CMD")
             && !part.text().contains("$(KUBERAY")
@@ -75,16 +99,29 @@ fn reaches_ray(object: RayObject<'_>, group: Group<'_>, value: &Node) -> bool {
 
     let container = group.container();
     let mentions = |text: &str| {
-        container["command"].items().iter().chain(container["args"].items()).any(|part| part.text().contains(text))
+        container["command"]
+            .items()
+            .iter()
+            .chain(container["args"].items())
+            .any(|part| part.text().contains(text))
     };
-    let is_overwritten = [object.annotation(OVERWRITE), &group.spec["template"]["metadata"]["annotations"][OVERWRITE]]
-        .iter()
-        .any(|annotation| annotation.text().eq_ignore_ascii_case("true"));
+    let is_overwritten = [
+        object.annotation(OVERWRITE),
+        &group.spec["template"]["metadata"]["annotations"][OVERWRITE],
+    ]
+    .iter()
+    .any(|annotation| annotation.text().eq_ignore_ascii_case("true"));
 
     mentions("KUBERAY_GEN_RAY_START_CMD") || !(is_overwritten || mentions("ray start"))
 }
 
-fn unknown_flag(name: &str, value: &Node, version: Option<Minor>, reaches_ray: bool, out: &mut Faults) {
+fn unknown_flag(
+    name: &str,
+    value: &Node,
+    version: Option<Minor>,
+    reaches_ray: bool,
+    out: &mut Faults,
+) {
     let assumed = version.unwrap_or(Minor::NEWEST);
     let advice = match Flag::named(name) {
         Some(flag) => format!("; {}", flag.versions.explain_absence(assumed)),
@@ -93,11 +130,16 @@ fn unknown_flag(name: &str, value: &Node, version: Option<Minor>, reaches_ray: b
 
     // No version is going to spell a flag with capitals, underscores or more dashes in front.
     let could_be_flag = name.starts_with(|c: char| c.is_ascii_lowercase())
-        && name.chars().all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-'));
+        && name
+            .chars()
+            .all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-'));
     let is_proven = reaches_ray && (version.is_some() || !could_be_flag);
 
     let mark = if version.is_none() { " (assumed)" } else { "" };
-    let message = format!("`ray start` of Ray {assumed}{mark} has no flag {}{advice}", code(name));
+    let message = format!(
+        "`ray start` of Ray {assumed}{mark} has no flag {}{advice}",
+        code(name)
+    );
     if is_proven {
         out.add(&UNKNOWN, value, message);
     } else {
@@ -115,35 +157,56 @@ fn one_word(value: &Node, is_json: bool, out: &mut Faults) -> Option<String> {
     let cause = match (&reading.words[..], reading.breaks, reading.operator) {
         (_, Some(cause), _) => cause,
         (_, _, Some(_)) => "it has an unquoted operator",
-        _ if is_json && text.starts_with('{') && text != "{}" => "the shell strips the quotes of bare JSON",
+        _ if is_json && text.starts_with('{') && text != "{}" => {
+            "the shell strips the quotes of bare JSON"
+        }
         _ if reading.has_braces => "the shell expands its braces",
         ([_, _, ..], ..) => "it has an unquoted space",
         (words, ..) => {
-            return words.first().filter(|_| !reading.expands && !text.contains("$(")).map(|word| word[1..].to_owned());
+            return words
+                .first()
+                .filter(|_| !reading.expands && !text.contains("$("))
+                .map(|word| word[1..].to_owned());
         }
     };
-    out.add(&SHELL, value, format!("this value breaks the start command: {cause}"));
+    out.add(
+        &SHELL,
+        value,
+        format!("this value breaks the start command: {cause}"),
+    );
     None
 }
 
 fn unmet_demand(flag: &str, takes: Takes, word: &str) -> Option<String> {
     let is = |expected: &str| word.eq_ignore_ascii_case(expected);
     let (is_met, demand) = match takes {
-        Takes::Boolean => (yes_or_no(word).is_some() || word.is_empty(), "`true` or `false`"),
+        Takes::Boolean => (
+            yes_or_no(word).is_some() || word.is_empty(),
+            "`true` or `false`",
+        ),
         // For the other flags, KubeRay drops `false` and turns `true` into a bare flag.
         _ if is("false") => return None,
         Takes::Choice(words) if words.iter().copied().any(is) => return None,
         Takes::Choice(words) => return Some(format!("one of {}", listing(words.iter().copied()))),
         Takes::Nothing => (is("true"), "`true` or `false`"),
         Takes::Text => (!is("true"), "a value other than `true`"),
-        Takes::Integer => (word.replace('_', "").parse::<u64>().is_ok(), "a whole number without a unit"),
+        Takes::Integer => (
+            word.replace('_', "").parse::<u64>().is_ok(),
+            "a whole number without a unit",
+        ),
         Takes::Number => (word.parse::<f64>().is_ok(), "a number"),
         Takes::Json if flag == "resources" => (
-            resources(word)
-                .is_some_and(|resources| !["CPU", "GPU", "memory"].iter().any(|name| resources.contains_key(*name))),
+            resources(word).is_some_and(|resources| {
+                !["CPU", "GPU", "memory"]
+                    .iter()
+                    .any(|name| resources.contains_key(*name))
+            }),
             "a JSON map of numbers, without `CPU`, `GPU` and `memory`",
         ),
-        Takes::Json => (serde_json::from_str::<serde_json::Map<_, _>>(word).is_ok(), "a JSON map"),
+        Takes::Json => (
+            serde_json::from_str::<serde_json::Map<_, _>>(word).is_ok(),
+            "a JSON map",
+        ),
     };
     (!is_met).then(|| demand.to_owned())
 }
@@ -151,5 +214,8 @@ fn unmet_demand(flag: &str, takes: Takes, word: &str) -> Option<String> {
 /// Reads the JSON of the `resources` flag.
 pub fn resources(json: &str) -> Option<BTreeMap<String, serde_json::Number>> {
     let resources: BTreeMap<String, serde_json::Number> = serde_json::from_str(json).ok()?;
-    resources.values().all(|amount| amount.as_f64() >= Some(0.0)).then_some(resources)
+    resources
+        .values()
+        .all(|amount| amount.as_f64() >= Some(0.0))
+        .then_some(resources)
 }

@@ -17,9 +17,16 @@ const UNIFIED_HEALTH_CHECK: RayVersion = RayVersion(2, 53, 0);
 
 pub fn check(cluster: Cluster<'_>, out: &mut Faults) {
     let images = cluster.groups().map(|group| &group.container()["image"]);
-    let autoscaler = cluster.autoscaler().get("image").filter(|_| cluster.is_autoscaled());
-    let mut tagged = images.chain(autoscaler).filter_map(|image| Some((image, ImageTag::of(image.text())?)));
-    let Some((first_image, first)) = tagged.next() else { return };
+    let autoscaler = cluster
+        .autoscaler()
+        .get("image")
+        .filter(|_| cluster.is_autoscaled());
+    let mut tagged = images
+        .chain(autoscaler)
+        .filter_map(|image| Some((image, ImageTag::of(image.text())?)));
+    let Some((first_image, first)) = tagged.next() else {
+        return;
+    };
     for (image, tag) in tagged {
         let difference = match (tag.python, first.python) {
             _ if tag.ray != first.ray => format!("Ray {}", tag.ray),
@@ -29,15 +36,31 @@ pub fn check(cluster: Cluster<'_>, out: &mut Faults) {
         out.add(
             &IMAGE_MISMATCH,
             image,
-            format!("this image has {difference}, so it cannot join {}", code(first_image.text())),
+            format!(
+                "this image has {difference}, so it cannot join {}",
+                code(first_image.text())
+            ),
         );
     }
     let field = &cluster.spec["rayVersion"];
-    let Some(stated) = RayVersion::parse(field.text()) else { return };
+    let Some(stated) = RayVersion::parse(field.text()) else {
+        return;
+    };
     let has_patch = field.text().matches('.').count() > 1;
     if (stated.0, stated.1) != (first.ray.0, first.ray.1) || (has_patch && stated != first.ray) {
         let probes_fail = stated >= UNIFIED_HEALTH_CHECK && first.ray < UNIFIED_HEALTH_CHECK;
-        let rule = if probes_fail { &IMAGE_MISMATCH } else { &RAY_VERSION };
-        out.add(rule, field, format!("`rayVersion` is {stated}, but the image has Ray {}", first.ray));
+        let rule = if probes_fail {
+            &IMAGE_MISMATCH
+        } else {
+            &RAY_VERSION
+        };
+        out.add(
+            rule,
+            field,
+            format!(
+                "`rayVersion` is {stated}, but the image has Ray {}",
+                first.ray
+            ),
+        );
     }
 }

@@ -27,35 +27,66 @@ rules! {
 const PROBES: [&str; 3] = ["livenessProbe", "readinessProbe", "startupProbe"];
 
 pub fn check_all(pod: &Pod<'_>, out: &mut Faults) {
-    let (containers, init_containers) = (pod.spec["containers"].items(), pod.spec["initContainers"].items());
-    out.unique_names(&NAME, "container name", pod.containers().map(|container| &container["name"]));
-    pod.containers().for_each(|container| check(container, pod, out));
-    for container in init_containers.iter().filter(|container| container["restartPolicy"].text() != "Always") {
+    let (containers, init_containers) = (
+        pod.spec["containers"].items(),
+        pod.spec["initContainers"].items(),
+    );
+    out.unique_names(
+        &NAME,
+        "container name",
+        pod.containers().map(|container| &container["name"]),
+    );
+    pod.containers()
+        .for_each(|container| check(container, pod, out));
+    for container in init_containers
+        .iter()
+        .filter(|container| container["restartPolicy"].text() != "Always")
+    {
         for field in PROBES.into_iter().chain(["lifecycle"]) {
-            out.forbid(&PROBE, container.get(field), "an init container needs `restartPolicy: Always` for this");
+            out.forbid(
+                &PROBE,
+                container.get(field),
+                "an init container needs `restartPolicy: Always` for this",
+            );
         }
     }
     let is_host_network = pod.spec["hostNetwork"].is_true();
     host_ports(containers, is_host_network, out);
-    init_containers.chunks(1).for_each(|alone| host_ports(alone, is_host_network, out));
+    init_containers
+        .chunks(1)
+        .for_each(|alone| host_ports(alone, is_host_network, out));
 }
 
 fn check(container: &Node, pod: &Pod<'_>, out: &mut Faults) {
     out.require_syntax(&NAME, container, "name", Syntax::DnsLabel);
     out.require(&IMAGE, container, "image");
     if container["image"].text().trim() != container["image"].text() {
-        out.add(&IMAGE, &container["image"], "the image has white space round it");
+        out.add(
+            &IMAGE,
+            &container["image"],
+            "the image has white space round it",
+        );
     }
     for (field, value) in container.fields() {
         match field {
             "imagePullPolicy" => out.one_of(&IMAGE, value, &["Always", "IfNotPresent", "Never"]),
-            "terminationMessagePolicy" => out.one_of(&POLICY, value, &["File", "FallbackToLogsOnError"]),
-            "restartPolicy" => out.strictly_one_of(&POLICY, value, &["Always", "OnFailure", "Never"]),
+            "terminationMessagePolicy" => {
+                out.one_of(&POLICY, value, &["File", "FallbackToLogsOnError"])
+            }
+            "restartPolicy" => {
+                out.strictly_one_of(&POLICY, value, &["Always", "OnFailure", "Never"])
+            }
             "restartPolicyRules" => restart_rules(value, container, out),
             "resizePolicy" => resize_policies(value, pod, out),
             "ports" => ports(value, out),
-            "env" => value.items().iter().for_each(|variable| env::variable(variable, pod.spec, out)),
-            "envFrom" => value.items().iter().for_each(|source| env::source_of_many(source, out)),
+            "env" => value
+                .items()
+                .iter()
+                .for_each(|variable| env::variable(variable, pod.spec, out)),
+            "envFrom" => value
+                .items()
+                .iter()
+                .for_each(|source| env::source_of_many(source, out)),
             "resources" => resources::check(value, pod.spec, out),
             "volumeMounts" => volumes::mounts(container, pod, out),
             "volumeDevices" => volumes::devices(container, pod, out),
@@ -69,9 +100,17 @@ fn check(container: &Node, pod: &Pod<'_>, out: &mut Faults) {
 
 fn restart_rules(rules: &Node, container: &Node, out: &mut Faults) {
     let without_policy = rules.filled().filter(|_| !container.has("restartPolicy"));
-    out.forbid(&POLICY, without_policy, "this needs the container's own `restartPolicy`");
+    out.forbid(
+        &POLICY,
+        without_policy,
+        "this needs the container's own `restartPolicy`",
+    );
     for rule in rules.items() {
-        out.strictly_one_of(&POLICY, &rule["action"], &["Restart", "RestartAllContainers"]);
+        out.strictly_one_of(
+            &POLICY,
+            &rule["action"],
+            &["Restart", "RestartAllContainers"],
+        );
         out.require(&POLICY, rule, "exitCodes");
         out.strictly_one_of(&POLICY, &rule["exitCodes"]["operator"], &["In", "NotIn"]);
     }
@@ -79,19 +118,34 @@ fn restart_rules(rules: &Node, container: &Node, out: &mut Faults) {
 
 fn resize_policies(policies: &Node, pod: &Pod<'_>, out: &mut Faults) {
     let never_restarts = pod.spec["restartPolicy"].text() == "Never";
-    out.unique_names(&POLICY, "resource", policies.items().iter().map(|policy| &policy["resourceName"]));
+    out.unique_names(
+        &POLICY,
+        "resource",
+        policies
+            .items()
+            .iter()
+            .map(|policy| &policy["resourceName"]),
+    );
     for policy in policies.items() {
         out.strictly_one_of(&POLICY, &policy["resourceName"], &["cpu", "memory"]);
         out.strictly_one_of(
             &POLICY,
             &policy["restartPolicy"],
-            if never_restarts { &["NotRequired"] } else { &["NotRequired", "RestartContainer"] },
+            if never_restarts {
+                &["NotRequired"]
+            } else {
+                &["NotRequired", "RestartContainer"]
+            },
         );
     }
 }
 
 fn ports(ports: &Node, out: &mut Faults) {
-    out.unique_names(&PORT, "port name", ports.items().iter().map(|port| &port["name"]));
+    out.unique_names(
+        &PORT,
+        "port name",
+        ports.items().iter().map(|port| &port["name"]),
+    );
     for port in ports.items() {
         out.syntax(&PORT, &port["name"], Syntax::PortName);
         out.range(&PORT, &port["containerPort"], 1..=65535);
@@ -102,27 +156,54 @@ fn ports(ports: &Node, out: &mut Faults) {
 
 fn host_ports(containers: &[Node], is_host_network: bool, out: &mut Faults) {
     let mut taken = Vec::new();
-    for port in containers.iter().flat_map(|container| container["ports"].items()) {
-        let stated = port.get("hostPort").filter(|number| number.as_int() != Some(0));
+    for port in containers
+        .iter()
+        .flat_map(|container| container["ports"].items())
+    {
+        let stated = port
+            .get("hostPort")
+            .filter(|number| number.as_int() != Some(0));
         if is_host_network && stated.is_some_and(|number| *number != port["containerPort"]) {
-            out.add(&PORT, &port["hostPort"], "on the host's network, `hostPort` must equal `containerPort`");
+            out.add(
+                &PORT,
+                &port["hostPort"],
+                "on the host's network, `hostPort` must equal `containerPort`",
+            );
         }
         let number = stated.or(port.get("containerPort").filter(|_| is_host_network));
-        taken.extend(number.map(|number| ((number.as_int(), protocol(port), port["hostIP"].text()), number)));
+        taken.extend(number.map(|number| {
+            (
+                (number.as_int(), protocol(port), port["hostIP"].text()),
+                number,
+            )
+        }));
     }
-    out.unique(&PORT, taken, |(number, ..), _| format!("the host port {} is used twice", number.unwrap_or_default()));
+    out.unique(&PORT, taken, |(number, ..), _| {
+        format!("the host port {} is used twice", number.unwrap_or_default())
+    });
 }
 
 fn probe(probe: &Node, is_readiness: bool, out: &mut Faults) {
     handler(probe, &["exec", "httpGet", "tcpSocket", "grpc"], out);
-    for field in ["initialDelaySeconds", "timeoutSeconds", "periodSeconds", "failureThreshold"] {
+    for field in [
+        "initialDelaySeconds",
+        "timeoutSeconds",
+        "periodSeconds",
+        "failureThreshold",
+    ] {
         out.at_least(&PROBE, &probe[field], 0);
     }
-    out.range(&PROBE, &probe["successThreshold"], 0..=if is_readiness { i64::MAX } else { 1 });
+    out.range(
+        &PROBE,
+        &probe["successThreshold"],
+        0..=if is_readiness { i64::MAX } else { 1 },
+    );
     out.at_least(&PROBE, &probe["terminationGracePeriodSeconds"], 1);
     out.forbid(
         &PROBE,
-        probe.get("terminationGracePeriodSeconds").filter(|_| is_readiness),
+        probe
+            .get("terminationGracePeriodSeconds")
+            .filter(|_| is_readiness),
         "a readiness probe has no grace period",
     );
 }
@@ -133,7 +214,9 @@ fn hooks(lifecycle: &Node, pod: &Pod<'_>, out: &mut Faults) {
         out.range(
             &PROBE,
             &hook["sleep"]["seconds"],
-            0..=pod.spec["terminationGracePeriodSeconds"].as_int().unwrap_or(30),
+            0..=pod.spec["terminationGracePeriodSeconds"]
+                .as_int()
+                .unwrap_or(30),
         );
     }
 }

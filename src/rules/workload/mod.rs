@@ -63,18 +63,31 @@ pub(super) fn check(object: RayObject<'_>, target: &Target, out: &mut Faults) {
         };
     if let Some(cluster) = object.owned_cluster() {
         for group in cluster.groups() {
-            pod::check(&kuberay::pod::build(cluster, group, job, target.release), out);
+            pod::check(
+                &kuberay::pod::build(cluster, group, job, target.release),
+                out,
+            );
         }
-        cluster.workers().for_each(|group| group_name(group, cluster_name_length, target, out));
+        cluster
+            .workers()
+            .for_each(|group| group_name(group, cluster_name_length, target, out));
         if cluster.spec["authOptions"]["mode"].text() == "token" {
-            out.syntax(&env::ENV, &cluster.spec["authOptions"]["secretName"], Syntax::DnsSubdomain);
+            out.syntax(
+                &env::ENV,
+                &cluster.spec["authOptions"]["secretName"],
+                Syntax::DnsSubdomain,
+            );
         }
         service::check(object, cluster, target, out);
         network::check(object, cluster, out);
         let storage = &cluster.fault_tolerance()["storage"];
         storage::claim(storage, &storage["size"], out);
         if let Some(job) = job.filter(|_| target.release >= Release::V1_6) {
-            out.syntax(&CHILD_LABEL, &job.spec["submissionMode"], Syntax::LabelValue);
+            out.syntax(
+                &CHILD_LABEL,
+                &job.spec["submissionMode"],
+                Syntax::LabelValue,
+            );
         }
     }
     if let Some(job) = job {
@@ -83,10 +96,21 @@ pub(super) fn check(object: RayObject<'_>, target: &Target, out: &mut Faults) {
     if object.kind == Kind::CronJob {
         // The operator copies these to each RayJob.
         out.labels(&CHILD_METADATA, &object.workload_metadata()["labels"]);
-        annotations(&CHILD_METADATA, &object.workload_metadata()["annotations"], out);
+        annotations(
+            &CHILD_METADATA,
+            &object.workload_metadata()["annotations"],
+            out,
+        );
     }
-    if object.kind == Kind::CronJob && !name.is_empty() && (!Syntax::ServiceName.allows(&name) || name.len() > 38) {
-        out.add(&CHILD_NAME, object.name_field(), format!("{} cannot start the name of a RayJob", code(&name)));
+    if object.kind == Kind::CronJob
+        && !name.is_empty()
+        && (!Syntax::ServiceName.allows(&name) || name.len() > 38)
+    {
+        out.add(
+            &CHILD_NAME,
+            object.name_field(),
+            format!("{} cannot start the name of a RayJob", code(&name)),
+        );
     }
 }
 
@@ -104,7 +128,11 @@ fn group_name(group: Group<'_>, cluster_name_length: usize, target: &Target, out
     } else {
         return;
     };
-    out.add(&GROUP_NAME, field, format!("the group name {} cannot be part of {cause}", code(name)));
+    out.add(
+        &GROUP_NAME,
+        field,
+        format!("the group name {} cannot be part of {cause}", code(name)),
+    );
 }
 
 fn submitter(job: Job<'_>, kind: Kind, out: &mut Faults) {
@@ -121,7 +149,10 @@ fn submitter(job: Job<'_>, kind: Kind, out: &mut Faults) {
         );
         out.add(&SUBMITTER, &job.spec["metadata"], message);
     }
-    let (template, has_submitter) = (&job.spec["submitterPodTemplate"], job.mode() == "K8sJobMode");
+    let (template, has_submitter) = (
+        &job.spec["submitterPodTemplate"],
+        job.mode() == "K8sJobMode",
+    );
     // A RayCronJob fills in an empty pod spec, which the CRD refuses even if no submitter is made.
     if !template.has("spec") && (has_submitter || kind == Kind::CronJob) {
         out.require(&SUBMITTER, template, "spec");
@@ -130,10 +161,17 @@ fn submitter(job: Job<'_>, kind: Kind, out: &mut Faults) {
         return;
     }
     out.at_least(&SUBMITTER, &job.spec["submitterConfig"]["backoffLimit"], 0);
-    let Some(pod) = template.get("spec") else { return };
+    let Some(pod) = template.get("spec") else {
+        return;
+    };
     out.require(&SUBMITTER, pod, "containers");
     if matches!(pod["restartPolicy"].text(), "" | "Always") {
-        out.missing(&SUBMITTER, pod, "restartPolicy", "the submitter's `restartPolicy` must be `Never` or `OnFailure`");
+        out.missing(
+            &SUBMITTER,
+            pod,
+            "restartPolicy",
+            "the submitter's `restartPolicy` must be `Never` or `OnFailure`",
+        );
     }
     let mut template = template.clone();
     template.child_mut("metadata").remove("name");
@@ -142,7 +180,12 @@ fn submitter(job: Job<'_>, kind: Kind, out: &mut Faults) {
 
 /// Whether the operator's semantic version check finds the version to be 2.6.0 or later.
 fn takes_metadata(version: &str) -> bool {
-    let core = version.strip_prefix('v').unwrap_or(version).split('+').next().unwrap_or_default();
+    let core = version
+        .strip_prefix('v')
+        .unwrap_or(version)
+        .split('+')
+        .next()
+        .unwrap_or_default();
     let numbers: Option<Vec<u64>> = core.split('.').map(|part| part.parse().ok()).collect();
     numbers.is_some_and(|numbers| numbers.len() <= 3 && numbers[..] >= [2, 6][..])
 }
@@ -162,7 +205,11 @@ fn finalizers(rule: &'static Rule, metadata: &Node, out: &mut Faults) {
     for finalizer in metadata["finalizers"].items() {
         let name = finalizer.text();
         if !name.contains('/') && !matches!(name, "kubernetes" | "orphan" | "foregroundDeletion") {
-            out.add(rule, finalizer, format!("the finalizer {} needs a domain", code(name)));
+            out.add(
+                rule,
+                finalizer,
+                format!("the finalizer {} needs a domain", code(name)),
+            );
         }
     }
 }
@@ -171,21 +218,38 @@ fn annotations(rule: &'static Rule, annotations: &Node, out: &mut Faults) {
     for (key, value) in annotations.fields() {
         out.text_syntax(rule, value, key, Syntax::AnnotationKey);
     }
-    if annotations.fields().map(|(key, value)| key.len() + value.text().len()).sum::<usize>() > limits::ANNOTATION_BYTES
+    if annotations
+        .fields()
+        .map(|(key, value)| key.len() + value.text().len())
+        .sum::<usize>()
+        > limits::ANNOTATION_BYTES
     {
         out.add(
             rule,
             annotations,
-            format!("the annotations are larger than {}", limits::describe(limits::ANNOTATION_BYTES)),
+            format!(
+                "the annotations are larger than {}",
+                limits::describe(limits::ANNOTATION_BYTES)
+            ),
         );
     }
 }
 
 /// Reports a map that does not have exactly one of some fields.
 fn exactly_one(rule: &'static Rule, node: &Node, fields: &[&'static str], out: &mut Faults) {
-    let count = fields.iter().filter(|field| node.has(field) || out.is_misspelt(node, field)).count();
+    let count = fields
+        .iter()
+        .filter(|field| node.has(field) || out.is_misspelt(node, field))
+        .count();
     if node.is_map() && count != 1 {
-        out.add(rule, node, format!("this needs exactly one of {}", listing(fields.iter().copied())));
+        out.add(
+            rule,
+            node,
+            format!(
+                "this needs exactly one of {}",
+                listing(fields.iter().copied())
+            ),
+        );
     }
 }
 

@@ -15,21 +15,34 @@ rules! {
 pub fn check(pod: &Pod<'_>, out: &mut Faults) {
     let (spec, os) = (pod.spec, &pod.spec["os"]["name"]);
     out.strictly_one_of(&OS, os, &["linux", "windows"]);
-    for context in pod.containers().chain([spec]).map(|owner| &owner["securityContext"]) {
+    for context in pod
+        .containers()
+        .chain([spec])
+        .map(|owner| &owner["securityContext"])
+    {
         windows_options(&context["windowsOptions"], out);
-        for (field, value) in context.fields().filter(|(_, value)| !value.is_list() || !value.is_empty()) {
+        for (field, value) in context
+            .fields()
+            .filter(|(_, value)| !value.is_list() || !value.is_empty())
+        {
             let is_foreign = match os.text() {
                 "linux" => field == "windowsOptions",
                 "windows" => !matches!(field, "windowsOptions" | "runAsNonRoot"),
                 _ => false,
             };
-            out.forbid(&OS, is_foreign.then_some(value), "the pod's `os` has no such setting");
+            out.forbid(
+                &OS,
+                is_foreign.then_some(value),
+                "the pod's `os` has no such setting",
+            );
         }
     }
     if os.text() == "windows" {
-        let flags = ["hostPID", "hostIPC"].map(|field| spec.get(field).filter(|flag| flag.is_true()));
-        for field in
-            flags.into_iter().chain(["hostUsers", "shareProcessNamespace", "resources"].map(|field| spec.get(field)))
+        let flags =
+            ["hostPID", "hostIPC"].map(|field| spec.get(field).filter(|flag| flag.is_true()));
+        for field in flags
+            .into_iter()
+            .chain(["hostUsers", "shareProcessNamespace", "resources"].map(|field| spec.get(field)))
         {
             out.forbid(&OS, field, "the pod's `os` has no such setting");
         }
@@ -38,10 +51,28 @@ pub fn check(pod: &Pod<'_>, out: &mut Faults) {
 }
 
 fn windows_options(options: &Node, out: &mut Faults) {
-    strict_syntax(&OS, &options["gmsaCredentialSpecName"], Syntax::DnsSubdomain, out);
-    out.forbid(&OS, options.get("gmsaCredentialSpec").filter(|spec| spec.is_empty()), "this cannot be empty");
-    if let Some(name) = options["runAsUserName"].as_str().filter(|name| !is_windows_user(name)) {
-        out.add(&OS, &options["runAsUserName"], format!("{} is not a Windows user", code(name)));
+    strict_syntax(
+        &OS,
+        &options["gmsaCredentialSpecName"],
+        Syntax::DnsSubdomain,
+        out,
+    );
+    out.forbid(
+        &OS,
+        options
+            .get("gmsaCredentialSpec")
+            .filter(|spec| spec.is_empty()),
+        "this cannot be empty",
+    );
+    if let Some(name) = options["runAsUserName"]
+        .as_str()
+        .filter(|name| !is_windows_user(name))
+    {
+        out.add(
+            &OS,
+            &options["runAsUserName"],
+            format!("{} is not a Windows user", code(name)),
+        );
     }
 }
 
@@ -59,9 +90,18 @@ fn host_processes(pod: &Pod<'_>, out: &mut Faults) {
         &owner["securityContext"]["windowsOptions"]["hostProcess"]
     }
     let shared = flag(pod.spec);
-    let mut flags = pod.containers().map(|container| flag(container).or(shared)).chain(shared.present());
-    let Some(first) = flags.clone().find(|flag| flag.is_true()) else { return };
+    let mut flags = pod
+        .containers()
+        .map(|container| flag(container).or(shared))
+        .chain(shared.present());
+    let Some(first) = flags.clone().find(|flag| flag.is_true()) else {
+        return;
+    };
     if !flags.all(Node::is_true) || !pod.spec["hostNetwork"].is_true() {
-        out.add(&OS, first, "this needs `hostNetwork: true`, and must hold for every container");
+        out.add(
+            &OS,
+            first,
+            "this needs `hostNetwork: true`, and must hold for every container",
+        );
     }
 }

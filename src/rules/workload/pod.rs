@@ -28,7 +28,10 @@ pub struct Pod<'a> {
 impl<'a> Pod<'a> {
     /// The containers, then the init containers.
     pub fn containers(&self) -> impl Iterator<Item = &'a Node> + Clone + use<'a> {
-        self.spec["containers"].items().iter().chain(self.spec["initContainers"].items())
+        self.spec["containers"]
+            .items()
+            .iter()
+            .chain(self.spec["initContainers"].items())
     }
 }
 
@@ -37,8 +40,18 @@ pub fn check(template: &Node, out: &mut Faults) {
     super::metadata(&METADATA, &template["metadata"], Syntax::DnsSubdomain, out);
     super::finalizers(&METADATA, &template["metadata"], out);
     annotations(&template["metadata"]["annotations"], spec, out);
-    let pod = Pod { spec, volumes: spec["volumes"].items().iter().map(|volume| volume["name"].text()).collect() };
-    spec["volumes"].items().iter().for_each(|volume| volumes::check(volume, out));
+    let pod = Pod {
+        spec,
+        volumes: spec["volumes"]
+            .items()
+            .iter()
+            .map(|volume| volume["name"].text())
+            .collect(),
+    };
+    spec["volumes"]
+        .items()
+        .iter()
+        .for_each(|volume| volumes::check(volume, out));
     container::check_all(&pod, out);
     resources::check_pod(spec, out);
     scheduling::check(spec, &template["metadata"]["labels"], out);
@@ -47,11 +60,25 @@ pub fn check(template: &Node, out: &mut Faults) {
     os::check(&pod, out);
     dns(spec, out);
 
-    out.one_of(&SPEC, &spec["restartPolicy"], &["Always", "OnFailure", "Never"]);
-    out.strictly_one_of(&SPEC, &spec["preemptionPolicy"], &["PreemptLowerPriority", "Never"]);
+    out.one_of(
+        &SPEC,
+        &spec["restartPolicy"],
+        &["Always", "OnFailure", "Never"],
+    );
+    out.strictly_one_of(
+        &SPEC,
+        &spec["preemptionPolicy"],
+        &["PreemptLowerPriority", "Never"],
+    );
     out.range(&SPEC, &spec["activeDeadlineSeconds"], 1..=i32::MAX.into());
-    out.forbid(&SPEC, spec["ephemeralContainers"].filled(), "a pod cannot be created with ephemeral containers");
-    let account = spec["serviceAccountName"].filled().unwrap_or(&spec["serviceAccount"]);
+    out.forbid(
+        &SPEC,
+        spec["ephemeralContainers"].filled(),
+        "a pod cannot be created with ephemeral containers",
+    );
+    let account = spec["serviceAccountName"]
+        .filled()
+        .unwrap_or(&spec["serviceAccount"]);
     for name in [account, &spec["priorityClassName"], &spec["nodeName"]] {
         out.syntax(&SPEC, name, Syntax::DnsSubdomain);
     }
@@ -60,24 +87,43 @@ pub fn check(template: &Node, out: &mut Faults) {
         out.require_syntax(&SPEC, gate, "conditionType", Syntax::LabelKey);
     }
     if spec["shareProcessNamespace"].is_true() && spec["hostPID"].is_true() {
-        out.add(&SPEC, &spec["shareProcessNamespace"], "this cannot stand beside `hostPID`");
+        out.add(
+            &SPEC,
+            &spec["shareProcessNamespace"],
+            "this cannot stand beside `hostPID`",
+        );
     }
 }
 
 /// Checks the annotations that the API server reads.
 fn annotations(annotations: &Node, spec: &Node, out: &mut Faults) {
-    let is_cost = |text: &str| text == "0" || !text.starts_with(['+', '0']) && text.parse::<i32>().is_ok();
+    let is_cost =
+        |text: &str| text == "0" || !text.starts_with(['+', '0']) && text.parse::<i32>().is_ok();
     let cost = annotations.get("controller.kubernetes.io/pod-deletion-cost");
-    out.forbid(&METADATA, cost.filter(|cost| !cost.as_str().is_none_or(is_cost)), "this must be a 32-bit integer");
-    let mirror = annotations.get("kubernetes.io/config.mirror").filter(|_| spec["nodeName"].is_empty());
+    out.forbid(
+        &METADATA,
+        cost.filter(|cost| !cost.as_str().is_none_or(is_cost)),
+        "this must be a 32-bit integer",
+    );
+    let mirror = annotations
+        .get("kubernetes.io/config.mirror")
+        .filter(|_| spec["nodeName"].is_empty());
     out.forbid(&METADATA, mirror, "a mirror pod needs a `nodeName`");
 }
 
 fn dns(spec: &Node, out: &mut Faults) {
     let config = &spec["dnsConfig"];
-    out.one_of(&DNS, &spec["dnsPolicy"], &["ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"]);
+    out.one_of(
+        &DNS,
+        &spec["dnsPolicy"],
+        &["ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"],
+    );
     if spec["dnsPolicy"].text() == "None" && config["nameservers"].is_empty() {
-        out.add(&DNS, &spec["dnsPolicy"], "the policy `None` needs `dnsConfig.nameservers`");
+        out.add(
+            &DNS,
+            &spec["dnsPolicy"],
+            "the policy `None` needs `dnsConfig.nameservers`",
+        );
     }
     for (list, most) in [(&config["nameservers"], 3), (&config["searches"], 32)] {
         if list.items().len() > most {
@@ -87,18 +133,32 @@ fn dns(spec: &Node, out: &mut Faults) {
     for server in config["nameservers"].items() {
         out.text_syntax(&DNS, server, server.text(), Syntax::Ip);
     }
-    for search in config["searches"].items().iter().filter(|search| search.text() != ".") {
+    for search in config["searches"]
+        .items()
+        .iter()
+        .filter(|search| search.text() != ".")
+    {
         let domain = search.text().strip_suffix('.').unwrap_or(search.text());
         if !Syntax::DnsSubdomain.allows(&domain.replace('_', "x")) {
-            out.add(&DNS, search, format!("{} is not a search domain", code(search.text())));
+            out.add(
+                &DNS,
+                search,
+                format!("{} is not a search domain", code(search.text())),
+            );
         }
     }
-    config["options"].items().iter().for_each(|option| out.require(&DNS, option, "name"));
+    config["options"]
+        .items()
+        .iter()
+        .for_each(|option| out.require(&DNS, option, "name"));
     out.syntax(&DNS, &spec["hostname"], Syntax::DnsLabel);
     out.syntax(&DNS, &spec["subdomain"], Syntax::DnsLabel);
     if let Some(name) = spec.get("hostnameOverride") {
         strict_syntax(&DNS, name, Syntax::DnsSubdomain, out);
-        if name.text().len() > 64 || spec["hostNetwork"].is_true() || spec["setHostnameAsFQDN"].is_true() {
+        if name.text().len() > 64
+            || spec["hostNetwork"].is_true()
+            || spec["setHostnameAsFQDN"].is_true()
+        {
             out.add(&DNS, name, "this takes at most 64 characters, and neither `hostNetwork` nor `setHostnameAsFQDN`");
         }
     }

@@ -21,28 +21,56 @@ rules! {
 
 pub fn check(resources: &Node, pod: &Node, out: &mut Faults) {
     let (requests, limits) = (&resources["requests"], &resources["limits"]);
-    let all = || limits.fields().chain(requests.fields().filter(|(name, amount)| limits[*name] != **amount));
+    let all = || {
+        limits.fields().chain(
+            requests
+                .fields()
+                .filter(|(name, amount)| limits[*name] != **amount),
+        )
+    };
     all().for_each(|(name, amount)| name_and_amount(name, amount, out));
     for (name, field) in requests.fields() {
         let (request, limit) = (Quantity::of(field), Quantity::of(&limits[name]));
         if is_extended(name) || is_huge_pages(name) {
             if request.is_some() && request != limit && (limit.is_some() || !limits.has(name)) {
-                out.add(&RESOURCES, field, format!("{} needs a limit equal to its request", code(name)));
+                out.add(
+                    &RESOURCES,
+                    field,
+                    format!("{} needs a limit equal to its request", code(name)),
+                );
             }
-        } else if let Some((request, limit)) =
-            request.zip(limit).filter(|(request, limit)| request > limit && !limit.is_negative())
+        } else if let Some((request, limit)) = request
+            .zip(limit)
+            .filter(|(request, limit)| request > limit && !limit.is_negative())
         {
-            out.add(&ABOVE_LIMIT, field, format!("the request of {request} is above the limit of {limit}"));
+            out.add(
+                &ABOVE_LIMIT,
+                field,
+                format!("the request of {request} is above the limit of {limit}"),
+            );
         }
     }
     if !all().any(|(name, _)| matches!(name, "cpu" | "memory")) {
-        let huge_pages = all().find(|(name, _)| is_huge_pages(name)).map(|(_, amount)| amount);
-        out.forbid(&RESOURCES, huge_pages, "huge pages need `cpu` or `memory` beside them");
+        let huge_pages = all()
+            .find(|(name, _)| is_huge_pages(name))
+            .map(|(_, amount)| amount);
+        out.forbid(
+            &RESOURCES,
+            huge_pages,
+            "huge pages need `cpu` or `memory` beside them",
+        );
     }
     for claim in resources["claims"].items() {
         out.syntax(&CLAIM, &claim["request"], Syntax::DnsLabel);
-        if let Some(name) = claim["name"].as_str().filter(|name| pod["resourceClaims"].find("name", name).is_none()) {
-            out.add(&CLAIM, &claim["name"], format!("the pod declares no claim {}", code(name)));
+        if let Some(name) = claim["name"]
+            .as_str()
+            .filter(|name| pod["resourceClaims"].find("name", name).is_none())
+        {
+            out.add(
+                &CLAIM,
+                &claim["name"],
+                format!("the pod declares no claim {}", code(name)),
+            );
         }
     }
 }
@@ -56,23 +84,50 @@ pub fn check_pod(pod: &Node, out: &mut Faults) {
             out.require_syntax(&CLAIM, claim, source, Syntax::DnsSubdomain);
         }
     }
-    pod["overhead"].fields().for_each(|(name, amount)| name_and_amount(name, amount, out));
-    let Some(resources) = pod.get("resources") else { return };
+    pod["overhead"]
+        .fields()
+        .for_each(|(name, amount)| name_and_amount(name, amount, out));
+    let Some(resources) = pod.get("resources") else {
+        return;
+    };
     check(resources, pod, out);
-    out.forbid(&RESOURCES, resources["claims"].filled(), "a pod's own resources take no claims");
+    out.forbid(
+        &RESOURCES,
+        resources["claims"].filled(),
+        "a pod's own resources take no claims",
+    );
     let peak = Resources::peak_of(pod);
-    for (name, amount) in resources["limits"].fields().chain(resources["requests"].fields()) {
+    for (name, amount) in resources["limits"]
+        .fields()
+        .chain(resources["requests"].fields())
+    {
         if !matches!(name, "cpu" | "memory") && !is_huge_pages(name) {
-            out.add(&RESOURCES, amount, "a pod's own resources are `cpu`, `memory` and huge pages");
+            out.add(
+                &RESOURCES,
+                amount,
+                "a pod's own resources are `cpu`, `memory` and huge pages",
+            );
         } else if Quantity::of(amount).is_some_and(|amount| amount < peak.get(name)) {
-            out.add(&ABOVE_LIMIT, amount, format!("the pod's containers together request {}", peak.get(name)));
+            out.add(
+                &ABOVE_LIMIT,
+                amount,
+                format!("the pod's containers together request {}", peak.get(name)),
+            );
         }
     }
-    for (name, limit) in
-        pod["containers"].items().iter().flat_map(|container| container["resources"]["limits"].fields())
+    for (name, limit) in pod["containers"]
+        .items()
+        .iter()
+        .flat_map(|container| container["resources"]["limits"].fields())
     {
-        if let Some(most) = Quantity::of(&resources["limits"][name]).filter(|most| Quantity::of(limit) > Some(*most)) {
-            out.add(&ABOVE_LIMIT, limit, format!("the limit is above the pod's own limit of {most}"));
+        if let Some(most) = Quantity::of(&resources["limits"][name])
+            .filter(|most| Quantity::of(limit) > Some(*most))
+        {
+            out.add(
+                &ABOVE_LIMIT,
+                limit,
+                format!("the limit is above the pod's own limit of {most}"),
+            );
         }
     }
 }
@@ -83,17 +138,37 @@ fn name_and_amount(name: &str, field: &Node, out: &mut Faults) {
             "gpu" | "gpus" => "; did you mean `nvidia.com/gpu`?".to_owned(),
             _ => did_you_mean(name, STANDARD),
         };
-        return out.add(&RESOURCES, field, format!("{} is not a resource name{guess}", code(name)));
+        return out.add(
+            &RESOURCES,
+            field,
+            format!("{} is not a resource name{guess}", code(name)),
+        );
     }
-    let Some(amount) = Quantity::of(field) else { return };
+    let Some(amount) = Quantity::of(field) else {
+        return;
+    };
     if amount.is_negative() {
-        out.add(&RESOURCES, field, format!("the amount {amount} is negative"));
+        out.add(
+            &RESOURCES,
+            field,
+            format!("the amount {amount} is negative"),
+        );
     } else if is_extended(name) && !amount.is_whole() {
-        out.add(&RESOURCES, field, format!("{} comes in whole units only", code(name)));
+        out.add(
+            &RESOURCES,
+            field,
+            format!("{} comes in whole units only", code(name)),
+        );
     } else if let Some(size) = name.strip_prefix("hugepages-") {
-        let size = Quantity::parse(size).map(Quantity::truncated).filter(|size| *size > 0);
+        let size = Quantity::parse(size)
+            .map(Quantity::truncated)
+            .filter(|size| *size > 0);
         if size.is_none_or(|size| amount.truncated() % size != 0) {
-            out.add(&RESOURCES, field, format!("{amount} is not a whole number of {}", code(name)));
+            out.add(
+                &RESOURCES,
+                field,
+                format!("{amount} is not a whole number of {}", code(name)),
+            );
         }
     }
 }

@@ -31,34 +31,66 @@ pub fn check(object: RayObject<'_>, cluster: Cluster<'_>, target: &Target, out: 
         .into_iter()
         .map(|(name, number, field)| {
             let part = |key: &str, value: Value| {
-                Node::new(if field.has("containerPort") { field[key].or(field).at } else { Origin::BUILT_IN }, value)
+                Node::new(
+                    if field.has("containerPort") {
+                        field[key].or(field).at
+                    } else {
+                        Origin::BUILT_IN
+                    },
+                    value,
+                )
             };
-            Node::map(field.at, [("name", part("name", name.into())), ("port", part("containerPort", number.into()))])
+            Node::map(
+                field.at,
+                [
+                    ("name", part("name", name.into())),
+                    ("port", part("containerPort", number.into())),
+                ],
+            )
         })
         .collect();
     let custom = &head.spec["headService"];
     super::annotations(&SERVICE, &cluster.spec["headServiceAnnotations"], out);
     settings(custom, &head.spec["serviceType"], out);
-    ports(custom["spec"]["ports"].items(), &generated, service_type(custom, &head.spec["serviceType"]), out);
+    ports(
+        custom["spec"]["ports"].items(),
+        &generated,
+        service_type(custom, &head.spec["serviceType"]),
+        out,
+    );
 
-    let wants_serve = object.kind == Kind::Service || object.annotation("ray.io/enable-serve-service").text() == "true";
-    let is_incremental = object.spec()["upgradeStrategy"]["type"].text() == "NewClusterWithIncrementalUpgrade"
+    let wants_serve = object.kind == Kind::Service
+        || object.annotation("ray.io/enable-serve-service").text() == "true";
+    let is_incremental = object.spec()["upgradeStrategy"]["type"].text()
+        == "NewClusterWithIncrementalUpgrade"
         && target.has(&Gate::INCREMENTAL_UPGRADE);
     let serving: Vec<&str> = generated
         .iter()
         .map(|port| port["name"].text())
         .filter(|name| *name == "serve" || name.starts_with("serve-"))
         .collect();
-    let custom = object.spec().get("serveService").filter(|_| object.kind == Kind::Service && !is_incremental);
+    let custom = object
+        .spec()
+        .get("serveService")
+        .filter(|_| object.kind == Kind::Service && !is_incremental);
     let own_ports = custom.map_or(&[][..], |custom| custom["spec"]["ports"].items());
     if wants_serve && serving.is_empty() && own_ports.is_empty() {
-        out.add(&NO_SERVE_PORT, &head.container()["ports"], "no port is named `serve`");
+        out.add(
+            &NO_SERVE_PORT,
+            &head.container()["ports"],
+            "no port is named `serve`",
+        );
     }
     if let Some(custom) = custom {
         let is_used = |port: &&Node| serving.is_empty() || serving.contains(&port["name"].text());
         let used: Vec<Node> = own_ports.iter().filter(is_used).cloned().collect();
         settings(custom, &head.spec["serviceType"], out);
-        ports(&used, &[], service_type(custom, &head.spec["serviceType"]), out);
+        ports(
+            &used,
+            &[],
+            service_type(custom, &head.spec["serviceType"]),
+            out,
+        );
     } else if wants_serve {
         settings(&Node::NULL, &head.spec["serviceType"], out);
     }
@@ -70,7 +102,11 @@ fn service_type<'a>(service: &'a Node, default: &'a Node) -> &'a Node {
 
 fn settings(service: &Node, default_type: &Node, out: &mut Faults) {
     let (spec, kind) = (&service["spec"], service_type(service, default_type));
-    out.one_of(&SERVICE, kind, &["ClusterIP", "NodePort", "LoadBalancer", "ExternalName"]);
+    out.one_of(
+        &SERVICE,
+        kind,
+        &["ClusterIP", "NodePort", "LoadBalancer", "ExternalName"],
+    );
     if kind.text() == "ExternalName" && spec["externalName"].is_empty() {
         out.add(&SERVICE, kind, "this type needs an `externalName`");
     }
@@ -80,12 +116,31 @@ fn settings(service: &Node, default_type: &Node, out: &mut Faults) {
     super::metadata(&SERVICE, &service["metadata"], Syntax::ServiceName, out);
     super::finalizers(&SERVICE, &service["metadata"], out);
     out.one_of(&SERVICE, &spec["sessionAffinity"], &["None", "ClientIP"]);
-    out.one_of(&SERVICE, &spec["externalTrafficPolicy"], &["Cluster", "Local"]);
-    out.strictly_one_of(&SERVICE, &spec["internalTrafficPolicy"], &["Cluster", "Local"]);
-    out.strictly_one_of(&SERVICE, &spec["trafficDistribution"], &["PreferClose", "PreferSameZone", "PreferSameNode"]);
-    spec["externalIPs"].items().iter().for_each(|address| external_address(address, out));
+    out.one_of(
+        &SERVICE,
+        &spec["externalTrafficPolicy"],
+        &["Cluster", "Local"],
+    );
+    out.strictly_one_of(
+        &SERVICE,
+        &spec["internalTrafficPolicy"],
+        &["Cluster", "Local"],
+    );
+    out.strictly_one_of(
+        &SERVICE,
+        &spec["trafficDistribution"],
+        &["PreferClose", "PreferSameZone", "PreferSameNode"],
+    );
+    spec["externalIPs"]
+        .items()
+        .iter()
+        .for_each(|address| external_address(address, out));
     if spec["sessionAffinity"].text() == "ClientIP" {
-        out.range(&SERVICE, &spec["sessionAffinityConfig"]["clientIP"]["timeoutSeconds"], 1..=86400);
+        out.range(
+            &SERVICE,
+            &spec["sessionAffinityConfig"]["clientIP"]["timeoutSeconds"],
+            1..=86400,
+        );
     }
     let is_external = matches!(kind.text(), "NodePort" | "LoadBalancer");
     match kind.text() {
@@ -109,26 +164,47 @@ fn external_address(address: &Node, out: &mut Faults) {
         IpAddr::V4(address) => address.is_link_local(),
         IpAddr::V6(address) => address.is_unicast_link_local(),
     });
-    out.forbid(&SERVICE, is_local.then_some(address), "this address cannot be reached from outside");
+    out.forbid(
+        &SERVICE,
+        is_local.then_some(address),
+        "this address cannot be reached from outside",
+    );
 }
 
 fn external_name(spec: &Node, out: &mut Faults) {
     if let Some(name) = spec["externalName"].filled() {
-        out.text_syntax(&SERVICE, name, name.text().strip_suffix('.').unwrap_or(name.text()), Syntax::DnsSubdomain);
+        out.text_syntax(
+            &SERVICE,
+            name,
+            name.text().strip_suffix('.').unwrap_or(name.text()),
+            Syntax::DnsSubdomain,
+        );
     }
     let lists = ["clusterIP", "clusterIPs", "ipFamilies"].map(|field| spec[field].filled());
     for field in lists.into_iter().chain([spec.get("ipFamilyPolicy")]) {
-        out.forbid(&SERVICE, field, "a Service of type `ExternalName` has no address");
+        out.forbid(
+            &SERVICE,
+            field,
+            "a Service of type `ExternalName` has no address",
+        );
     }
 }
 
 fn cluster_addresses(spec: &Node, is_external: bool, out: &mut Faults) {
     let (first, families) = (&spec["clusterIP"], spec["ipFamilies"].items());
-    out.strictly_one_of(&SERVICE, &spec["ipFamilyPolicy"], &["SingleStack", "PreferDualStack", "RequireDualStack"]);
-    families.iter().for_each(|family| out.strictly_one_of(&SERVICE, family, &["IPv4", "IPv6"]));
+    out.strictly_one_of(
+        &SERVICE,
+        &spec["ipFamilyPolicy"],
+        &["SingleStack", "PreferDualStack", "RequireDualStack"],
+    );
+    families
+        .iter()
+        .for_each(|family| out.strictly_one_of(&SERVICE, family, &["IPv4", "IPv6"]));
     out.unique_names(&SERVICE, "IP family", families);
     match first.text() {
-        "None" if is_external => out.add(&SERVICE, first, "a Service of this type cannot be headless"),
+        "None" if is_external => {
+            out.add(&SERVICE, first, "a Service of this type cannot be headless")
+        }
         "None" => {}
         _ => out.syntax(&SERVICE, first, Syntax::Ip),
     }
@@ -138,16 +214,34 @@ fn cluster_addresses(spec: &Node, is_external: bool, out: &mut Faults) {
         [same, second] if same == first && Syntax::Ip.allows(first.text()) => {
             strict_syntax(&SERVICE, second, Syntax::Ip, out)
         }
-        _ => out.add(&SERVICE, &spec["clusterIPs"], "this takes `clusterIP`, then at most one more address"),
+        _ => out.add(
+            &SERVICE,
+            &spec["clusterIPs"],
+            "this takes `clusterIP`, then at most one more address",
+        ),
     }
 }
 
 fn load_balancer(spec: &Node, is_load_balancer: bool, out: &mut Faults) {
-    let (ranges, class) = (&spec["loadBalancerSourceRanges"], &spec["loadBalancerClass"]);
-    for field in [ranges.filled(), class.present(), spec.get("allocateLoadBalancerNodePorts")] {
-        out.forbid(&SERVICE, field.filter(|_| !is_load_balancer), "this needs `type: LoadBalancer`");
+    let (ranges, class) = (
+        &spec["loadBalancerSourceRanges"],
+        &spec["loadBalancerClass"],
+    );
+    for field in [
+        ranges.filled(),
+        class.present(),
+        spec.get("allocateLoadBalancerNodePorts"),
+    ] {
+        out.forbid(
+            &SERVICE,
+            field.filter(|_| !is_load_balancer),
+            "this needs `type: LoadBalancer`",
+        );
     }
-    ranges.items().iter().for_each(|range| out.text_syntax(&SERVICE, range, range.text().trim(), Syntax::Cidr));
+    ranges
+        .items()
+        .iter()
+        .for_each(|range| out.text_syntax(&SERVICE, range, range.text().trim(), Syntax::Cidr));
     strict_syntax(&SERVICE, class, Syntax::LabelKey, out);
     let health_port = &spec["healthCheckNodePort"];
     if is_load_balancer && spec["externalTrafficPolicy"].text() == "Local" {
@@ -178,13 +272,20 @@ fn ports(own: &[Node], generated: &[Node], kind: &Node, out: &mut Faults) {
             port_or_name(&SERVICE_PORT, target, out);
         }
         out.range(&SERVICE_PORT, &port["nodePort"], 0..=65535);
-        let node_port = nonzero(&port["nodePort"]).filter(|_| matches!(kind.text(), "" | "ClusterIP"));
-        out.forbid(&SERVICE_PORT, node_port, "a Service of type `ClusterIP` has no node ports");
+        let node_port =
+            nonzero(&port["nodePort"]).filter(|_| matches!(kind.text(), "" | "ClusterIP"));
+        out.forbid(
+            &SERVICE_PORT,
+            node_port,
+            "a Service of type `ClusterIP` has no node ports",
+        );
     }
-    let node_ports = own
-        .iter()
-        .filter_map(|port| nonzero(&port["nodePort"]).map(|number| ((number.as_int(), protocol(port)), number)));
-    out.unique(&SERVICE_PORT, node_ports, |_, _| "another port has the same node port".to_owned());
+    let node_ports = own.iter().filter_map(|port| {
+        nonzero(&port["nodePort"]).map(|number| ((number.as_int(), protocol(port)), number))
+    });
+    out.unique(&SERVICE_PORT, node_ports, |_, _| {
+        "another port has the same node port".to_owned()
+    });
     let all = || generated.iter().chain(own);
     out.unique_names(&SERVICE_PORT, "port name", all().map(|port| &port["name"]));
     let is_new = |port: &&Node| !generated.iter().any(|other| other["name"] == port["name"]);
@@ -192,5 +293,7 @@ fn ports(own: &[Node], generated: &[Node], kind: &Node, out: &mut Faults) {
         .iter()
         .chain(own.iter().filter(is_new))
         .filter_map(|port| Some(((port["port"].as_int()?, protocol(port)), &port["port"])));
-    out.unique(&SERVICE_PORT, numbers, |(number, _), _| format!("the Service would list port {number} twice"));
+    out.unique(&SERVICE_PORT, numbers, |(number, _), _| {
+        format!("the Service would list port {number} twice")
+    });
 }

@@ -15,23 +15,35 @@ rules! {
         "Ask for a positive size and known access modes. `ReadWriteOncePod` stands alone.";
 }
 
-const ISCSI_NAME: &str =
-    r"^(iqn.*)?iqn\.\d{4}-\d{2}\.[[:alnum:].-]+:[^,;*&$|\s]+$|^eui.[[:alnum:]]{16}$|^naa.[[:alnum:]]{32}$";
+const ISCSI_NAME: &str = r"^(iqn.*)?iqn\.\d{4}-\d{2}\.[[:alnum:].-]+:[^,;*&$|\s]+$|^eui.[[:alnum:]]{16}$|^naa.[[:alnum:]]{32}$";
 
 pub fn claim_template(template: &Node, out: &mut Faults) {
     let (metadata, spec) = (&template["metadata"], &template["spec"]);
     super::metadata(&CLAIM, metadata, Syntax::DnsSubdomain, out);
     for field in ["name", "namespace", "finalizers"] {
-        out.forbid(&CLAIM, metadata[field].filled(), "a claim template's metadata takes only labels and annotations");
+        out.forbid(
+            &CLAIM,
+            metadata[field].filled(),
+            "a claim template's metadata takes only labels and annotations",
+        );
     }
     let size = &spec["resources"]["requests"]["storage"];
     if size.is_null() {
-        out.missing(&CLAIM, spec, "resources", "a claim needs `requests.storage`");
+        out.missing(
+            &CLAIM,
+            spec,
+            "resources",
+            "a claim needs `requests.storage`",
+        );
     }
     out.require(&CLAIM, spec, "accessModes");
     claim(spec, size, out);
     out.strictly_one_of(&CLAIM, &spec["volumeMode"], &["Filesystem", "Block"]);
-    out.syntax(&CLAIM, &spec["volumeAttributesClassName"], Syntax::DnsSubdomain);
+    out.syntax(
+        &CLAIM,
+        &spec["volumeAttributesClassName"],
+        Syntax::DnsSubdomain,
+    );
     scheduling::label_selector(&CLAIM, &spec["selector"], out);
     data_sources(&spec["dataSource"], &spec["dataSourceRef"], out);
 }
@@ -41,7 +53,11 @@ pub fn claim(spec: &Node, size: &Node, out: &mut Faults) {
     const ALONE: &str = "ReadWriteOncePod";
     let modes = spec["accessModes"].items();
     for mode in modes {
-        out.strictly_one_of(&CLAIM, mode, &["ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", ALONE]);
+        out.strictly_one_of(
+            &CLAIM,
+            mode,
+            &["ReadWriteOnce", "ReadOnlyMany", "ReadWriteMany", ALONE],
+        );
         if mode.text() == ALONE && modes.iter().any(|other| other.text() != ALONE) {
             out.add(&CLAIM, mode, "this cannot stand beside other access modes");
         }
@@ -62,9 +78,15 @@ fn data_sources(local: &Node, reference: &Node, out: &mut Faults) {
             out.one_of(&CLAIM, &source["kind"], &["PersistentVolumeClaim"]);
         }
     }
-    let is_same = ["apiGroup", "kind", "name"].into_iter().all(|field| local[field] == reference[field]);
+    let is_same = ["apiGroup", "kind", "name"]
+        .into_iter()
+        .all(|field| local[field] == reference[field]);
     if local.is_map() && reference.is_map() && !(is_same && reference["namespace"].is_empty()) {
-        out.add(&CLAIM, local, "this must name the same object as `dataSourceRef`");
+        out.add(
+            &CLAIM,
+            local,
+            "this must name the same object as `dataSourceRef`",
+        );
     }
 }
 
@@ -73,7 +95,9 @@ pub fn driver(kind: &str, source: &Node, out: &mut Faults) {
         out.require(&VOLUME, &source["secretRef"], "name");
     }
     match kind {
-        "awsElasticBlockStore" | "gcePersistentDisk" => out.range(&VOLUME, &source["partition"], 0..=255),
+        "awsElasticBlockStore" | "gcePersistentDisk" => {
+            out.range(&VOLUME, &source["partition"], 0..=255)
+        }
         "gitRepo" => out.syntax(&VOLUME, &source["directory"], Syntax::InnerPath),
         "scaleIO" => out.require(&VOLUME, source, "volumeName"),
         "storageos" => {
@@ -82,7 +106,9 @@ pub fn driver(kind: &str, source: &Node, out: &mut Faults) {
         }
         "flocker" => {
             one_filled(source, "datasetName", "datasetUUID", out);
-            let name = source.get("datasetName").filter(|name| name.text().contains('/'));
+            let name = source
+                .get("datasetName")
+                .filter(|name| name.text().contains('/'));
             out.forbid(&VOLUME, name, "a dataset's name may not contain `/`");
         }
         "fc" => {
@@ -102,7 +128,11 @@ pub fn driver(kind: &str, source: &Node, out: &mut Faults) {
 
 fn one_filled(source: &Node, first: &str, second: &str, out: &mut Faults) {
     if source[first].is_empty() == source[second].is_empty() {
-        out.add(&VOLUME, source, format!("this needs exactly one of `{first}` and `{second}`"));
+        out.add(
+            &VOLUME,
+            source,
+            format!("this needs exactly one of `{first}` and `{second}`"),
+        );
     }
 }
 
@@ -116,30 +146,68 @@ fn flex_options(options: &Node, out: &mut Faults) {
 }
 
 fn azure_disk(source: &Node, out: &mut Faults) {
-    out.strictly_one_of(&VOLUME, &source["cachingMode"], &["None", "ReadOnly", "ReadWrite"]);
-    out.strictly_one_of(&VOLUME, &source["kind"], &["Shared", "Dedicated", "Managed"]);
-    let start = if source["kind"].text() == "Managed" { "/subscriptions/" } else { "https://" };
-    let address = source["diskURI"].filled().filter(|address| !address.text().starts_with(start));
-    out.forbid(&VOLUME, address, &format!("the address of this kind of disk starts with `{start}`"));
+    out.strictly_one_of(
+        &VOLUME,
+        &source["cachingMode"],
+        &["None", "ReadOnly", "ReadWrite"],
+    );
+    out.strictly_one_of(
+        &VOLUME,
+        &source["kind"],
+        &["Shared", "Dedicated", "Managed"],
+    );
+    let start = if source["kind"].text() == "Managed" {
+        "/subscriptions/"
+    } else {
+        "https://"
+    };
+    let address = source["diskURI"]
+        .filled()
+        .filter(|address| !address.text().starts_with(start));
+    out.forbid(
+        &VOLUME,
+        address,
+        &format!("the address of this kind of disk starts with `{start}`"),
+    );
 }
 
 fn iscsi(source: &Node, out: &mut Faults) {
     let pattern = Regex::new(ISCSI_NAME).expect("the pattern is valid");
-    for name in [source["iqn"].filled(), source.get("initiatorName")].into_iter().flatten() {
+    for name in [source["iqn"].filled(), source.get("initiatorName")]
+        .into_iter()
+        .flatten()
+    {
         if !pattern.is_match(name.text()) {
-            out.add(&VOLUME, name, format!("{} is not an `iqn.`, `eui.` or `naa.` name", code(name.text())));
+            out.add(
+                &VOLUME,
+                name,
+                format!(
+                    "{} is not an `iqn.`, `eui.` or `naa.` name",
+                    code(name.text())
+                ),
+            );
         }
     }
     out.range(&VOLUME, &source["lun"], 0..=255);
-    if (source["chapAuthDiscovery"].is_true() || source["chapAuthSession"].is_true()) && !source.has("secretRef") {
+    if (source["chapAuthDiscovery"].is_true() || source["chapAuthSession"].is_true())
+        && !source.has("secretRef")
+    {
         out.missing(&VOLUME, source, "secretRef", "CHAP needs a `secretRef`");
     }
 }
 
 fn quobyte(source: &Node, out: &mut Faults) {
     let has_port = |address: &str| address.matches(':').count() == 1 || address.contains("]:");
-    let registry = source["registry"].filled().filter(|registry| !registry.text().split(',').all(has_port));
-    out.forbid(&VOLUME, registry, "this takes `host:port` pairs, separated by commas");
-    let tenant = source.get("tenant").filter(|tenant| tenant.text().len() > 64);
+    let registry = source["registry"]
+        .filled()
+        .filter(|registry| !registry.text().split(',').all(has_port));
+    out.forbid(
+        &VOLUME,
+        registry,
+        "this takes `host:port` pairs, separated by commas",
+    );
+    let tenant = source
+        .get("tenant")
+        .filter(|tenant| tenant.text().len() > 64);
     out.forbid(&VOLUME, tenant, "a tenant has at most 64 characters");
 }

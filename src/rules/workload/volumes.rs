@@ -19,22 +19,43 @@ rules! {
         "Declare the volume in the same pod, and keep `subPath` inside it.";
 }
 
-const FILE_FIELDS: [&str; 5] =
-    ["metadata.name", "metadata.namespace", "metadata.uid", "metadata.labels", "metadata.annotations"];
-const HOST_PATH_TYPES: [&str; 7] =
-    ["DirectoryOrCreate", "Directory", "FileOrCreate", "File", "Socket", "CharDevice", "BlockDevice"];
+const FILE_FIELDS: [&str; 5] = [
+    "metadata.name",
+    "metadata.namespace",
+    "metadata.uid",
+    "metadata.labels",
+    "metadata.annotations",
+];
+const HOST_PATH_TYPES: [&str; 7] = [
+    "DirectoryOrCreate",
+    "Directory",
+    "FileOrCreate",
+    "File",
+    "Socket",
+    "CharDevice",
+    "BlockDevice",
+];
 
 pub fn check(volume: &Node, out: &mut Faults) {
     out.require_syntax(&VOLUME, volume, "name", Syntax::DnsLabel);
-    let sources = volume.fields().filter_map(|(kind, source)| match VOLUME_TYPE.field(kind)?.ty {
-        Type::Object(ty) => Some((kind, source, ty)),
-        _ => None,
-    });
+    let sources = volume
+        .fields()
+        .filter_map(|(kind, source)| match VOLUME_TYPE.field(kind)?.ty {
+            Type::Object(ty) => Some((kind, source, ty)),
+            _ => None,
+        });
     for (index, (kind, source, ty)) in sources.enumerate() {
         if index > 0 {
-            out.add(&VOLUME, source, "a volume takes one source, and this is a second");
+            out.add(
+                &VOLUME,
+                source,
+                "a volume takes one source, and this is a second",
+            );
         }
-        for field in ty.fields().filter(|field| field.is_required_in(Release::NEWEST)) {
+        for field in ty
+            .fields()
+            .filter(|field| field.is_required_in(Release::NEWEST))
+        {
             out.require(&VOLUME, source, field.name);
         }
         check_source(kind, source, out);
@@ -54,7 +75,11 @@ fn check_source(kind: &str, source: &Node, out: &mut Faults) {
         }
         "image" => {
             out.require(&VOLUME, source, "reference");
-            out.one_of(&VOLUME, &source["pullPolicy"], &["Always", "IfNotPresent", "Never"]);
+            out.one_of(
+                &VOLUME,
+                &source["pullPolicy"],
+                &["Always", "IfNotPresent", "Never"],
+            );
         }
         "emptyDir" if Quantity::of(&source["sizeLimit"]).is_some_and(Quantity::is_negative) => {
             out.add(&VOLUME, &source["sizeLimit"], "the size is negative");
@@ -69,11 +94,21 @@ fn check_source(kind: &str, source: &Node, out: &mut Faults) {
         "csi" => {
             let driver = &source["driver"];
             if !driver.is_empty()
-                && (driver.text().len() > 63 || !Syntax::DnsSubdomain.allows(&driver.text().to_lowercase()))
+                && (driver.text().len() > 63
+                    || !Syntax::DnsSubdomain.allows(&driver.text().to_lowercase()))
             {
-                out.add(&VOLUME, driver, format!("{} is not a CSI driver's name", code(driver.text())));
+                out.add(
+                    &VOLUME,
+                    driver,
+                    format!("{} is not a CSI driver's name", code(driver.text())),
+                );
             }
-            out.require_syntax(&VOLUME, &source["nodePublishSecretRef"], "name", Syntax::DnsSubdomain);
+            out.require_syntax(
+                &VOLUME,
+                &source["nodePublishSecretRef"],
+                "name",
+                Syntax::DnsSubdomain,
+            );
         }
         _ => storage::driver(kind, source, out),
     }
@@ -87,14 +122,22 @@ pub fn no_way_up(rule: &'static Rule, path: &Node, out: &mut Faults) {
 
 fn file_mode(mode: &Node, out: &mut Faults) {
     if let Some(number) = mode.as_int().filter(|number| !(0..=0o777).contains(number)) {
-        out.add(&VOLUME, mode, format!("the mode {number} is not between 0 and 0777; octal needs a leading zero"));
+        out.add(
+            &VOLUME,
+            mode,
+            format!("the mode {number} is not between 0 and 0777; octal needs a leading zero"),
+        );
     }
 }
 
 fn file(item: &Node, out: &mut Faults) {
     out.require_syntax(&VOLUME, item, "path", Syntax::InnerPath);
     if item["path"].text().starts_with("..") && Syntax::InnerPath.allows(item["path"].text()) {
-        out.add(&VOLUME, &item["path"], "a file's path may not start with `..`");
+        out.add(
+            &VOLUME,
+            &item["path"],
+            "a file's path may not start with `..`",
+        );
     }
     file_mode(&item["mode"], out);
 }
@@ -127,15 +170,27 @@ fn projected(volume: &Node, out: &mut Faults) {
         named_files(&source["secret"], "name", out);
         downward_files(&source["downwardAPI"], out);
         file(&source["serviceAccountToken"], out);
-        out.range(&VOLUME, &source["serviceAccountToken"]["expirationSeconds"], 600..=1 << 32);
+        out.range(
+            &VOLUME,
+            &source["serviceAccountToken"]["expirationSeconds"],
+            600..=1 << 32,
+        );
     }
-    let files = volume["sources"].items().iter().flat_map(Node::fields).flat_map(|(_, source)| source["items"].items());
+    let files = volume["sources"]
+        .items()
+        .iter()
+        .flat_map(Node::fields)
+        .flat_map(|(_, source)| source["items"].items());
     out.unique_names(&VOLUME, "path", files.map(|item| &item["path"]));
 }
 
 pub fn mounts(container: &Node, pod: &Pod<'_>, out: &mut Faults) {
     let mounts = container["volumeMounts"].items();
-    out.unique_names(&MOUNT, "mountPath", mounts.iter().map(|mount| &mount["mountPath"]));
+    out.unique_names(
+        &MOUNT,
+        "mountPath",
+        mounts.iter().map(|mount| &mount["mountPath"]),
+    );
     for mount in mounts {
         refers_to_volume(mount, pod, out);
         out.require(&MOUNT, mount, "mountPath");
@@ -143,26 +198,49 @@ pub fn mounts(container: &Node, pod: &Pod<'_>, out: &mut Faults) {
         out.syntax(&MOUNT, &mount["subPathExpr"], Syntax::InnerPath);
         out.forbid(
             &MOUNT,
-            mount["subPathExpr"].filled().filter(|_| !mount["subPath"].is_empty()),
+            mount["subPathExpr"]
+                .filled()
+                .filter(|_| !mount["subPath"].is_empty()),
             "this cannot stand beside `subPath`",
         );
         let (propagation, recursive) = (&mount["mountPropagation"], &mount["recursiveReadOnly"]);
-        out.strictly_one_of(&MOUNT, propagation, &["None", "HostToContainer", "Bidirectional"]);
-        if propagation.text() == "Bidirectional" && !container["securityContext"]["privileged"].is_true() {
-            out.add(&MOUNT, propagation, "only a privileged container can have a bidirectional mount");
+        out.strictly_one_of(
+            &MOUNT,
+            propagation,
+            &["None", "HostToContainer", "Bidirectional"],
+        );
+        if propagation.text() == "Bidirectional"
+            && !container["securityContext"]["privileged"].is_true()
+        {
+            out.add(
+                &MOUNT,
+                propagation,
+                "only a privileged container can have a bidirectional mount",
+            );
         }
         out.strictly_one_of(&MOUNT, recursive, &["Disabled", "IfPossible", "Enabled"]);
         if matches!(recursive.text(), "IfPossible" | "Enabled")
             && (!mount["readOnly"].is_true() || !matches!(propagation.text(), "" | "None"))
         {
-            out.add(&MOUNT, recursive, "this needs `readOnly: true` and no propagation");
+            out.add(
+                &MOUNT,
+                recursive,
+                "this needs `readOnly: true` and no propagation",
+            );
         }
     }
 }
 
 pub fn devices(container: &Node, pod: &Pod<'_>, out: &mut Faults) {
-    let (devices, mounts) = (container["volumeDevices"].items(), &container["volumeMounts"]);
-    out.unique_names(&MOUNT, "device's volume", devices.iter().map(|device| &device["name"]));
+    let (devices, mounts) = (
+        container["volumeDevices"].items(),
+        &container["volumeMounts"],
+    );
+    out.unique_names(
+        &MOUNT,
+        "device's volume",
+        devices.iter().map(|device| &device["name"]),
+    );
     out.forbid(
         &MOUNT,
         devices.first().filter(|_| pod.spec["hostUsers"].is_false()),
@@ -173,27 +251,44 @@ pub fn devices(container: &Node, pod: &Pod<'_>, out: &mut Faults) {
         refers_to_volume(device, pod, out);
         out.require(&MOUNT, device, "devicePath");
         let volume = pod.spec["volumes"].find("name", device["name"].text());
-        if volume.is_some_and(|volume| !volume.has("persistentVolumeClaim") && !volume.has("ephemeral")) {
-            out.add(&MOUNT, &device["name"], "only a claim can be a block device");
+        if volume
+            .is_some_and(|volume| !volume.has("persistentVolumeClaim") && !volume.has("ephemeral"))
+        {
+            out.add(
+                &MOUNT,
+                &device["name"],
+                "only a claim can be a block device",
+            );
         }
         if mounts
             .find("name", device["name"].text())
             .or(mounts.find("mountPath", device["devicePath"].text()))
             .is_some()
         {
-            out.add(&MOUNT, device, "a mount has the same volume or path as this device");
+            out.add(
+                &MOUNT,
+                device,
+                "a mount has the same volume or path as this device",
+            );
         }
     }
 }
 
 fn refers_to_volume(mount: &Node, pod: &Pod<'_>, out: &mut Faults) {
     let volumes = pod.spec["volumes"].items();
-    let Some(name) = mount["name"].as_str().filter(|name| name.is_empty() || !pod.volumes.contains(name)) else {
+    let Some(name) = mount["name"]
+        .as_str()
+        .filter(|name| name.is_empty() || !pod.volumes.contains(name))
+    else {
         return;
     };
     // A volume without a name has been reported, and is probably the one that is meant.
     if !pod.volumes.contains("") && !out.is_misspelt(pod.spec, "volumes") {
         let guess = did_you_mean(name, volumes.iter().map(|volume| volume["name"].text()));
-        out.add(&MOUNT, &mount["name"], format!("the pod has no volume {}{guess}", code(name)));
+        out.add(
+            &MOUNT,
+            &mount["name"],
+            format!("the pod has no volume {}{guess}", code(name)),
+        );
     }
 }

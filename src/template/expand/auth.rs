@@ -10,7 +10,10 @@ use crate::yaml::Node;
 
 /// The `auth` field, if it has this value.
 fn chosen<'a>(resolved: &'a Resolved<'_>, value: &str) -> Option<&'a Node> {
-    resolved.cluster.get("auth").filter(|field| field.text() == value)
+    resolved
+        .cluster
+        .get("auth")
+        .filter(|field| field.text() == value)
 }
 
 /// The cluster's `authOptions`, or null.
@@ -38,7 +41,10 @@ pub fn with_listed_variable(variables: &Node, resolved: &Resolved<'_>) -> Node {
     if let Some(field) = chosen(resolved, "none")
         && variables.find("name", MODE_VARIABLE).is_none()
     {
-        let variable = [("name", field.derive(MODE_VARIABLE)), ("value", field.derive(DISABLED))];
+        let variable = [
+            ("name", field.derive(MODE_VARIABLE)),
+            ("value", field.derive(DISABLED)),
+        ];
         variables.items_mut().push(Node::map(field.at, variable));
     }
     variables
@@ -65,7 +71,10 @@ fn refuse_contradictions(field: &Node, cluster: Cluster<'_>, out: &mut Faults) {
     if mode.as_str().unwrap_or(DISABLED) != expected {
         out.add(&rules::AUTH, mode.or(field), &message);
     }
-    for variable in cluster.groups().filter_map(|group| group.env(MODE_VARIABLE)) {
+    for variable in cluster
+        .groups()
+        .filter_map(|group| group.env(MODE_VARIABLE))
+    {
         if !variable["value"].text().eq_ignore_ascii_case(expected) {
             out.add(&rules::AUTH, variable, &message);
         }
@@ -77,11 +86,16 @@ fn require_a_choice(cluster: Cluster<'_>, out: &mut Faults) {
     if cluster.spec["authOptions"]["mode"].text() == DISABLED {
         return;
     }
-    let Some(undecided) = auth::undecided(cluster) else { return };
+    let Some(undecided) = auth::undecided(cluster) else {
+        return;
+    };
     if undecided.may_have_variables_elsewhere {
         out.warn(&AUTH, undecided.field, undecided.unsure_message());
     } else {
-        let message = format!("Ray {} needs a choice: add `auth: token` or `auth: none`", undecided.ray);
+        let message = format!(
+            "Ray {} needs a choice: add `auth: token` or `auth: none`",
+            undecided.ray
+        );
         out.add(&rules::AUTH, undecided.field, message);
     }
 }

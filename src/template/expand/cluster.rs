@@ -15,12 +15,19 @@ pub fn spec(resolved: &Resolved<'_>, claims: &Claims, nulls: &mut Nulls, out: &m
     if resolved.has_cluster() {
         require_images(resolved, out);
     }
-    let names = resolved.cluster["resourceMapping"].fields().chain(resolved.cluster["kueue"].fields());
+    let names = resolved.cluster["resourceMapping"]
+        .fields()
+        .chain(resolved.cluster["kueue"].fields());
     for (_, name) in names.filter(|(_, name)| name.as_str() == Some("")) {
         out.add(&rules::INVALID, name, "a name cannot be empty");
     }
-    let mut builder =
-        group::Builder { resolved, claims, restarts: resolved.mode != Mode::Job && !is_autoscaled, nulls, out };
+    let mut builder = group::Builder {
+        resolved,
+        claims,
+        restarts: resolved.mode != Mode::Job && !is_autoscaled,
+        nulls,
+        out,
+    };
     let head = builder.group(&resolved.head, None);
     let is_queued = metadata::of_owner(resolved, &Node::NULL)["labels"].has(QUEUE_LABEL);
     // Git should hold no value to fight the autoscaler with, but Kueue counts this one.
@@ -32,7 +39,8 @@ pub fn spec(resolved: &Resolved<'_>, claims: &Claims, nulls: &mut Nulls, out: &m
     let workers = Node::list(own["workers"].or(own).at, workers.collect::<Vec<_>>());
 
     let options = if is_autoscaled {
-        let mut options = resolved.cluster["autoscaler"].filter(|key, value| key != "enabled" && !value.is_null());
+        let mut options = resolved.cluster["autoscaler"]
+            .filter(|key, value| key != "enabled" && !value.is_null());
         options.set("env", auth::with_listed_variable(&options["env"], resolved));
         options
     } else {
@@ -45,9 +53,16 @@ pub fn spec(resolved: &Resolved<'_>, claims: &Claims, nulls: &mut Nulls, out: &m
             ("autoscalerOptions", options.unless_empty()),
             (
                 "enableInTreeAutoscaling",
-                if is_autoscaled || resolved.conventions.enabled { autoscaling } else { Node::NULL },
+                if is_autoscaled || resolved.conventions.enabled {
+                    autoscaling
+                } else {
+                    Node::NULL
+                },
             ),
-            ("gcsFaultToleranceOptions", fault_tolerance(&resolved.cluster["gcsFaultTolerance"], out)),
+            (
+                "gcsFaultToleranceOptions",
+                fault_tolerance(&resolved.cluster["gcsFaultTolerance"], out),
+            ),
             ("headGroupSpec", head),
             ("rayVersion", ray_version(resolved, nulls)),
             ("workerGroupSpecs", workers),
@@ -61,9 +76,14 @@ pub fn spec(resolved: &Resolved<'_>, claims: &Claims, nulls: &mut Nulls, out: &m
 }
 
 fn require_images(resolved: &Resolved<'_>, out: &mut Faults) {
-    let lacking: Vec<&GroupSettings> = resolved.groups().filter(|group| group.values["image"].is_empty()).collect();
+    let lacking: Vec<&GroupSettings> = resolved
+        .groups()
+        .filter(|group| group.values["image"].is_empty())
+        .collect();
     if lacking.len() == resolved.groups().count()
-        && !lacking.iter().any(|group| out.is_misspelt(&group.values, "image"))
+        && !lacking
+            .iter()
+            .any(|group| out.is_misspelt(&group.values, "image"))
     {
         return out.missing(
             &rules::MISSING,
@@ -72,29 +92,64 @@ fn require_images(resolved: &Resolved<'_>, out: &mut Faults) {
             "`image` is required; there is no default image",
         );
     }
-    for group in lacking.into_iter().filter(|_| !out.is_misspelt(resolved.spec(), "image")).collect::<Vec<_>>() {
-        out.missing(&rules::MISSING, &group.values, "image", "this group gets no `image` from any level");
+    for group in lacking
+        .into_iter()
+        .filter(|_| !out.is_misspelt(resolved.spec(), "image"))
+        .collect::<Vec<_>>()
+    {
+        out.missing(
+            &rules::MISSING,
+            &group.values,
+            "image",
+            "this group gets no `image` from any level",
+        );
     }
 }
 
-fn worker_identity(name: &str, settings: &GroupSettings, states_replicas: bool, out: &mut Faults) -> Node {
+fn worker_identity(
+    name: &str,
+    settings: &GroupSettings,
+    states_replicas: bool,
+    out: &mut Faults,
+) -> Node {
     let (at, replicas) = (settings.values.at, &settings.values["replicas"]);
     let (minimum, maximum) = if replicas.is_map() {
         out.require(&rules::MISSING, replicas, "max");
-        (replicas.get("min").cloned().unwrap_or_else(|| replicas.derive(0)), replicas["max"].clone())
+        (
+            replicas
+                .get("min")
+                .cloned()
+                .unwrap_or_else(|| replicas.derive(0)),
+            replicas["max"].clone(),
+        )
     } else {
-        let count = replicas.present().cloned().unwrap_or_else(|| Node::new(at, 1));
+        let count = replicas
+            .present()
+            .cloned()
+            .unwrap_or_else(|| Node::new(at, 1));
         (count.clone(), count)
     };
-    let desired = if states_replicas { minimum.clone() } else { Node::NULL };
+    let desired = if states_replicas {
+        minimum.clone()
+    } else {
+        Node::NULL
+    };
     Node::map(
         at,
-        [("groupName", Node::new(at, name)), ("maxReplicas", maximum), ("minReplicas", minimum), ("replicas", desired)],
+        [
+            ("groupName", Node::new(at, name)),
+            ("maxReplicas", maximum),
+            ("minReplicas", minimum),
+            ("replicas", desired),
+        ],
     )
 }
 
 fn ray_version(resolved: &Resolved<'_>, nulls: &mut Nulls) -> Node {
-    let (stated, image) = (&resolved.cluster["rayVersion"], &resolved.head.values["image"]);
+    let (stated, image) = (
+        &resolved.cluster["rayVersion"],
+        &resolved.head.values["image"],
+    );
     let derived = ImageTag::of(image.text()).map(|tag| image.derive(tag.ray.to_string()));
     if stated.is_null() && stated.at.is_built_in() {
         return derived.unwrap_or_default();
@@ -112,15 +167,26 @@ fn fault_tolerance(settings: &Node, out: &mut Faults) -> Node {
     }
     out.require(&rules::MISSING, settings, "redisAddress");
     let mut credential = |field: &str| {
-        let Some(secret) = settings.get(field) else { return Node::NULL };
+        let Some(secret) = settings.get(field) else {
+            return Node::NULL;
+        };
         out.require(&rules::MISSING, secret, "name");
         out.require(&rules::MISSING, secret, "key");
-        Node::map(secret.at, [("valueFrom", Node::map(secret.at, [("secretKeyRef", secret.clone())]))])
+        Node::map(
+            secret.at,
+            [(
+                "valueFrom",
+                Node::map(secret.at, [("secretKeyRef", secret.clone())]),
+            )],
+        )
     };
     Node::map(
         settings.at,
         [
-            ("externalStorageNamespace", settings["externalStorageNamespace"].clone()),
+            (
+                "externalStorageNamespace",
+                settings["externalStorageNamespace"].clone(),
+            ),
             ("redisAddress", settings["redisAddress"].clone()),
             ("redisPassword", credential("redisPasswordSecret")),
             ("redisUsername", credential("redisUsernameSecret")),

@@ -22,21 +22,39 @@ pub struct Wrapped {
 /// The plainest form that survives the way to the cluster.
 pub fn wrap(text: &str) -> Wrapped {
     let text = text.trim();
-    let is_encoded =
-        text.contains(|c: char| matches!(c, '$' | '`' | '\\') || (c.is_control() && c != '\n')) || !text.contains(' ');
+    let is_encoded = text
+        .contains(|c: char| matches!(c, '$' | '`' | '\\') || (c.is_control() && c != '\n'))
+        || !text.contains(' ');
     if text.chars().all(|c| c == ' ' || shell::is_plain(c)) {
-        Wrapped { command: text.to_owned(), is_encoded: false }
+        Wrapped {
+            command: text.to_owned(),
+            is_encoded: false,
+        }
     } else if is_encoded {
-        Wrapped { command: [ENCODED.0, &BASE64_STANDARD.encode(text), ENCODED.1].concat(), is_encoded }
+        Wrapped {
+            command: [ENCODED.0, &BASE64_STANDARD.encode(text), ENCODED.1].concat(),
+            is_encoded,
+        }
     } else {
-        Wrapped { command: format!("bash -c {}", shell::quote(text)), is_encoded }
+        Wrapped {
+            command: format!("bash -c {}", shell::quote(text)),
+            is_encoded,
+        }
     }
 }
 
 /// The text that [`wrap`] turns into exactly this command, if there is one.
 pub fn unwrap(command: &str) -> Option<String> {
-    let encoded = command.strip_prefix(ENCODED.0).and_then(|rest| rest.strip_suffix(ENCODED.1));
-    let decoded = encoded.and_then(|encoded| String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?).ok());
-    let candidates = decoded.into_iter().chain(shell::read(command).words.pop()).chain([command.to_owned()]);
-    candidates.into_iter().find(|text| wrap(text).command == command)
+    let encoded = command
+        .strip_prefix(ENCODED.0)
+        .and_then(|rest| rest.strip_suffix(ENCODED.1));
+    let decoded =
+        encoded.and_then(|encoded| String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?).ok());
+    let candidates = decoded
+        .into_iter()
+        .chain(shell::read(command).words.pop())
+        .chain([command.to_owned()]);
+    candidates
+        .into_iter()
+        .find(|text| wrap(text).command == command)
 }

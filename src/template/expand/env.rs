@@ -18,7 +18,8 @@ pub fn build(env: &Node, out: &mut Faults) -> Node {
     let variables: Vec<(&str, &Node)> = env.fields().collect();
     let references = |index: usize| {
         let names = shell::kubernetes_references(variables[index].1.text());
-        let found = names.filter_map(|name| variables.binary_search_by_key(&name, |(name, _)| name).ok());
+        let found =
+            names.filter_map(|name| variables.binary_search_by_key(&name, |(name, _)| name).ok());
         found.filter(move |other| *other != index)
     };
     let mut states = vec![State::Waiting; variables.len()];
@@ -48,7 +49,10 @@ pub fn build(env: &Node, out: &mut Faults) -> Node {
                         value.at,
                         [
                             ("name", value.derive(name)),
-                            (if value.is_map() { "valueFrom" } else { "value" }, value.clone()),
+                            (
+                                if value.is_map() { "valueFrom" } else { "value" },
+                                value.clone(),
+                            ),
                         ],
                     ));
                     open.pop();

@@ -13,9 +13,17 @@ use crate::template::types::SHARED_WITH_RAY_JOB;
 use crate::template::{Mode, Resolved};
 use crate::yaml::Node;
 
-pub fn all(resolved: &Resolved<'_>, cluster: &Node, context: &Context, out: &mut Faults) -> Vec<Node> {
+pub fn all(
+    resolved: &Resolved<'_>,
+    cluster: &Node,
+    context: &Context,
+    out: &mut Faults,
+) -> Vec<Node> {
     let jobs = &resolved.spec()["jobs"];
-    let copies = jobs.fields().filter(|(_, job)| resolved.mode == Mode::Job || job["rerunOnChange"].is_true()).count();
+    let copies = jobs
+        .fields()
+        .filter(|(_, job)| resolved.mode == Mode::Job || job["rerunOnChange"].is_true())
+        .count();
     if copies > 1 && copies.saturating_mul(cluster.weight()) > limits::OUTPUT_BYTES {
         out.add(
             &LIMIT,
@@ -28,9 +36,19 @@ pub fn all(resolved: &Resolved<'_>, cluster: &Node, context: &Context, out: &mut
         return Vec::new();
     }
     let build = |(key, job)| {
-        Builder { resolved, cluster: Cluster { spec: cluster }, context, job, out: &mut *out }.objects(key)
+        Builder {
+            resolved,
+            cluster: Cluster { spec: cluster },
+            context,
+            job,
+            out: &mut *out,
+        }
+        .objects(key)
     };
-    jobs.fields().filter(|(_, job)| job.is_map()).flat_map(build).collect()
+    jobs.fields()
+        .filter(|(_, job)| job.is_map())
+        .flat_map(build)
+        .collect()
 }
 
 struct Builder<'a> {
@@ -49,7 +67,9 @@ impl Builder<'_> {
         let name = match key {
             "default" => own_name.clone(),
             // A fault of the template's name is reported there.
-            _ if !Syntax::ServiceName.allows(own_name.text()) => own_name.derive(format!("{}-{key}", own_name.text())),
+            _ if !Syntax::ServiceName.allows(own_name.text()) => {
+                own_name.derive(format!("{}-{key}", own_name.text()))
+            }
             _ => job.derive(format!("{}-{key}", own_name.text())),
         };
         let (config_map, files) = self.files(&name);
@@ -70,7 +90,10 @@ impl Builder<'_> {
         if self.resolved.mode == Mode::Cluster && !job.has("clusterName") {
             auth::check_selecting_job(Job { spec: &spec }, self.cluster, self.out);
         }
-        config_map.into_iter().chain([super::object(Kind::Job, job.at, metadata, spec)]).collect()
+        config_map
+            .into_iter()
+            .chain([super::object(Kind::Job, job.at, metadata, spec)])
+            .collect()
     }
 
     fn mode(&self) -> &str {
@@ -83,8 +106,16 @@ impl Builder<'_> {
 
     fn check(&mut self) {
         let job = self.job;
-        if job.get("entrypoint").is_none_or(|field| field.as_str().is_some_and(|text| text.trim().is_empty())) {
-            self.out.missing(&rules::MISSING, job, "entrypoint", "`entrypoint` is required");
+        if job
+            .get("entrypoint")
+            .is_none_or(|field| field.as_str().is_some_and(|text| text.trim().is_empty()))
+        {
+            self.out.missing(
+                &rules::MISSING,
+                job,
+                "entrypoint",
+                "`entrypoint` is required",
+            );
         }
         if matches!(self.mode(), "HTTPMode" | "SidecarMode") {
             for field in ["files", "filesFrom", "submitter"] {
@@ -103,15 +134,25 @@ impl Builder<'_> {
                 "this annotation is a host's or rayform's own, and could drop the job",
             );
         }
-        let directories = [job["files"].filled(), job.get("filesFrom"), job["runtimeEnv"].get("working_dir")];
+        let directories = [
+            job["files"].filled(),
+            job.get("filesFrom"),
+            job["runtimeEnv"].get("working_dir"),
+        ];
         self.out.forbid(
             &rules::JOB,
             directories.into_iter().flatten().nth(1),
             "the job already has a working directory",
         );
-        self.out.forbid(&rules::NO_EFFECT, job.get("files").filter(|files| files.is_empty()), "there are no files");
-        self.out.syntax(&rules::INVALID, &job["filesFrom"], Syntax::DnsSubdomain);
-        self.out.syntax(&rules::INVALID, &job["clusterName"], Syntax::ServiceName);
+        self.out.forbid(
+            &rules::NO_EFFECT,
+            job.get("files").filter(|files| files.is_empty()),
+            "there are no files",
+        );
+        self.out
+            .syntax(&rules::INVALID, &job["filesFrom"], Syntax::DnsSubdomain);
+        self.out
+            .syntax(&rules::INVALID, &job["clusterName"], Syntax::ServiceName);
         if self.mode() != "HTTPMode" && job.has("runtimeEnv") {
             expansions(&rules::RUNTIME_ENV, &job["runtimeEnv"], self.out);
         }
@@ -124,7 +165,10 @@ impl Builder<'_> {
         }
         let wrapped = entrypoint::wrap(written.text());
         if wrapped.is_encoded {
-            metadata.child_mut("annotations").set(annotations::ENTRYPOINT, written.derive(written.text().trim()));
+            metadata.child_mut("annotations").set(
+                annotations::ENTRYPOINT,
+                written.derive(written.text().trim()),
+            );
         }
         written.derive(wrapped.command)
     }
@@ -133,14 +177,22 @@ impl Builder<'_> {
     fn files(&mut self, job_name: &Node) -> (Option<Node>, Node) {
         let Some(files) = self.job["files"].filled() else {
             let name = &self.job["filesFrom"];
-            return (None, Node::map(name.at, [("name", name.clone())]).unless_empty());
+            return (
+                None,
+                Node::map(name.at, [("name", name.clone())]).unless_empty(),
+            );
         };
         let inline = files::inline(files, self.out);
-        let name = job_name.derive(format!("{}-files-{}", job_name.text(), files::short_hash(files)));
+        let name = job_name.derive(format!(
+            "{}-files-{}",
+            job_name.text(),
+            files::short_hash(files)
+        ));
         let mut metadata = metadata::of_dependant(self.resolved, &name);
         // The files must be synced no later than their job.
-        let timing = self.job["annotations"]
-            .filter(|key, _| key == "argocd.argoproj.io/sync-wave" || key == annotations::ARGO_HOOK);
+        let timing = self.job["annotations"].filter(|key, _| {
+            key == "argocd.argoproj.io/sync-wave" || key == annotations::ARGO_HOOK
+        });
         metadata::extend(&mut metadata, "annotations", &timing);
         let config_map = [
             ("apiVersion", files.derive("v1")),
@@ -148,7 +200,10 @@ impl Builder<'_> {
             ("kind", files.derive("ConfigMap")),
             ("metadata", metadata),
         ];
-        (Some(Node::map(files.at, config_map)), Node::map(files.at, [("items", inline.items), ("name", name)]))
+        (
+            Some(Node::map(files.at, config_map)),
+            Node::map(files.at, [("items", inline.items), ("name", name)]),
+        )
     }
 
     /// What `rerunOnChange` adds to the name. Changing what goes into it reruns people's jobs.
@@ -156,7 +211,11 @@ impl Builder<'_> {
         let (job, container) = (self.job, self.cluster.head().container());
         let mut files = job["files"].clone();
         if let Some(name) = job["filesFrom"].as_str() {
-            match self.context.config_maps.find("ConfigMap", name, self.resolved.template, None) {
+            match self
+                .context
+                .config_maps
+                .find("ConfigMap", name, self.resolved.template, None)
+            {
                 Ok(found) => {
                     files = Node::map(
                         job.at,
@@ -187,16 +246,24 @@ impl Builder<'_> {
 
     fn spec(&mut self, entrypoint: Node, files: &Node) -> Node {
         let job = self.job;
-        let mut spec = job.filter(|key, value| SHARED_WITH_RAY_JOB.contains(&key) && !value.is_null());
+        let mut spec =
+            job.filter(|key, value| SHARED_WITH_RAY_JOB.contains(&key) && !value.is_null());
         spec.set("entrypoint", entrypoint);
         if spec["ttlSecondsAfterFinished"].as_int() == Some(0) {
             spec.remove("ttlSecondsAfterFinished");
         }
-        let environment =
-            if files.is_null() { job["runtimeEnv"].clone() } else { files::as_working_dir(&job["runtimeEnv"], files) };
+        let environment = if files.is_null() {
+            job["runtimeEnv"].clone()
+        } else {
+            files::as_working_dir(&job["runtimeEnv"], files)
+        };
         spec.set(
             "runtimeEnvYAML",
-            environment.filled().filter(|environment| environment.is_map()).map(super::yaml_string).unwrap_or_default(),
+            environment
+                .filled()
+                .filter(|environment| environment.is_map())
+                .map(super::yaml_string)
+                .unwrap_or_default(),
         );
         if self.owns_cluster() {
             spec.set("rayClusterSpec", self.cluster.spec.clone());
@@ -205,7 +272,10 @@ impl Builder<'_> {
             }
         } else {
             let name = job["clusterName"].or(&self.resolved.template["metadata"]["name"]);
-            spec.set("clusterSelector", Node::map(name.at, [(CLUSTER_LABEL, name.clone())]));
+            spec.set(
+                "clusterSelector",
+                Node::map(name.at, [(CLUSTER_LABEL, name.clone())]),
+            );
         }
         if self.mode() == "K8sJobMode" {
             spec.set("submitterPodTemplate", self.submitter(files));
@@ -227,7 +297,13 @@ impl Builder<'_> {
             );
         }
         if has_image {
-            submitter::template(self.job, self.cluster.head(), files, self.resolved, self.out)
+            submitter::template(
+                self.job,
+                self.cluster.head(),
+                files,
+                self.resolved,
+                self.out,
+            )
         } else {
             Node::NULL
         }

@@ -42,16 +42,28 @@ pub struct Context {
 pub fn expand(root: &Node, context: &Context, out: &mut Faults) -> Vec<Node> {
     template::check_shape(root, &template::types::TEMPLATE, out);
     let mut nulls = Nulls::default();
-    let Some(resolved) = template::resolve(root, &context.profiles, &mut nulls, out) else { return Vec::new() };
+    let Some(resolved) = template::resolve(root, &context.profiles, &mut nulls, out) else {
+        return Vec::new();
+    };
     check_mode(&resolved, out);
     let cluster = cluster::spec(&resolved, &context.claims, &mut nulls, out);
     nulls.report(out);
 
     let name = &root["metadata"]["name"];
     let mut objects = match resolved.mode {
-        Mode::Cluster => vec![object(Kind::Cluster, root.at, metadata::of_cluster(&resolved), cluster.clone())],
+        Mode::Cluster => vec![object(
+            Kind::Cluster,
+            root.at,
+            metadata::of_cluster(&resolved),
+            cluster.clone(),
+        )],
         Mode::Service => {
-            vec![object(Kind::Service, root.at, metadata::of_owner(&resolved, name), service(&resolved, &cluster, out))]
+            vec![object(
+                Kind::Service,
+                root.at,
+                metadata::of_owner(&resolved, name),
+                service(&resolved, &cluster, out),
+            )]
         }
         Mode::Job => Vec::new(),
     };
@@ -65,14 +77,22 @@ fn check_mode(resolved: &Resolved<'_>, out: &mut Faults) {
     let spec = resolved.spec();
     match resolved.mode {
         Mode::Service => {
-            out.forbid(&rules::MODE, spec["jobs"].filled(), "`mode: Service` takes no jobs");
+            out.forbid(
+                &rules::MODE,
+                spec["jobs"].filled(),
+                "`mode: Service` takes no jobs",
+            );
             match spec.get("serve") {
                 Some(serve) => out.require(&rules::MISSING, serve, "config"),
                 None => out.missing(&rules::MODE, spec, "serve", "`mode: Service` needs `serve`"),
             }
         }
         mode => {
-            out.forbid(&rules::MODE, spec.get("serve"), "`serve` needs `mode: Service`");
+            out.forbid(
+                &rules::MODE,
+                spec.get("serve"),
+                "`serve` needs `mode: Service`",
+            );
             if mode == Mode::Job && spec["jobs"].is_empty() {
                 out.missing(&rules::MODE, spec, "jobs", "`mode: Job` needs a job");
             }
@@ -82,8 +102,16 @@ fn check_mode(resolved: &Resolved<'_>, out: &mut Faults) {
 
 fn service(resolved: &Resolved<'_>, cluster: &Node, out: &mut Faults) -> Node {
     let serve = &resolved.spec()["serve"];
-    let config = serve["config"].filled().map_or_else(|| Node::built_in(""), yaml_string);
-    let spec = Node::map(serve.at, [("rayClusterConfig", cluster.clone()), ("serveConfigV2", config)]);
+    let config = serve["config"]
+        .filled()
+        .map_or_else(|| Node::built_in(""), yaml_string);
+    let spec = Node::map(
+        serve.at,
+        [
+            ("rayClusterConfig", cluster.clone()),
+            ("serveConfigV2", config),
+        ],
+    );
     patches::kuberay(spec, serve.get("kuberay"), patches::SERVICE, out)
 }
 
@@ -91,8 +119,19 @@ fn object(kind: Kind, at: Origin, metadata: Node, spec: Node) -> Node {
     // This comes last: patches hold quantities too, and a job's name hashes its variables as they were written.
     let spec = respell_quantities(&spec, Type::Object(kind.schema()).child("spec")).unwrap_or(spec);
 
-    let (version, kind) = (Node::new(at, kuberay::API_VERSION), Node::new(at, kind.name()));
-    Node::map(at, [("apiVersion", version), ("kind", kind), ("metadata", metadata), ("spec", spec)])
+    let (version, kind) = (
+        Node::new(at, kuberay::API_VERSION),
+        Node::new(at, kind.name()),
+    );
+    Node::map(
+        at,
+        [
+            ("apiVersion", version),
+            ("kind", kind),
+            ("metadata", metadata),
+            ("spec", spec),
+        ],
+    )
 }
 
 /// Structured YAML as the string that KubeRay takes.

@@ -17,8 +17,14 @@ pub const CLUSTER: TypedFields = &[
     ("rayVersion", "rayVersion"),
     ("enableInTreeAutoscaling", "autoscaler.enabled"),
     ("autoscalerOptions", "autoscaler"),
-    ("gcsFaultToleranceOptions.redisAddress", "gcsFaultTolerance.redisAddress"),
-    ("gcsFaultToleranceOptions.externalStorageNamespace", "gcsFaultTolerance.externalStorageNamespace"),
+    (
+        "gcsFaultToleranceOptions.redisAddress",
+        "gcsFaultTolerance.redisAddress",
+    ),
+    (
+        "gcsFaultToleranceOptions.externalStorageNamespace",
+        "gcsFaultTolerance.externalStorageNamespace",
+    ),
 ];
 /// Those of a group's spec.
 pub const GROUP: TypedFields = &[
@@ -42,7 +48,10 @@ pub const JOB: TypedFields = &[
     ("backoffLimit", "backoffLimit"),
 ];
 /// Those of a RayService's spec.
-pub const SERVICE: TypedFields = &[("rayClusterConfig", "spec.kuberay"), ("serveConfigV2", "serve.config")];
+pub const SERVICE: TypedFields = &[
+    ("rayClusterConfig", "spec.kuberay"),
+    ("serveConfigV2", "serve.config"),
+];
 /// Those of the Ray container.
 pub const CONTAINER: TypedFields = &[
     ("image", "image"),
@@ -89,7 +98,11 @@ fn refuse(patch: &Node, typed: TypedFields, out: &mut Faults) {
         let (depth, node) = path.follow(patch);
         let wipes_parent = depth > 0 && (node.is_null() || node.has(patch::DIRECTIVE));
         if depth == path.0.len() || wipes_parent {
-            out.add(&rules::TYPED_FIELD, node, format!("a patch cannot set this; use `{field}`"));
+            out.add(
+                &rules::TYPED_FIELD,
+                node,
+                format!("a patch cannot set this; use `{field}`"),
+            );
         }
     }
 }
@@ -101,10 +114,13 @@ pub(super) fn kuberay<'a>(
     typed: TypedFields,
     out: &mut Faults,
 ) -> Node {
-    patches.into_iter().filter(|patch| patch.is_map()).fold(spec, |spec, patch| {
-        refuse(patch, typed, out);
-        patch::merge(&spec, &without_typed(patch, typed))
-    })
+    patches
+        .into_iter()
+        .filter(|patch| patch.is_map())
+        .fold(spec, |spec, patch| {
+            refuse(patch, typed, out);
+            patch::merge(&spec, &without_typed(patch, typed))
+        })
 }
 
 /// Reports what a group's `container` and `pod` patches may not hold.
@@ -126,16 +142,27 @@ pub(super) fn refuse_typed_pod_fields(pod: &Node, patches: &[(&str, Node)], out:
 
 /// Applies `container` and `pod` patches in order. The main container stays first.
 pub(super) fn pod(mut pod: Node, patches: &[(&str, Node)], out: &mut Faults) -> Node {
-    for (kind, patch) in patches.iter().filter(|(kind, patch)| *kind != "kuberay" && patch.is_map()) {
+    for (kind, patch) in patches
+        .iter()
+        .filter(|(kind, patch)| *kind != "kuberay" && patch.is_map())
+    {
         let main = pod["containers"][0].clone();
         if let Some(directive) = patch.get(patch::DIRECTIVE) {
-            out.add(&rules::INVALID, directive, format!("a patch cannot replace or delete the whole {kind}"));
+            out.add(
+                &rules::INVALID,
+                directive,
+                format!("a patch cannot replace or delete the whole {kind}"),
+            );
         } else if *kind == "container" {
-            pod.child_mut("containers").items_mut()[0] = patch::strategic(&main, patch, &CONTAINER_TYPE);
+            pod.child_mut("containers").items_mut()[0] =
+                patch::strategic(&main, patch, &CONTAINER_TYPE);
         } else {
             pod = patch::strategic(&pod, patch, &POD_TYPE);
             let containers = pod.child_mut("containers").items_mut();
-            match containers.iter().position(|container| container["name"] == main["name"]) {
+            match containers
+                .iter()
+                .position(|container| container["name"] == main["name"])
+            {
                 Some(index) => containers[..=index].rotate_right(1),
                 None => {
                     out.add(

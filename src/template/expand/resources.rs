@@ -36,10 +36,17 @@ pub fn requirements(settings: &Node, resolved: &Resolved<'_>, out: &mut Faults) 
             .copied()
             .chain([("cpu", &settings["cpu"])])
             .map(|(name, size)| (name, as_quantity(part_of(size, part))));
-        Node::map(settings.at, plain.chain([("memory", memory(part_of(&settings["memory"], part), out))]))
-            .unless_empty()
+        Node::map(
+            settings.at,
+            plain.chain([("memory", memory(part_of(&settings["memory"], part), out))]),
+        )
+        .unless_empty()
     };
-    Node::map(settings.at, [("limits", side("limit")), ("requests", side("request"))]).unless_empty()
+    Node::map(
+        settings.at,
+        [("limits", side("limit")), ("requests", side("request"))],
+    )
+    .unless_empty()
 }
 
 fn part_of<'a>(size: &'a Node, part: &str) -> &'a Node {
@@ -55,37 +62,57 @@ fn as_quantity(amount: &Node) -> Node {
 }
 
 fn memory(size: &Node, out: &mut Faults) -> Node {
-    let Some(amount) = Quantity::of(size).filter(|amount| !amount.is_negative()) else { return as_quantity(size) };
-    let unit = size.text().trim_start_matches(|c: char| c.is_ascii_digit() || "+.".contains(c));
+    let Some(amount) = Quantity::of(size).filter(|amount| !amount.is_negative()) else {
+        return as_quantity(size);
+    };
+    let unit = size
+        .text()
+        .trim_start_matches(|c: char| c.is_ascii_digit() || "+.".contains(c));
     match unit {
         "" if amount < Quantity::whole(1024) => return size.derive(format!("{}G", amount.plain())),
-        "" => out.add(&rules::MEMORY_UNIT, size, format!("{} needs a unit", amount.plain())),
-        "m" | "u" | "n" => {
-            out.add(&rules::MEMORY_UNIT, size, format!("{} is {} bytes", code(size.text()), amount.plain()))
-        }
+        "" => out.add(
+            &rules::MEMORY_UNIT,
+            size,
+            format!("{} needs a unit", amount.plain()),
+        ),
+        "m" | "u" | "n" => out.add(
+            &rules::MEMORY_UNIT,
+            size,
+            format!("{} is {} bytes", code(size.text()), amount.plain()),
+        ),
         _ => {}
     }
     size.clone()
 }
 
-fn check_accelerators(resources: &[(&str, &Node)], settings: &Node, resolved: &Resolved<'_>, out: &mut Faults) {
+fn check_accelerators(
+    resources: &[(&str, &Node)],
+    settings: &Node,
+    resolved: &Resolved<'_>,
+    out: &mut Faults,
+) {
     let mut has_accelerator = false;
-    for (name, amount) in resources
-        .iter()
-        .filter(|(_, amount)| Quantity::of(part_of(amount, "limit")).is_some_and(|amount| !amount.is_zero()))
-    {
+    for (name, amount) in resources.iter().filter(|(_, amount)| {
+        Quantity::of(part_of(amount, "limit")).is_some_and(|amount| !amount.is_zero())
+    }) {
         let ray_name = mapped_name(&resolved.cluster["resourceMapping"], name);
-        let is_stated = settings["rayStartParams"].has("num-gpus") || !settings["rayResources"].is_empty();
+        let is_stated =
+            settings["rayStartParams"].has("num-gpus") || !settings["rayResources"].is_empty();
         if ray_name.is_none() && !is_stated {
             report_unseen(name, amount, out);
         }
-        has_accelerator |=
-            looks_like_accelerator(name) || matches!(ray_name, Some("GPU" | "TPU" | "NPU" | "HPU" | "neuron_cores"));
+        has_accelerator |= looks_like_accelerator(name)
+            || matches!(
+                ray_name,
+                Some("GPU" | "TPU" | "NPU" | "HPU" | "neuron_cores")
+            );
     }
     for field in ["cpu", "memory"] {
         if has_accelerator
             && resolved.conventions.enabled
-            && settings[field].filled().is_none_or(|size| size.at.is_built_in())
+            && settings[field]
+                .filled()
+                .is_none_or(|size| size.at.is_built_in())
         {
             let group = Node::empty_map(settings.at);
             out.missing(

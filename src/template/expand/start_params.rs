@@ -12,7 +12,9 @@ use crate::yaml::{self, Node, to_json};
 
 /// The Ray resource that a Kubernetes resource counts as.
 pub fn mapped_name<'a>(mapping: &'a Node, resource: &str) -> Option<&'a str> {
-    mapping[resource].as_str().or(resource.starts_with("nvidia.com/mig-").then_some("GPU"))
+    mapping[resource]
+        .as_str()
+        .or(resource.starts_with("nvidia.com/mig-").then_some("GPU"))
 }
 
 pub(super) fn build(
@@ -23,7 +25,12 @@ pub(super) fn build(
     nulls: &mut Nulls,
     out: &mut Faults,
 ) -> Node {
-    let mut params = derived(&settings.values, resources, &resolved.cluster["resourceMapping"], out);
+    let mut params = derived(
+        &settings.values,
+        resources,
+        &resolved.cluster["resourceMapping"],
+        out,
+    );
     for (flag, null) in settings.removed_params.entries() {
         nulls.note(null, !params.remove(flag).is_null());
     }
@@ -32,9 +39,11 @@ pub(super) fn build(
     }
     for (flag, value) in settings.values["rayStartParams"].fields() {
         match flag {
-            "resources" => {
-                out.add(&rules::TYPED_FIELD, value, "set Ray's custom resources with the group's `rayResources`")
-            }
+            "resources" => out.add(
+                &rules::TYPED_FIELD,
+                value,
+                "set Ray's custom resources with the group's `rayResources`",
+            ),
             _ => params.set(flag, value.derive(word(value, out))),
         }
     }
@@ -43,34 +52,59 @@ pub(super) fn build(
 
 fn derived(settings: &Node, resources: &Node, mapping: &Node, out: &mut Faults) -> Node {
     let cpu = resources["limits"]["cpu"].or(&resources["requests"]["cpu"]);
-    let cpus = Quantity::of(cpu).map(|amount| if amount.is_zero() { 0 } else { amount.truncated().max(1) });
+    let cpus = Quantity::of(cpu).map(|amount| {
+        if amount.is_zero() {
+            0
+        } else {
+            amount.truncated().max(1)
+        }
+    });
     let mut sums: BTreeMap<&str, (Quantity, &Node)> = BTreeMap::new();
     for (resource, amount) in resources["limits"].fields() {
-        if let Some(name) = mapped_name(mapping, resource).filter(|name| !matches!(*name, "CPU" | "memory")) {
+        if let Some(name) =
+            mapped_name(mapping, resource).filter(|name| !matches!(*name, "CPU" | "memory"))
+        {
             let sum = sums.entry(name).or_insert((Quantity::default(), amount));
-            sum.0 = sum.0.plus(Quantity::of(amount).filter(|amount| !amount.is_negative()).unwrap_or_default());
+            sum.0 = sum.0.plus(
+                Quantity::of(amount)
+                    .filter(|amount| !amount.is_negative())
+                    .unwrap_or_default(),
+            );
         }
     }
-    let gpus = sums
-        .remove("GPU")
-        .map_or_else(|| Node::built_in("0"), |(sum, field)| field.derive(sum.truncated().to_string()));
+    let gpus = sums.remove("GPU").map_or_else(
+        || Node::built_in("0"),
+        |(sum, field)| field.derive(sum.truncated().to_string()),
+    );
     let as_number = |sum: Quantity| yaml::resolve(&sum.plain());
-    let mut custom: Vec<(&str, Node)> =
-        sums.into_iter().map(|(name, (sum, field))| (name, field.derive(as_number(sum)))).collect();
+    let mut custom: Vec<(&str, Node)> = sums
+        .into_iter()
+        .map(|(name, (sum, field))| (name, field.derive(as_number(sum))))
+        .collect();
     custom.extend(
         settings["rayResources"]
             .fields()
             .filter(|(name, amount)| is_custom_resource(name, amount, out))
             .map(|(name, amount)| (name, amount.clone())),
     );
-    let custom = match custom.last().map(|(_, amount)| settings["rayResources"].or(amount).at) {
-        Some(at) => Node::new(at, escape_dollars(&shell::quote(&to_json(&Node::map(at, custom))))),
+    let custom = match custom
+        .last()
+        .map(|(_, amount)| settings["rayResources"].or(amount).at)
+    {
+        Some(at) => Node::new(
+            at,
+            escape_dollars(&shell::quote(&to_json(&Node::map(at, custom)))),
+        ),
         None => Node::NULL,
     };
     Node::map(
         settings.at,
         [
-            ("num-cpus", cpus.map(|count| cpu.derive(count.to_string())).unwrap_or_default()),
+            (
+                "num-cpus",
+                cpus.map(|count| cpu.derive(count.to_string()))
+                    .unwrap_or_default(),
+            ),
             ("num-gpus", gpus),
             ("resources", custom),
         ],
@@ -101,7 +135,11 @@ fn is_custom_resource(name: &str, amount: &Node, out: &mut Faults) -> bool {
         }
         _ => return amount.as_number().is_some(),
     };
-    out.add(&rules::TYPED_FIELD, amount, format!("set {} with the start param `{param}`", code(name)));
+    out.add(
+        &rules::TYPED_FIELD,
+        amount,
+        format!("set {} with the start param `{param}`", code(name)),
+    );
     false
 }
 
@@ -117,12 +155,23 @@ fn word(value: &Node, out: &mut Faults) -> String {
             escaped.extend(["$$", rest]);
             continue;
         }
-        let name = part.strip_prefix('(').and_then(|rest| rest.split_once(')')).map(|(name, _)| name);
+        let name = part
+            .strip_prefix('(')
+            .and_then(|rest| rest.split_once(')'))
+            .map(|(name, _)| name);
         let is_reference = name.is_some_and(|name| {
-            !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
+            !name.is_empty()
+                && name
+                    .chars()
+                    .all(|c| c.is_ascii_alphanumeric() || "_.-".contains(c))
         });
-        if !is_reference && part.starts_with(|c: char| c.is_ascii_alphabetic() || "_{(".contains(c)) {
-            out.add(&rules::START_PARAM, value, "shell variables and commands are not expanded here; `$(NAME)` is");
+        if !is_reference && part.starts_with(|c: char| c.is_ascii_alphabetic() || "_{(".contains(c))
+        {
+            out.add(
+                &rules::START_PARAM,
+                value,
+                "shell variables and commands are not expanded here; `$(NAME)` is",
+            );
         }
         escaped.push_str(if is_reference { "$" } else { "$$" });
         escaped.push_str(part);

@@ -14,47 +14,97 @@ pub fn default_submitter(head: Group<'_>) -> Node {
     let container = [
         ("image", head.container()["image"].clone()),
         ("name", Node::built_in(SUBMITTER)),
-        ("resources", Conventions::always("submitterResources").clone()),
+        (
+            "resources",
+            Conventions::always("submitterResources").clone(),
+        ),
     ];
-    let pod = [("containers", Node::list(at, [Node::map(at, container)])), ("restartPolicy", Node::built_in("Never"))];
+    let pod = [
+        ("containers", Node::list(at, [Node::map(at, container)])),
+        ("restartPolicy", Node::built_in("Never")),
+    ];
     Node::map(at, [("spec", Node::map(at, pod))])
 }
 
 /// `files` is the ConfigMap source of the job's files, or null.
-pub fn template(job: &Node, head: Group<'_>, files: &Node, resolved: &Resolved<'_>, out: &mut Faults) -> Node {
+pub fn template(
+    job: &Node,
+    head: Group<'_>,
+    files: &Node,
+    resolved: &Resolved<'_>,
+    out: &mut Faults,
+) -> Node {
     let own = &job["submitter"];
     let at = own.or(job).at;
     let inherit = |from: &Node, fields: &[&'static str]| {
-        fields.iter().map(|field| (*field, from[*field].clone())).collect::<Vec<_>>()
+        fields
+            .iter()
+            .map(|field| (*field, from[*field].clone()))
+            .collect::<Vec<_>>()
     };
     let ca_volumes = &resolved.conventions.get("trustedCA")["volumes"];
     let ca_entries = |list: &Node| {
-        list.items().iter().filter(|entry| ca_volumes.has(entry["name"].text())).cloned().collect::<Vec<_>>()
+        list.items()
+            .iter()
+            .filter(|entry| ca_volumes.has(entry["name"].text()))
+            .cloned()
+            .collect::<Vec<_>>()
     };
-    let (mut volumes, mut mounts) = (ca_entries(&head.pod()["volumes"]), ca_entries(&head.container()["volumeMounts"]));
+    let (mut volumes, mut mounts) = (
+        ca_entries(&head.pod()["volumes"]),
+        ca_entries(&head.container()["volumeMounts"]),
+    );
 
-    let mut container = inherit(head.container(), &["image", "imagePullPolicy", "securityContext"]);
+    let mut container = inherit(
+        head.container(),
+        &["image", "imagePullPolicy", "securityContext"],
+    );
     if !files.is_null() {
-        let (name, directory) = (Node::built_in(FILES_VOLUME), Node::built_in(files::DIRECTORY));
-        volumes.insert(0, Node::map(files.at, [("configMap", files.clone()), ("name", name.clone())]));
-        mounts.insert(0, Node::map(files.at, [("mountPath", directory.clone()), ("name", name)]));
+        let (name, directory) = (
+            Node::built_in(FILES_VOLUME),
+            Node::built_in(files::DIRECTORY),
+        );
+        volumes.insert(
+            0,
+            Node::map(
+                files.at,
+                [("configMap", files.clone()), ("name", name.clone())],
+            ),
+        );
+        mounts.insert(
+            0,
+            Node::map(files.at, [("mountPath", directory.clone()), ("name", name)]),
+        );
         container.push(("workingDir", directory));
     }
     container.extend([
         ("env", auth::with_listed_variable(&Node::NULL, resolved)),
         ("name", Node::built_in(SUBMITTER)),
-        ("resources", Conventions::always("submitterResources").clone()),
+        (
+            "resources",
+            Conventions::always("submitterResources").clone(),
+        ),
         ("volumeMounts", Node::list(at, mounts).unless_empty()),
     ]);
     let mut pod = inherit(
         head.pod(),
-        &["imagePullSecrets", "serviceAccountName", "nodeSelector", "tolerations", "securityContext"],
+        &[
+            "imagePullSecrets",
+            "serviceAccountName",
+            "nodeSelector",
+            "tolerations",
+            "securityContext",
+        ],
     );
     pod.extend([
         ("containers", Node::list(at, [Node::map(at, container)])),
         ("restartPolicy", Node::built_in("Never")),
         ("volumes", Node::list(at, volumes).unless_empty()),
     ]);
-    let pod = patches::pod(Node::map(at, pod), &["container", "pod"].map(|kind| (kind, own[kind].clone())), out);
+    let pod = patches::pod(
+        Node::map(at, pod),
+        &["container", "pod"].map(|kind| (kind, own[kind].clone())),
+        out,
+    );
     Node::map(at, [("metadata", metadata::of_pod(own)), ("spec", pod)])
 }

@@ -13,8 +13,14 @@ pub fn build(settings: &Node, conventions: Conventions, out: &mut Faults) -> (No
         node
     };
     let (mut volumes, mut mounts) = (Vec::new(), Vec::new());
-    for (name, entry) in settings.fields().filter(|(_, entry)| entry.is_map() && !entry.at.is_built_in()) {
-        let (source, mount) = (entry.filter(|key, _| !is_mount_field(key)), entry.filter(|key, _| is_mount_field(key)));
+    for (name, entry) in settings
+        .fields()
+        .filter(|(_, entry)| entry.is_map() && !entry.at.is_built_in())
+    {
+        let (source, mount) = (
+            entry.filter(|key, _| !is_mount_field(key)),
+            entry.filter(|key, _| is_mount_field(key)),
+        );
         if source.is_empty() {
             out.add(
                 &rules::MISSING,
@@ -27,20 +33,36 @@ pub fn build(settings: &Node, conventions: Conventions, out: &mut Faults) -> (No
             mounts.push(named(name, mount));
         } else if !out.is_misspelt(entry, "mountPath") {
             mount.fields().for_each(|(_, option)| {
-                out.add(&rules::NO_EFFECT, option, "the volume has no `mountPath`, so it is not mounted")
+                out.add(
+                    &rules::NO_EFFECT,
+                    option,
+                    "the volume has no `mountPath`, so it is not mounted",
+                )
             });
         }
     }
     let own_mounts = mounts.len();
     for mount in conventions.get("trustedCAMounts").items() {
         let name = mount["name"].text();
-        let Some(entry) = settings.get(name) else { continue };
-        if entry.at.is_built_in() && volumes.last().is_none_or(|last| last["name"].text() != name) {
+        let Some(entry) = settings.get(name) else {
+            continue;
+        };
+        if entry.at.is_built_in()
+            && volumes
+                .last()
+                .is_none_or(|last| last["name"].text() != name)
+        {
             volumes.push(named(name, entry.clone()));
         }
-        if !mounts[..own_mounts].iter().any(|own| own["mountPath"] == mount["mountPath"]) {
+        if !mounts[..own_mounts]
+            .iter()
+            .any(|own| own["mountPath"] == mount["mountPath"])
+        {
             mounts.push(mount.clone());
         }
     }
-    (Node::list(settings.at, volumes).unless_empty(), Node::list(settings.at, mounts).unless_empty())
+    (
+        Node::list(settings.at, volumes).unless_empty(),
+        Node::list(settings.at, mounts).unless_empty(),
+    )
 }

@@ -8,8 +8,11 @@ use crate::model::kuberay::{Cluster, Group, Kind, RayObject};
 use crate::yaml::{Node, Path, Step};
 
 /// The annotations of a RayCluster from which the operator builds pods.
-const POD_ANNOTATIONS: [&str; 3] =
-    ["ray.io/ft-enabled", "ray.io/external-storage-namespace", "ray.io/overwrite-container-cmd"];
+const POD_ANNOTATIONS: [&str; 3] = [
+    "ray.io/ft-enabled",
+    "ray.io/external-storage-namespace",
+    "ray.io/overwrite-container-cmd",
+];
 
 /// What happens to a live object, the gravest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
@@ -81,25 +84,42 @@ impl Effect {
 /// Whether the operator compares a hash of the object's cluster spec.
 pub fn is_hashed(object: RayObject<'_>) -> bool {
     object.kind == Kind::Service
-        || (object.kind == Kind::Cluster && object.spec()["upgradeStrategy"]["type"].text() == "Recreate")
+        || (object.kind == Kind::Cluster
+            && object.spec()["upgradeStrategy"]["type"].text() == "Recreate")
 }
 
 /// An absent `rayStartParams` and an empty one mean the same, but a RayService hashes them differently.
 pub fn start_params_appearing(new: RayObject<'_>, old_root: &Node) -> Vec<FieldChange> {
-    let Some((before, after)) =
-        RayObject { root: old_root, ..new }.cluster().zip(new.cluster()).filter(|_| new.kind == Kind::Service)
-    else {
+    let Some((before, after)) = RayObject {
+        root: old_root,
+        ..new
+    }
+    .cluster()
+    .zip(new.cluster())
+    .filter(|_| new.kind == Kind::Service) else {
         return Vec::new();
     };
-    let pairs = before.groups().zip(after.groups()).filter(|(old, new)| old.name() == new.name());
-    let differing =
-        pairs.filter(|(old, new)| old.params().is_empty() && new.params().is_empty() && old.params() != new.params());
+    let pairs = before
+        .groups()
+        .zip(after.groups())
+        .filter(|(old, new)| old.name() == new.name());
+    let differing = pairs.filter(|(old, new)| {
+        old.params().is_empty() && new.params().is_empty() && old.params() != new.params()
+    });
     let change = |(old, group): (Group<'_>, Group<'_>)| {
-        let keys = |keys: &[&str]| keys.iter().map(|key| Step::Key((*key).into())).collect::<Vec<_>>();
+        let keys = |keys: &[&str]| {
+            keys.iter()
+                .map(|key| Step::Key((*key).into()))
+                .collect::<Vec<_>>()
+        };
         let place = if group.is_head {
             keys(&["headGroupSpec"])
         } else {
-            [keys(&["workerGroupSpecs"]), vec![Step::Named(group.name().into())]].concat()
+            [
+                keys(&["workerGroupSpecs"]),
+                vec![Step::Named(group.name().into())],
+            ]
+            .concat()
         };
         let shown = |of: Group<'_>| of.params().present().map(|_| "{}".to_owned());
         FieldChange {
@@ -113,16 +133,28 @@ pub fn start_params_appearing(new: RayObject<'_>, old_root: &Node) -> Vec<FieldC
 
 /// The effects of the changed fields, on normalized objects.
 pub fn of(old: RayObject<'_>, new: RayObject<'_>, fields: &[FieldChange]) -> Vec<Effect> {
-    if fields.iter().any(|field| field.old.is_some() && is_immutable(field)) {
+    if fields
+        .iter()
+        .any(|field| field.old.is_some() && is_immutable(field))
+    {
         return vec![Effect::Refused];
     }
-    let paths: Vec<Vec<&str>> = fields.iter().map(|field| field.path.keys().collect()).collect();
+    let paths: Vec<Vec<&str>> = fields
+        .iter()
+        .map(|field| field.path.keys().collect())
+        .collect();
     let within = |prefix: &'static [&'static str]| {
-        paths.iter().filter_map(|path| path.strip_prefix(prefix)).collect::<Vec<&[&str]>>()
+        paths
+            .iter()
+            .filter_map(|path| path.strip_prefix(prefix))
+            .collect::<Vec<&[&str]>>()
     };
     let (in_spec, in_cluster) = (within(&["spec"]), within(new.cluster_path()));
     let mut effects = BTreeSet::new();
-    match (old.spec()["suspend"].is_true(), new.spec()["suspend"].is_true()) {
+    match (
+        old.spec()["suspend"].is_true(),
+        new.spec()["suspend"].is_true(),
+    ) {
         (false, true) => return vec![Effect::Suspended],
         (true, false) => return vec![Effect::Resumed],
         (true, true) => return vec![Effect::Updated],
@@ -138,23 +170,41 @@ pub fn of(old: RayObject<'_>, new: RayObject<'_>, fields: &[FieldChange]) -> Vec
             if restarts {
                 effects.insert(Effect::PodsRestarted);
             } else {
-                effects.extend(in_cluster.iter().filter_map(|path| in_place(before, after, path)));
-                let reaches_pods = |path: &&[&str]| path.iter().any(|key| POD_ANNOTATIONS.contains(key));
                 effects.extend(
-                    within(&["metadata", "annotations"]).iter().any(reaches_pods).then_some(Effect::NewPodsOnly),
+                    in_cluster
+                        .iter()
+                        .filter_map(|path| in_place(before, after, path)),
+                );
+                let reaches_pods =
+                    |path: &&[&str]| path.iter().any(|key| POD_ANNOTATIONS.contains(key));
+                effects.extend(
+                    within(&["metadata", "annotations"])
+                        .iter()
+                        .any(reaches_pods)
+                        .then_some(Effect::NewPodsOnly),
                 );
             }
         }
-        (Kind::Service, Some((before, after))) => service(new, before, after, &in_spec, &in_cluster, &mut effects),
+        (Kind::Service, Some((before, after))) => {
+            service(new, before, after, &in_spec, &in_cluster, &mut effects)
+        }
         _ => {}
     }
-    if effects.is_empty() { vec![Effect::Updated] } else { effects.into_iter().collect() }
+    if effects.is_empty() {
+        vec![Effect::Updated]
+    } else {
+        effects.into_iter().collect()
+    }
 }
 
 /// Whether the CRD lets the field be added, but not changed.
 fn is_immutable(field: &FieldChange) -> bool {
     let keys: Vec<&str> = field.path.keys().collect();
-    field.new.is_some() && matches!(keys[..], ["spec", .., "managedBy"] | [.., "gcsFaultToleranceOptions", "backend"])
+    field.new.is_some()
+        && matches!(
+            keys[..],
+            ["spec", .., "managedBy"] | [.., "gcsFaultToleranceOptions", "backend"]
+        )
 }
 
 /// Whether a field of a cluster's spec counts in the operator's hash.
@@ -162,15 +212,34 @@ fn is_in_hash(path: &[&str]) -> bool {
     !matches!(
         path,
         ["upgradeStrategy", ..]
-            | ["workerGroupSpecs", _, "replicas" | "minReplicas" | "maxReplicas" | "scaleStrategy", ..]
-            | ["workerGroupSpecs", _, "template", "spec", "tolerations" | "schedulingGates", ..]
-            | ["headGroupSpec", "template", "spec", "tolerations" | "schedulingGates", ..]
+            | [
+                "workerGroupSpecs",
+                _,
+                "replicas" | "minReplicas" | "maxReplicas" | "scaleStrategy",
+                ..
+            ]
+            | [
+                "workerGroupSpecs",
+                _,
+                "template",
+                "spec",
+                "tolerations" | "schedulingGates",
+                ..
+            ]
+            | [
+                "headGroupSpec",
+                "template",
+                "spec",
+                "tolerations" | "schedulingGates",
+                ..
+            ]
     )
 }
 
 /// What follows from the groups' sizes.
 fn scaling(old: Cluster<'_>, new: Cluster<'_>, restarts: bool, effects: &mut BTreeSet<Effect>) {
-    let mut before: HashMap<&str, Group<'_>> = old.workers().map(|group| (group.name(), group)).collect();
+    let mut before: HashMap<&str, Group<'_>> =
+        old.workers().map(|group| (group.name(), group)).collect();
     let size = |group: Group<'_>| Scale::ALL.map(|scale| totals::pods(group, scale));
     for group in new.workers() {
         let [min, desired, max] = before.remove(group.name()).map_or([Some(0); 3], size);
@@ -183,17 +252,37 @@ fn scaling(old: Cluster<'_>, new: Cluster<'_>, restarts: bool, effects: &mut BTr
             effects.insert(Effect::RangeChanged);
         }
     }
-    let running = if old.is_autoscaled() { Scale::Maximum } else { Scale::Desired };
-    if before.values().any(|group| totals::pods(*group, running) != Some(0)) {
-        effects.insert(if restarts { Effect::Scaled } else { Effect::PodsOrphaned });
+    let running = if old.is_autoscaled() {
+        Scale::Maximum
+    } else {
+        Scale::Desired
+    };
+    if before
+        .values()
+        .any(|group| totals::pods(*group, running) != Some(0))
+    {
+        effects.insert(if restarts {
+            Effect::Scaled
+        } else {
+            Effect::PodsOrphaned
+        });
     }
 }
 
 /// What a changed field of its spec does to a cluster that keeps running.
 fn in_place(old: Cluster<'_>, new: Cluster<'_>, path: &[&str]) -> Option<Effect> {
     match path {
-        ["workerGroupSpecs", _, "template" | "rayStartParams" | "labels" | "resources" | "numOfHosts", ..]
-        | ["headGroupSpec", "template" | "rayStartParams" | "labels" | "resources", ..] => Some(Effect::NewPodsOnly),
+        [
+            "workerGroupSpecs",
+            _,
+            "template" | "rayStartParams" | "labels" | "resources" | "numOfHosts",
+            ..,
+        ]
+        | [
+            "headGroupSpec",
+            "template" | "rayStartParams" | "labels" | "resources",
+            ..,
+        ] => Some(Effect::NewPodsOnly),
         ["headGroupSpec", "serviceType" | "headService", ..] | ["headServiceAnnotations", ..] => {
             Some(Effect::NotApplied)
         }
@@ -201,9 +290,11 @@ fn in_place(old: Cluster<'_>, new: Cluster<'_>, path: &[&str]) -> Option<Effect>
         ["autoscalerOptions", "idleTimeoutSeconds" | "upscalingMode"] => None,
         ["autoscalerOptions", ..] if !new.is_autoscaled() => None,
         ["enableInTreeAutoscaling"] if old.is_autoscaled() == new.is_autoscaled() => None,
-        ["workerGroupSpecs" | "headGroupSpec" | "upgradeStrategy" | "networkPolicy" | "managedBy" | "suspend", ..] => {
-            None
-        }
+        [
+            "workerGroupSpecs" | "headGroupSpec" | "upgradeStrategy" | "networkPolicy"
+            | "managedBy" | "suspend",
+            ..,
+        ] => None,
         _ => Some(Effect::NewPodsOnly),
     }
 }
@@ -217,9 +308,14 @@ fn service(
     effects: &mut BTreeSet<Effect>,
 ) {
     let keeps_groups = old.workers().count() <= new.workers().count()
-        && old.workers().zip(new.workers()).all(|(old, new)| old.name() == new.name());
+        && old
+            .workers()
+            .zip(new.workers())
+            .all(|(old, new)| old.name() == new.name());
     let is_appended = |path: &[&str]| keeps_groups && matches!(path, ["workerGroupSpecs", _]);
-    let needs_new_cluster = changed.iter().any(|path| is_in_hash(path) && !is_appended(path) && *path != ["suspend"]);
+    let needs_new_cluster = changed
+        .iter()
+        .any(|path| is_in_hash(path) && !is_appended(path) && *path != ["suspend"]);
     if needs_new_cluster && object.spec()["upgradeStrategy"]["type"].text() != "None" {
         effects.insert(Effect::ClusterReplaced);
         return;
@@ -231,7 +327,10 @@ fn service(
     } else if !changed.is_empty() {
         effects.insert(Effect::NotApplied);
     }
-    if in_spec.iter().any(|path| path.starts_with(&["serveConfigV2"])) {
+    if in_spec
+        .iter()
+        .any(|path| path.starts_with(&["serveConfigV2"]))
+    {
         effects.insert(Effect::ServeUpdated);
     }
 }

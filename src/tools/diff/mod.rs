@@ -32,16 +32,27 @@ const SERVER_METADATA: [&str; 8] = [
     "deletionTimestamp",
     "deletionGracePeriodSeconds",
 ];
-const SERVER_ANNOTATIONS: [&str; 2] =
-    ["kubectl.kubernetes.io/last-applied-configuration", "argocd.argoproj.io/tracking-id"];
+const SERVER_ANNOTATIONS: [&str; 2] = [
+    "kubectl.kubernetes.io/last-applied-configuration",
+    "argocd.argoproj.io/tracking-id",
+];
 
 /// An object without its status and whatever else comes from having been in a cluster.
 pub fn as_written(root: &Node) -> Node {
-    let mut root = annotations::without(root, |key| SERVER_ANNOTATIONS.contains(&key) || key == annotations::TEMPLATE);
+    let mut root = annotations::without(root, |key| {
+        SERVER_ANNOTATIONS.contains(&key) || key == annotations::TEMPLATE
+    });
     root.remove("status");
     let mut metadata = root["metadata"].filter(|key, _| !SERVER_METADATA.contains(&key));
-    let finalizers = metadata["finalizers"].items().iter().filter(|name| !name.text().starts_with("ray.io/")).cloned();
-    metadata.set("finalizers", Node::list(metadata.at, finalizers.collect::<Vec<_>>()).unless_empty());
+    let finalizers = metadata["finalizers"]
+        .items()
+        .iter()
+        .filter(|name| !name.text().starts_with("ray.io/"))
+        .cloned();
+    metadata.set(
+        "finalizers",
+        Node::list(metadata.at, finalizers.collect::<Vec<_>>()).unless_empty(),
+    );
     root.set("metadata", metadata);
     root
 }
@@ -50,10 +61,13 @@ pub fn as_written(root: &Node) -> Node {
 fn with_default_submitter(root: &Node, other: &Node) -> Node {
     const FIELD: &str = "submitterPodTemplate";
     let mut filled = root.clone();
-    if let Some(object) = RayObject::of(root).filter(|object| !object.spec().has(FIELD) && other["spec"].has(FIELD))
+    if let Some(object) =
+        RayObject::of(root).filter(|object| !object.spec().has(FIELD) && other["spec"].has(FIELD))
         && let Some(cluster) = object.owned_cluster()
     {
-        filled.child_mut("spec").set(FIELD, expand::default_submitter(cluster.head()));
+        filled
+            .child_mut("spec")
+            .set(FIELD, expand::default_submitter(cluster.head()));
     }
     filled
 }
@@ -77,18 +91,38 @@ impl Change {
     }
 
     /// Compares two versions of an object; null stands for none.
-    pub fn between(old: &Node, new: &Node, [old_claims, new_claims]: &[Claims; 2]) -> Option<Change> {
+    pub fn between(
+        old: &Node,
+        new: &Node,
+        [old_claims, new_claims]: &[Claims; 2],
+    ) -> Option<Change> {
         if old == new {
             return None;
         }
-        let (resource, usage) = (Resource::of(new.or(old)), (Span::of(old, old_claims), Span::of(new, new_claims)));
+        let (resource, usage) = (
+            Resource::of(new.or(old)),
+            (Span::of(old, old_claims), Span::of(new, new_claims)),
+        );
         if old.is_null() || new.is_null() {
-            let effect = if old.is_null() { Effect::Created } else { Effect::Deleted };
-            return Some(Change { resource, effects: vec![effect], fields: Vec::new(), usage });
+            let effect = if old.is_null() {
+                Effect::Created
+            } else {
+                Effect::Deleted
+            };
+            return Some(Change {
+                resource,
+                effects: vec![effect],
+                fields: Vec::new(),
+                usage,
+            });
         }
         let object = RayObject::of(new).filter(|_| RayObject::of(old).is_some());
         let ty = object.map_or(Type::Any, RayObject::ty);
-        let spelling = if object.is_some_and(effects::is_hashed) { Spelling::Go } else { Spelling::Amount };
+        let spelling = if object.is_some_and(effects::is_hashed) {
+            Spelling::Go
+        } else {
+            Spelling::Amount
+        };
         let [before, after] = [old, new].map(as_written);
         let [before, after] = [(&before, &after), (&after, &before)]
             .map(|(root, other)| normalize(&with_default_submitter(root, other), &ty, spelling));
@@ -96,11 +130,26 @@ impl Change {
         let effects = match object {
             Some(object) => {
                 fields.extend(effects::start_params_appearing(object, old));
-                effects::of(RayObject { root: &before, ..object }, RayObject { root: &after, ..object }, &fields)
+                effects::of(
+                    RayObject {
+                        root: &before,
+                        ..object
+                    },
+                    RayObject {
+                        root: &after,
+                        ..object
+                    },
+                    &fields,
+                )
             }
             None => vec![Effect::Updated],
         };
-        (!fields.is_empty()).then_some(Change { resource, effects, fields, usage })
+        (!fields.is_empty()).then_some(Change {
+            resource,
+            effects,
+            fields,
+            usage,
+        })
     }
 }
 
@@ -121,8 +170,10 @@ impl Diff {
                 let resource = Resource::of(root);
                 let generated = root["metadata"]["generateName"].text();
                 // Objects with a generated name can only be paired by their order.
-                let occurrence =
-                    *occurrences.entry((resource.clone(), generated)).and_modify(|count| *count += 1).or_insert(0);
+                let occurrence = *occurrences
+                    .entry((resource.clone(), generated))
+                    .and_modify(|count| *count += 1)
+                    .or_insert(0);
                 pairs
                     .entry((
                         resource.namespace.clone(),
@@ -136,13 +187,25 @@ impl Diff {
             }
         }
         let pairs: Vec<[Node; 2]> = pairs.into_values().collect();
-        let claims = [old, new]
-            .map(|objects| Claims::new(objects.iter().filter(|root| devices::is_in_group(root)).cloned(), ""));
+        let claims = [old, new].map(|objects| {
+            Claims::new(
+                objects
+                    .iter()
+                    .filter(|root| devices::is_in_group(root))
+                    .cloned(),
+                "",
+            )
+        });
         let changes: Vec<Change> =
-            parallel::map(&pairs, |[old, new]| Change::between(old, new, &claims)).into_iter().flatten().collect();
+            parallel::map(&pairs, |[old, new]| Change::between(old, new, &claims))
+                .into_iter()
+                .flatten()
+                .collect();
         let total = |objects: &[Node], claims: &Claims| {
             let mut sum = Span::default();
-            parallel::map(objects, |root| Span::of(root, claims)).iter().for_each(|span| sum.add(span));
+            parallel::map(objects, |root| Span::of(root, claims))
+                .iter()
+                .for_each(|span| sum.add(span));
             sum
         };
         Diff {

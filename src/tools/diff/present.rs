@@ -25,15 +25,24 @@ impl FieldChange {
 impl Change {
     /// The effects in words.
     pub fn effects_in_words(&self) -> String {
-        self.effects.iter().map(|effect| effect.words()).collect::<Vec<_>>().join("; ")
+        self.effects
+            .iter()
+            .map(|effect| effect.words())
+            .collect::<Vec<_>>()
+            .join("; ")
     }
 }
 
 /// The pods and resources that differ, each with its figures before and after.
 fn usage_changes((old, new): &(Span, Span)) -> Vec<[String; 3]> {
-    let pods = (old.pods() != new.pods()).then(|| ["pods".to_owned(), cell(old.pods()), cell(new.pods())]);
-    let changed = Span::resource_names([old, new]).into_iter().filter(|name| old.amounts(name) != new.amounts(name));
-    pods.into_iter().chain(changed.map(|name| [name.clone(), old.cell(&name), new.cell(&name)])).collect()
+    let pods =
+        (old.pods() != new.pods()).then(|| ["pods".to_owned(), cell(old.pods()), cell(new.pods())]);
+    let changed = Span::resource_names([old, new])
+        .into_iter()
+        .filter(|name| old.amounts(name) != new.amounts(name));
+    pods.into_iter()
+        .chain(changed.map(|name| [name.clone(), old.cell(&name), new.cell(&name)]))
+        .collect()
 }
 
 fn usage_json((old, new): &(Span, Span)) -> Value {
@@ -54,22 +63,38 @@ impl Diff {
             let usage = usage_changes(&change.usage)
                 .into_iter()
                 .map(|[name, old, new]| printable(&format!("= {name}: {old} -> {new}")));
-            let lines: String =
-                change.fields.iter().map(FieldChange::line).chain(usage).map(|line| format!("  {line}\n")).collect();
-            format!("{}: {}\n{lines}", change.resource, change.effects_in_words())
+            let lines: String = change
+                .fields
+                .iter()
+                .map(FieldChange::line)
+                .chain(usage)
+                .map(|line| format!("  {line}\n"))
+                .collect();
+            format!(
+                "{}: {}\n{lines}",
+                change.resource,
+                change.effects_in_words()
+            )
         };
-        let sections: Vec<String> =
-            self.changes.iter().map(section).chain(self.totals().map(|table| table.text(""))).collect();
-        if sections.is_empty() { NOTHING.to_owned() } else { sections.join("\n") }
+        let sections: Vec<String> = self
+            .changes
+            .iter()
+            .map(section)
+            .chain(self.totals().map(|table| table.text("")))
+            .collect();
+        if sections.is_empty() {
+            NOTHING.to_owned()
+        } else {
+            sections.join("\n")
+        }
     }
 
     /// The diff for programs.
     pub fn json(&self) -> Value {
         let change = |change: &Change| {
-            let fields = change
-                .fields
-                .iter()
-                .map(|field| json!({"path": field.path.to_string(), "old": field.old, "new": field.new}));
+            let fields = change.fields.iter().map(
+                |field| json!({"path": field.path.to_string(), "old": field.old, "new": field.new}),
+            );
             json!({"resource": change.resource, "effects": change.effects, "fields": fields.collect::<Vec<_>>(), "usage": usage_json(&change.usage)})
         };
         json!({"changes": self.changes.iter().map(change).collect::<Vec<_>>(), "usage": usage_json(&self.usage)})
@@ -89,9 +114,15 @@ impl Diff {
                 .into_iter()
                 .map(|[name, old, new]| format!("{name} {old} to {new}"))
                 .collect();
-            let row = [change.resource.to_string(), change.effects_in_words().replace(';', ","), usage.join(", ")];
+            let row = [
+                change.resource.to_string(),
+                change.effects_in_words().replace(';', ","),
+                usage.join(", "),
+            ];
             size += row.iter().map(|cell| cell.len() + 8).sum::<usize>();
-            (size < COMMENT_BYTES * 3 / 4).then(|| table.push(row)).is_some()
+            (size < COMMENT_BYTES * 3 / 4)
+                .then(|| table.push(row))
+                .is_some()
         });
         let unlisted = changes.len() - listed.count();
         let disruptive = changes.iter().filter(|change| change.restarts()).count();
@@ -105,9 +136,15 @@ impl Diff {
         }
         page.extend(self.totals().map(|table| format!("\n{}", table.markdown())));
         for change in changes.iter().filter(|change| !change.fields.is_empty()) {
-            let lines: String =
-                change.fields.iter().map(|field| format!("- {}\n", markdown_code(&field.line()))).collect();
-            let section = format!("\n#### {}\n\n{lines}", markdown_text(&change.resource.to_string()));
+            let lines: String = change
+                .fields
+                .iter()
+                .map(|field| format!("- {}\n", markdown_code(&field.line())))
+                .collect();
+            let section = format!(
+                "\n#### {}\n\n{lines}",
+                markdown_text(&change.resource.to_string())
+            );
             if page.len() + section.len() > COMMENT_BYTES {
                 return page + "\nThe remaining fields do not fit in a comment.\n";
             }

@@ -18,8 +18,14 @@ pub fn draft(job: Job<'_>, metadata: &mut Node, spec: &mut Node) -> Result<(), S
     }
     let mut settings = job.spec.filter(|key, _| SHARED_WITH_RAY_JOB.contains(&key));
     settings.set("entrypoint", entrypoint(job)?);
-    settings.set("runtimeEnv", embedded_yaml(&job.spec["runtimeEnvYAML"])?.unless_empty());
-    settings.set("clusterName", job.spec["clusterSelector"][CLUSTER_LABEL].clone());
+    settings.set(
+        "runtimeEnv",
+        embedded_yaml(&job.spec["runtimeEnvYAML"])?.unless_empty(),
+    );
+    settings.set(
+        "clusterName",
+        job.spec["clusterSelector"][CLUSTER_LABEL].clone(),
+    );
     take(metadata, "annotations", annotations::ENTRYPOINT);
 
     let submitter = &job.spec["submitterPodTemplate"];
@@ -27,7 +33,10 @@ pub fn draft(job: Job<'_>, metadata: &mut Node, spec: &mut Node) -> Result<(), S
         let image = submitter["spec"]["containers"][0]["image"].clone();
         let parts = [
             ("podLabels", submitter["metadata"]["labels"].clone()),
-            ("podAnnotations", submitter["metadata"]["annotations"].clone()),
+            (
+                "podAnnotations",
+                submitter["metadata"]["annotations"].clone(),
+            ),
         ];
         settings.set("submitter", Node::map(submitter.at, parts).unless_empty());
         if job.selects_cluster() {
@@ -48,7 +57,10 @@ pub fn uses_submitters_shell(job: Job<'_>) -> bool {
 
 /// A template runs its whole entrypoint on the cluster, so one that may need the submitter's variables stays out.
 fn entrypoint(job: Job<'_>) -> Result<Node, String> {
-    let (field, submitter) = (&job.spec["entrypoint"], &job.spec["submitterPodTemplate"]["spec"]["containers"][0]);
+    let (field, submitter) = (
+        &job.spec["entrypoint"],
+        &job.spec["submitterPodTemplate"]["spec"]["containers"][0],
+    );
     if job.mode() == "HTTPMode" {
         return Ok(field.clone());
     }
@@ -58,10 +70,16 @@ fn entrypoint(job: Job<'_>) -> Result<Node, String> {
     }
     let reading = shell::read(text);
     if reading.expands && (submitter.has("env") || submitter.has("envFrom")) {
-        return Err("its entrypoint may use the submitter's variables, which the cluster lacks".to_owned());
+        return Err(
+            "its entrypoint may use the submitter's variables, which the cluster lacks".to_owned(),
+        );
     }
     // Line continuations and needless quotes would only make the template wrap it.
     let is_plain = |word: &String| !word.is_empty() && word.chars().all(shell::is_plain);
     let is_words = reading.operator.is_none() && reading.words.iter().all(is_plain);
-    Ok(if is_words { field.derive(reading.words.join(" ")) } else { field.derive(text) })
+    Ok(if is_words {
+        field.derive(reading.words.join(" "))
+    } else {
+        field.derive(text)
+    })
 }

@@ -39,13 +39,26 @@ pub struct Imported {
 pub fn all(input: &Input, settings: &Settings) -> Imported {
     // A template takes its object's name, which only one template of a namespace can have.
     let mut namesakes = HashMap::new();
-    let (templates, objects): (Vec<&Item>, Vec<&Item>) =
-        input.items.iter().filter(|item| item.is_checked()).partition(|item| item.is_for_rayform());
-    for item in templates.into_iter().filter(|item| item.resource.kind == template::TEMPLATE).chain(objects) {
-        namesakes.entry(item.resource.qualified_name()).or_insert(item);
+    let (templates, objects): (Vec<&Item>, Vec<&Item>) = input
+        .items
+        .iter()
+        .filter(|item| item.is_checked())
+        .partition(|item| item.is_for_rayform());
+    for item in templates
+        .into_iter()
+        .filter(|item| item.resource.kind == template::TEMPLATE)
+        .chain(objects)
+    {
+        namesakes
+            .entry(item.resource.qualified_name())
+            .or_insert(item);
     }
     let context = pipeline::context(input, settings);
-    let checking = rules::Context { target: pipeline::target(input, settings), settings, claims: &context.claims };
+    let checking = rules::Context {
+        target: pipeline::target(input, settings),
+        settings,
+        claims: &context.claims,
+    };
     let one = |item: &Item| {
         let unchanged = || item.document(&input.sources).into_owned();
         if item.resource.group() != kuberay::GROUP {
@@ -56,14 +69,26 @@ pub fn all(input: &Input, settings: &Settings) -> Imported {
             .filter(|first| first.at != item.at && !item.resource.name.is_empty());
         match namesake.map_or_else(
             || import(item, input, &context, &checking),
-            |first| Err(format!("its template would have the name of the one for {}", first.resource)),
+            |first| {
+                Err(format!(
+                    "its template would have the name of the one for {}",
+                    first.resource
+                ))
+            },
         ) {
             Ok((template, note)) => (template_text(&template), note),
-            Err(reason) => (unchanged(), format!("{}: left unchanged: {reason}\n", item.resource)),
+            Err(reason) => (
+                unchanged(),
+                format!("{}: left unchanged: {reason}\n", item.resource),
+            ),
         }
     };
-    let (documents, notes): (Vec<String>, Vec<String>) = parallel::map(&input.items, one).into_iter().unzip();
-    Imported { documents, notes: notes.concat() }
+    let (documents, notes): (Vec<String>, Vec<String>) =
+        parallel::map(&input.items, one).into_iter().unzip();
+    Imported {
+        documents,
+        notes: notes.concat(),
+    }
 }
 
 fn import(
@@ -78,7 +103,10 @@ fn import(
     let mut faults = Faults::default();
     rules::input::report(&parsed.problems, &mut faults);
     let known = errors(&root, faults, checking);
-    if let Some(error) = known.iter().find(|error| matches!(error.rule.group(), "input" | "schema")) {
+    if let Some(error) = known
+        .iter()
+        .find(|error| matches!(error.rule.group(), "input" | "schema"))
+    {
         return Err(notes::describe(error, &root));
     }
 
@@ -86,13 +114,24 @@ fn import(
         let template = template_of(object, fidelity, context)?;
         let rendered = render(&template, context)?;
         let is_new = |error: &&Fault| known.iter().all(|old| old.rule.id != error.rule.id);
-        match errors(&rendered, Faults::default(), checking).iter().find(is_new) {
-            Some(error) => Err(format!("its template would fail: {}", notes::describe(error, &rendered))),
-            None => Ok((template, Change::between(&root, &rendered, &Default::default()))),
+        match errors(&rendered, Faults::default(), checking)
+            .iter()
+            .find(is_new)
+        {
+            Some(error) => Err(format!(
+                "its template would fail: {}",
+                notes::describe(error, &rendered)
+            )),
+            None => Ok((
+                template,
+                Change::between(&root, &rendered, &Default::default()),
+            )),
         }
     };
     // A longer template is worth it only if it spares the cluster a restart.
-    let exact = diff::is_hashed(object).then(|| attempt(Fidelity::Exact).ok()).flatten();
+    let exact = diff::is_hashed(object)
+        .then(|| attempt(Fidelity::Exact).ok())
+        .flatten();
     let harmless = exact.filter(|(_, change)| !change.as_ref().is_some_and(Change::restarts));
     let (template, change) = harmless.map_or_else(|| attempt(Fidelity::Compact), Ok)?;
     Ok((template, notes::of(object, change)))
@@ -104,7 +143,9 @@ fn importable<'a>(item: &Item, root: &'a Node) -> Result<RayObject<'a>, &'static
         Some(object) if object.metadata()["name"].is_empty() => {
             Err("a template needs a fixed name, which `generateName` does not give")
         }
-        Some(object) if !object.metadata()["ownerReferences"].is_empty() => Err("it belongs to another object"),
+        Some(object) if !object.metadata()["ownerReferences"].is_empty() => {
+            Err("it belongs to another object")
+        }
         Some(_) if item.marks().is_local_config => Err("it is local config"),
         Some(_) if !item.marks().template.is_empty() => Err("it was rendered from a template"),
         Some(object) => Ok(object),
@@ -113,16 +154,30 @@ fn importable<'a>(item: &Item, root: &'a Node) -> Result<RayObject<'a>, &'static
 
 fn errors(root: &Node, mut faults: Faults, checking: &rules::Context<'_>) -> Vec<Fault> {
     rules::check(root, root.weight(), checking, &mut faults);
-    faults.take().into_iter().filter(|fault| fault.severity == Severity::Error).collect()
+    faults
+        .take()
+        .into_iter()
+        .filter(|fault| fault.severity == Severity::Error)
+        .collect()
 }
 
-fn template_of(original: RayObject<'_>, fidelity: Fidelity, context: &Context) -> Result<Node, String> {
+fn template_of(
+    original: RayObject<'_>,
+    fidelity: Fidelity,
+    context: &Context,
+) -> Result<Node, String> {
     let normal = |root: &Node| normalize(root, &original.ty(), Spelling::AsWritten);
-    let goal = RayObject { root: &normal(original.root), ..original };
+    let goal = RayObject {
+        root: &normal(original.root),
+        ..original
+    };
     let mut template = draft(goal)?;
     // A patch can uncover what the next must correct.
     for _ in 0..2 {
-        let rendered = RayObject { root: &normal(&render(&template, context)?), ..original };
+        let rendered = RayObject {
+            root: &normal(&render(&template, context)?),
+            ..original
+        };
         refine::close_gaps(template.child_mut("spec"), rendered, goal, fidelity);
     }
     if fidelity == Fidelity::Exact && original.kind == Kind::Service {
@@ -133,9 +188,12 @@ fn template_of(original: RayObject<'_>, fidelity: Fidelity, context: &Context) -
 }
 
 fn draft(object: RayObject<'_>) -> Result<Node, String> {
-    let mut metadata = object
-        .metadata()
-        .filter(|key, _| matches!(key, "name" | "namespace" | "labels" | "annotations" | "finalizers"));
+    let mut metadata = object.metadata().filter(|key, _| {
+        matches!(
+            key,
+            "name" | "namespace" | "labels" | "annotations" | "finalizers"
+        )
+    });
     let mut spec = match object.owned_cluster() {
         Some(cluster) => cluster::draft(object, cluster, &mut metadata)?,
         None => Node::empty_map(object.root.at),
@@ -145,13 +203,23 @@ fn draft(object: RayObject<'_>) -> Result<Node, String> {
         None if object.kind == Kind::Service => {
             let config = yaml::embedded_yaml(&object.spec()["serveConfigV2"])?;
             spec.set("mode", Node::built_in("Service"));
-            spec.child_mut("serve").set("config", config.filled().ok_or("it has no Serve config")?.clone());
+            spec.child_mut("serve").set(
+                "config",
+                config.filled().ok_or("it has no Serve config")?.clone(),
+            );
         }
         None => {}
     }
-    let identity =
-        [("apiVersion", Node::built_in(template::API_VERSION)), ("kind", Node::built_in(template::TEMPLATE))];
-    Ok(Node::map(object.root.at, identity.into_iter().chain([("metadata", metadata), ("spec", spec)])))
+    let identity = [
+        ("apiVersion", Node::built_in(template::API_VERSION)),
+        ("kind", Node::built_in(template::TEMPLATE)),
+    ];
+    Ok(Node::map(
+        object.root.at,
+        identity
+            .into_iter()
+            .chain([("metadata", metadata), ("spec", spec)]),
+    ))
 }
 
 /// The one object that a template stands for. It is read back from text first, so that each node has an origin of its own.
@@ -159,9 +227,18 @@ fn render(template: &Node, context: &Context) -> Result<Node, String> {
     let reread = yaml::parse(&to_yaml(template), 0).map_err(|error| error.message)?;
     let mut faults = Faults::default();
     let mut objects = expand::expand(&reread.root, context, &mut faults);
-    match faults.take().into_iter().find(|fault| fault.rule.is_mandatory()) {
-        Some(fault) => Err(format!("a template cannot express it: {}", notes::describe(&fault, &reread.root))),
-        None => objects.pop().ok_or_else(|| "a template cannot express it".to_owned()),
+    match faults
+        .take()
+        .into_iter()
+        .find(|fault| fault.rule.is_mandatory())
+    {
+        Some(fault) => Err(format!(
+            "a template cannot express it: {}",
+            notes::describe(&fault, &reread.root)
+        )),
+        None => objects
+            .pop()
+            .ok_or_else(|| "a template cannot express it".to_owned()),
     }
 }
 
@@ -173,12 +250,18 @@ fn template_text(template: &Node) -> String {
         let position = |object: &Object| object.fields().position(|field| field.name == key);
         let declared = match parent {
             "spec" => position(&types::TEMPLATE_SPEC),
-            "env" | "workers" | "volumes" | "labels" | "annotations" | "rayStartParams" => return 0,
+            "env" | "workers" | "volumes" | "labels" | "annotations" | "rayStartParams" => {
+                return 0;
+            }
             _ => position(&types::JOB)
                 .filter(|_| key != "kuberay")
                 .or(position(&types::WORKER_GROUP).map(|index| index + 20)),
         };
-        FIRST.split(' ').position(|first| first == key).or(declared.map(|index| index + 100)).unwrap_or(usize::MAX)
+        FIRST
+            .split(' ')
+            .position(|first| first == key)
+            .or(declared.map(|index| index + 100))
+            .unwrap_or(usize::MAX)
     }
     let mut text = String::new();
     write_ordered(&mut text, template, rank);

@@ -12,10 +12,20 @@ const NO_EFFECT: &str = "this has no effect";
 
 pub fn of(original: RayObject<'_>, change: Option<Change>) -> String {
     let resource = Resource::of(original.root);
-    let Some(change) = change else { return format!("{resource}: no difference\n") };
-    let verdict = if change.restarts() { "RESTARTS PODS" } else { "restarts nothing" };
+    let Some(change) = change else {
+        return format!("{resource}: no difference\n");
+    };
+    let verdict = if change.restarts() {
+        "RESTARTS PODS"
+    } else {
+        "restarts nothing"
+    };
     let mut note = format!("{resource}: {verdict} ({})\n", change.effects_in_words());
-    let mut fields: Vec<_> = change.fields.iter().map(|field| (reason(field, original), field.line())).collect();
+    let mut fields: Vec<_> = change
+        .fields
+        .iter()
+        .map(|field| (reason(field, original), field.line()))
+        .collect();
     fields.sort_by_key(|(reason, _)| *reason);
     for alike in fields.chunk_by(|one, other| one.0 == other.0) {
         note += &format!("  {}:\n", alike[0].0);
@@ -35,7 +45,9 @@ pub fn describe(fault: &Fault, root: &Node) -> String {
     });
 
     let mut masker = Masker::new(&[]);
-    let message = fields.iter().fold(fault.message.clone(), |message, field| masker.mask(root, field, &message).1);
+    let message = fields.iter().fold(fault.message.clone(), |message, field| {
+        masker.mask(root, field, &message).1
+    });
     format!("{message} [{}]", fault.rule.id)
 }
 
@@ -50,8 +62,12 @@ fn reason(field: &FieldChange, original: RayObject<'_>) -> &'static str {
         }
         [.., "rayStartParams", _]
         | [.., "headGroupSpec", "resources", _]
-        | [.., "workerGroupSpecs", _, "resources", _] => "a template states Ray's resources as start params",
-        [.., "minReplicas" | "maxReplicas"] => "without autoscaling, a template has one count and no bounds",
+        | [.., "workerGroupSpecs", _, "resources", _] => {
+            "a template states Ray's resources as start params"
+        }
+        [.., "minReplicas" | "maxReplicas"] => {
+            "without autoscaling, a template has one count and no bounds"
+        }
         [.., "workerGroupSpecs", _, "replicas"] => {
             "a template starts an autoscaled group at its minimum, and keeps any group within its bounds"
         }
@@ -59,7 +75,9 @@ fn reason(field: &FieldChange, original: RayObject<'_>) -> &'static str {
         [.., "resources", "requests", _] if !keys.contains(&"autoscalerOptions") => {
             "a template requests as much as its limit, for all but CPU and memory"
         }
-        ["apiVersion"] => "a template emits the current version, which is the same object to the API server",
+        ["apiVersion"] => {
+            "a template emits the current version, which is the same object to the API server"
+        }
         ["metadata", "labels", cluster::SDK_LABEL] => NO_EFFECT,
         _ if keys.contains(&"autoscalerOptions") && field.new.is_none() => NO_EFFECT,
         ["spec", "submitterPodTemplate", ..] => "a template's submitter takes after the head",

@@ -28,7 +28,10 @@ fn with_span(mut entry: Value, span: &Span) -> Value {
 
 fn cluster(cluster: &ClusterSummary) -> Value {
     let groups = cluster.groups.iter().map(|group| {
-        with_span(json!({"name": group.name, "hosts": group.hosts, "replicas": by_scale(group.replicas)}), &group.span)
+        with_span(
+            json!({"name": group.name, "hosts": group.hosts, "replicas": by_scale(group.replicas)}),
+            &group.span,
+        )
     });
     let service = cluster.addresses.as_ref().map(|addresses| {
         json!({"name": addresses.service, "fqdn": addresses.domain_name, "dashboard": addresses.dashboard, "client": addresses.client})

@@ -21,7 +21,10 @@ impl Span {
     /// The usage of the cluster that an object owns; nothing for any other object.
     pub fn of(root: &Node, claims: &Claims) -> Span {
         let mut span = Span::default();
-        for (group, claimed) in RayObject::of(root).into_iter().flat_map(|object| totals::devices(object, claims)) {
+        for (group, claimed) in RayObject::of(root)
+            .into_iter()
+            .flat_map(|object| totals::devices(object, claims))
+        {
             span.add(&Span::of_group(group, &claimed));
         }
         span
@@ -33,13 +36,20 @@ impl Span {
 
     /// Adds another span.
     pub fn add(&mut self, other: &Span) {
-        self.0.iter_mut().zip(&other.0).for_each(|(own, other)| own.add(other));
+        self.0
+            .iter_mut()
+            .zip(&other.0)
+            .for_each(|(own, other)| own.add(other));
     }
 
     /// The resources that some of these spans use: CPU and memory first, then the others by name.
     pub fn resource_names<'a>(spans: impl IntoIterator<Item = &'a Span>) -> Vec<String> {
-        let mut names: Vec<&str> =
-            spans.into_iter().flat_map(|span| &span.0).flat_map(Usage::names).map(|name| name.as_str()).collect();
+        let mut names: Vec<&str> = spans
+            .into_iter()
+            .flat_map(|span| &span.0)
+            .flat_map(Usage::names)
+            .map(|name| name.as_str())
+            .collect();
         names.sort_by_key(|name| (*name != "cpu", *name != "memory", *name));
         names.dedup();
         names.into_iter().map(str::to_owned).collect()
@@ -47,29 +57,44 @@ impl Span {
 
     /// A resource's amounts, `None` where there is no bound.
     pub fn amounts(&self, name: &str) -> [Option<String>; 3] {
-        self.0.each_ref().map(|usage| usage.amount(name).map(|amount| exact(name, amount)))
+        self.0
+            .each_ref()
+            .map(|usage| usage.amount(name).map(|amount| exact(name, amount)))
     }
 
     /// A resource's amounts as a cell for people.
     pub fn cell(&self, name: &str) -> String {
-        cell(self.0.each_ref().map(|usage| usage.amount(name).map(|amount| readable(name, amount))))
+        cell(
+            self.0
+                .each_ref()
+                .map(|usage| usage.amount(name).map(|amount| readable(name, amount))),
+        )
     }
 
     /// The numbers of pods, `None` where there is no bound.
     pub fn pods(&self) -> [Option<i64>; 3] {
-        self.0.each_ref().map(|usage| usage.unbounded.is_none().then_some(usage.pods))
+        self.0
+            .each_ref()
+            .map(|usage| usage.unbounded.is_none().then_some(usage.pods))
     }
 }
 
 /// An exact amount: bytes with a unit, counts without.
 fn exact(name: &str, amount: Quantity) -> String {
-    if is_bytes(name) { amount.shortest() } else { amount.plain() }
+    if is_bytes(name) {
+        amount.shortest()
+    } else {
+        amount.plain()
+    }
 }
 
 /// A sum of `G` and `Gi` has no short exact form, so it is rounded and marked.
 fn readable(name: &str, amount: Quantity) -> String {
     const MOST_DIGITS: usize = 6;
-    let (text, mebibytes) = (exact(name, amount), amount.truncated() as f64 / f64::from(1 << 20));
+    let (text, mebibytes) = (
+        exact(name, amount),
+        amount.truncated() as f64 / f64::from(1 << 20),
+    );
     if !is_bytes(name) || text.chars().filter(char::is_ascii_digit).count() <= MOST_DIGITS {
         text
     } else if mebibytes < 1024.0 {
@@ -81,8 +106,13 @@ fn readable(name: &str, amount: Quantity) -> String {
 
 /// Three values as one cell: a single one if they are equal.
 pub fn cell(values: [Option<impl ToString>; 3]) -> String {
-    let values = values.map(|value| value.map_or("unbounded".to_owned(), |value| value.to_string()));
-    if values.iter().all(|value| *value == values[0]) { values[0].clone() } else { values.join(" / ") }
+    let values =
+        values.map(|value| value.map_or("unbounded".to_owned(), |value| value.to_string()));
+    if values.iter().all(|value| *value == values[0]) {
+        values[0].clone()
+    } else {
+        values.join(" / ")
+    }
 }
 
 struct GroupSummary {
@@ -135,7 +165,10 @@ impl ClusterSummary {
             let domain_name = format!("{service}.{}.svc.{domain}", namespace(&resource));
             let ports = cluster.service_ports();
             let address = |scheme: &str, name: &str| {
-                ports.iter().find(|port| port.0 == name).map(|port| format!("{scheme}://{domain_name}:{}", port.1))
+                ports
+                    .iter()
+                    .find(|port| port.0 == name)
+                    .map(|port| format!("{scheme}://{domain_name}:{}", port.1))
             };
             Addresses {
                 dashboard: address("http", "dashboard"),
@@ -146,12 +179,24 @@ impl ClusterSummary {
         });
         let queue = object.queue().map(|queue| queue.text().to_owned());
         let is_suspended = object.spec()["suspend"].is_true() || cluster.spec["suspend"].is_true();
-        Some(ClusterSummary { resource, queue, is_suspended, groups, span, uncounted_claims, addresses })
+        Some(ClusterSummary {
+            resource,
+            queue,
+            is_suspended,
+            groups,
+            span,
+            uncounted_claims,
+            addresses,
+        })
     }
 }
 
 fn namespace(resource: &Resource) -> &str {
-    if resource.namespace.is_empty() { "default" } else { &resource.namespace }
+    if resource.namespace.is_empty() {
+        "default"
+    } else {
+        &resource.namespace
+    }
 }
 
 /// What one object brings to a summary. Only few trees are kept, since they take most of the memory.
@@ -171,10 +216,17 @@ impl Part {
             return Some(Part::Claim(root));
         }
         let cluster = RayObject::of(&root)?.owned_cluster()?;
-        if cluster.groups().any(|group| group.pod().has("resourceClaims")) {
+        if cluster
+            .groups()
+            .any(|group| group.pod().has("resourceClaims"))
+        {
             return Some(Part::Claiming(root));
         }
-        Some(Part::Cluster(Box::new(ClusterSummary::of(&root, &Claims::default(), domain)?)))
+        Some(Part::Cluster(Box::new(ClusterSummary::of(
+            &root,
+            &Claims::default(),
+            domain,
+        )?)))
     }
 }
 
@@ -202,14 +254,26 @@ impl Summary {
         });
 
         let clusters = clusters.collect();
-        let mut summary =
-            Summary { clusters, namespaces: BTreeMap::new(), queues: BTreeMap::new(), total: Span::default() };
+        let mut summary = Summary {
+            clusters,
+            namespaces: BTreeMap::new(),
+            queues: BTreeMap::new(),
+            total: Span::default(),
+        };
         for cluster in &summary.clusters {
             let namespace = namespace(&cluster.resource).to_owned();
             if let Some(queue) = &cluster.queue {
-                summary.queues.entry((namespace.clone(), queue.clone())).or_default().add(&cluster.span);
+                summary
+                    .queues
+                    .entry((namespace.clone(), queue.clone()))
+                    .or_default()
+                    .add(&cluster.span);
             }
-            summary.namespaces.entry(namespace).or_default().add(&cluster.span);
+            summary
+                .namespaces
+                .entry(namespace)
+                .or_default()
+                .add(&cluster.span);
             summary.total.add(&cluster.span);
         }
         summary

@@ -32,14 +32,22 @@ enum Outcome {
 
 pub fn missed(subject: &Subject<'_>) -> Vec<Finding> {
     let passages = || subject.passages.iter().chain(&subject.profile_passages);
-    let has_entries = passages().any(|way| way.before().chain(way.after()).any(|step| matches!(step, Step::Image(_))));
+    let has_entries = passages().any(|way| {
+        way.before()
+            .chain(way.after())
+            .any(|step| matches!(step, Step::Image(_)))
+    });
     if !has_entries {
         return Vec::new();
     }
 
     let mut findings = Vec::new();
     let mut seen = HashSet::new();
-    for output in subject.outputs.iter().filter(|output| Resource::of(output).group() == kuberay::GROUP) {
+    for output in subject
+        .outputs
+        .iter()
+        .filter(|output| Resource::of(output).group() == kuberay::GROUP)
+    {
         visit(output, &mut |path, image| {
             if !is_in(path, &CONTAINER_LISTS) && !is_in(path, &OTHER_CONTAINERS) {
                 return;
@@ -66,29 +74,51 @@ fn keys_of(path: &Path) -> Keys {
 }
 
 fn reaches(entry: &ImageEntry, object: &Node, path: &Path) -> bool {
-    is_in(path, &CONTAINER_LISTS) || entry.fields.iter().any(|spec| spec.covers(object["kind"].text(), &keys_of(path)))
+    is_in(path, &CONTAINER_LISTS)
+        || entry
+            .fields
+            .iter()
+            .any(|spec| spec.covers(object["kind"].text(), &keys_of(path)))
 }
 
 fn before_expansion(subject: &Subject<'_>, field: &Field<'_>, image: &str) -> Option<Finding> {
-    let holder =
-        subject.passages.iter().chain(&subject.profile_passages).find(|way| way.document.at == field.document.at);
+    let holder = subject
+        .passages
+        .iter()
+        .chain(&subject.profile_passages)
+        .find(|way| way.document.at == field.document.at);
     // Without its route, there is no telling what has reached a profile. One that is lent has been through no step.
     if holder.is_none() && field.document.at.source() == subject.template.at.source() {
         return None;
     }
-    let mut encounters = holder.map(|passage| encounters_of(passage, field)).unwrap_or_default();
+    let mut encounters = holder
+        .map(|passage| encounters_of(passage, field))
+        .unwrap_or_default();
 
     // The template's own entries are meant for what it inherits, too.
-    let went_by_holder = |step: &Step| holder.is_some_and(|way| way.before().any(|other| std::ptr::eq(other, step)));
-    let own_steps = subject.passages.first().into_iter().flat_map(Passage::before).filter(|step| !went_by_holder(step));
-    let inherited: Vec<Encounter<'_>> =
-        entries(own_steps).map(|entry| Encounter { entry, outcome: Outcome::ProfileElsewhere }).collect();
+    let went_by_holder =
+        |step: &Step| holder.is_some_and(|way| way.before().any(|other| std::ptr::eq(other, step)));
+    let own_steps = subject
+        .passages
+        .first()
+        .into_iter()
+        .flat_map(Passage::before)
+        .filter(|step| !went_by_holder(step));
+    let inherited: Vec<Encounter<'_>> = entries(own_steps)
+        .map(|entry| Encounter {
+            entry,
+            outcome: Outcome::ProfileElsewhere,
+        })
+        .collect();
     encounters.splice(0..0, inherited);
 
     let miss = first_miss(&encounters, image)?;
     let holder = Resource::of(field.document);
     let cause = if miss.outcome == Outcome::ProfileElsewhere {
-        format!("list the profile under `resources` here, or set `image` in {}", Resource::of(subject.template))
+        format!(
+            "list the profile under `resources` here, or set `image` in {}",
+            Resource::of(subject.template)
+        )
     } else if component::has_image_field(field.document["kind"].text(), &keys_of(&field.path)) {
         "list rayform's Component under `components` here, or move the entry to a kustomization that does".to_owned()
     } else {
@@ -120,12 +150,20 @@ fn encounters_of<'a>(passage: &Passage<'a>, field: &Field<'_>) -> Vec<Encounter<
     for step in passage.before() {
         step.apply(&mut identity);
         match step {
-            Step::Patch(patch) if patch.edits.iter().any(sets_field) && patch.selects(&identity) => encounters.clear(),
+            Step::Patch(patch)
+                if patch.edits.iter().any(sets_field) && patch.selects(&identity) =>
+            {
+                encounters.clear()
+            }
             Step::Image(entry) => {
                 let is_reached = reaches(entry, field.document, &field.path);
                 encounters.push(Encounter {
                     entry,
-                    outcome: if is_reached { Outcome::Reached } else { Outcome::UnknownField },
+                    outcome: if is_reached {
+                        Outcome::Reached
+                    } else {
+                        Outcome::UnknownField
+                    },
                 });
             }
             _ => {}
@@ -136,8 +174,9 @@ fn encounters_of<'a>(passage: &Passage<'a>, field: &Field<'_>) -> Vec<Encounter<
 
 /// The first entry that would have changed an image, unless later ones have made up for it.
 fn first_miss<'a>(encounters: &'a [Encounter<'a>], image: &str) -> Option<&'a Encounter<'a>> {
-    let is_miss =
-        |encounter: &Encounter<'_>| encounter.outcome != Outcome::Reached && encounter.entry.rewrite(image) != image;
+    let is_miss = |encounter: &Encounter<'_>| {
+        encounter.outcome != Outcome::Reached && encounter.entry.rewrite(image) != image
+    };
     let first = encounters.iter().position(is_miss)?;
 
     let mut intended = image.to_owned();
@@ -151,7 +190,12 @@ fn first_miss<'a>(encounters: &'a [Encounter<'a>], image: &str) -> Option<&'a En
 }
 
 /// kustomize finds the containers of an emitted object by itself, but not the autoscaler's or the collector's image.
-fn after_expansion(subject: &Subject<'_>, output: &Node, path: &Path, image: &str) -> Option<Finding> {
+fn after_expansion(
+    subject: &Subject<'_>,
+    output: &Node,
+    path: &Path,
+    image: &str,
+) -> Option<Finding> {
     for passage in &subject.passages {
         let mut actual = image.to_owned();
         let mut intended = image.to_owned();

@@ -48,7 +48,11 @@ impl Traps {
     /// directory that lists it, so that layer and all below it can be read. A container sees none.
     pub fn in_working_directory(input: &Input) -> Option<Traps> {
         let is_template = |item: &Item| item.resource.kind == template::TEMPLATE;
-        if !input.items.iter().any(|item| is_template(item) && item.marks().is_from_kustomize) {
+        if !input
+            .items
+            .iter()
+            .any(|item| is_template(item) && item.marks().is_from_kustomize)
+        {
             return None;
         }
 
@@ -76,17 +80,31 @@ impl Traps {
         let profiles = roots_of(template::PROFILE);
         // Only the check of nulls expands a template again, and ConfigMaps can be large.
         let may_expand = trace.routes.iter().any(|route| route.spec.is_some());
-        let config_maps = if may_expand { roots_of("ConfigMap") } else { Vec::new() };
-        let claims = input.items.iter().filter(|item| may_expand && item.resource.group() == devices::GROUP);
+        let config_maps = if may_expand {
+            roots_of("ConfigMap")
+        } else {
+            Vec::new()
+        };
+        let claims = input
+            .items
+            .iter()
+            .filter(|item| may_expand && item.resource.group() == devices::GROUP);
         let claims = claims.map(|item| item.root(&input.sources)).collect();
         let library = Library::new(profiles.clone(), namespace);
 
         let mut routes_by_name: HashMap<Text, Vec<usize>> = HashMap::new();
         for (index, route) in trace.routes.iter().enumerate() {
-            routes_by_name.entry(route.resource.name.clone()).or_default().push(index);
+            routes_by_name
+                .entry(route.resource.name.clone())
+                .or_default()
+                .push(index);
         }
 
-        let renamed = if trace.knows_references { Renamed::default() } else { Renamed::during_build(input) };
+        let renamed = if trace.knows_references {
+            Renamed::default()
+        } else {
+            Renamed::during_build(input)
+        };
         Traps {
             trace,
             layer,
@@ -106,7 +124,12 @@ impl Traps {
         let previous_names = annotations::previous_names(&document["metadata"]["annotations"]);
         let first_name = previous_names.first().unwrap_or(&resource.name);
 
-        let routes = self.routes_by_name.get(first_name).into_iter().flatten().map(|index| &self.trace.routes[*index]);
+        let routes = self
+            .routes_by_name
+            .get(first_name)
+            .into_iter()
+            .flatten()
+            .map(|index| &self.trace.routes[*index]);
         let mut passages: Vec<Passage<'a>> = routes
             .filter(|route| route.resource.kind == resource.kind)
             .filter_map(|route| Passage::new(&self.trace, route, document, &self.layer))
@@ -116,7 +139,10 @@ impl Traps {
         }
 
         // A base that several overlays include arrives the same way each time, and parts only later.
-        if passages.windows(2).any(|pair| !pair[0].arrives_like(&pair[1])) {
+        if passages
+            .windows(2)
+            .any(|pair| !pair[0].arrives_like(&pair[1]))
+        {
             return Vec::new();
         }
         passages
@@ -130,7 +156,9 @@ impl Traps {
         while let Some(&document) = found.get(next) {
             let asking = (next > 0).then_some(document);
             for name in document["spec"]["extends"].items() {
-                if let Ok(profile) = self.library.find(template::PROFILE, name.text(), template, asking)
+                if let Ok(profile) =
+                    self.library
+                        .find(template::PROFILE, name.text(), template, asking)
                     && !found.iter().any(|known| known.at == profile.at)
                 {
                     found.push(profile);
@@ -146,8 +174,13 @@ impl Traps {
 pub(super) fn weigh(finding: Finding, object: &Node, settings: &Settings) -> Option<Finding> {
     let rule = catalogue::all().find(|rule| rule.id == finding.rule)?;
     let waivers = object["metadata"]["annotations"][annotations::IGNORE].text();
-    let is_waived = waivers.split(|c: char| c == ',' || c.is_whitespace()).any(|name| rule.is_named_by(name));
-    Some(Finding { severity: settings.severity(rule, finding.severity, is_waived)?, ..finding })
+    let is_waived = waivers
+        .split(|c: char| c == ',' || c.is_whitespace())
+        .any(|name| rule.is_named_by(name));
+    Some(Finding {
+        severity: settings.severity(rule, finding.severity, is_waived)?,
+        ..finding
+    })
 }
 
 impl krm::Inspector for Traps {
@@ -160,7 +193,10 @@ impl krm::Inspector for Traps {
             template,
             outputs,
             passages: self.passages(template),
-            profile_passages: profiles.iter().flat_map(|profile| self.passages(profile)).collect(),
+            profile_passages: profiles
+                .iter()
+                .flat_map(|profile| self.passages(profile))
+                .collect(),
             profiles,
         };
 

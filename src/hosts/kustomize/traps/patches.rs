@@ -35,8 +35,11 @@ fn too_early(subject: &Subject<'_>, passage: &Passage<'_>, findings: &mut Vec<Fi
         }
 
         let selected = subject.outputs.iter().find(|output| {
-            let has_type = |target: &Selector| target.selects_type(output["apiVersion"].text(), output["kind"].text());
-            patch.targets.iter().any(has_type) && patch.selects(&passage.output_as(output, &template))
+            let has_type = |target: &Selector| {
+                target.selects_type(output["apiVersion"].text(), output["kind"].text())
+            };
+            patch.targets.iter().any(has_type)
+                && patch.selects(&passage.output_as(output, &template))
         });
         if let Some(output) = selected {
             let message = format!(
@@ -50,7 +53,12 @@ fn too_early(subject: &Subject<'_>, passage: &Passage<'_>, findings: &mut Vec<Fi
 }
 
 /// A patch that would select the template or one of its profiles, and passes the outputs by.
-fn too_late(trace: &Trace, subject: &Subject<'_>, passage: &Passage<'_>, findings: &mut Vec<Finding>) {
+fn too_late(
+    trace: &Trace,
+    subject: &Subject<'_>,
+    passage: &Passage<'_>,
+    findings: &mut Vec<Finding>,
+) {
     if !passage.after().any(|step| matches!(step, Step::Patch(_))) {
         return;
     }
@@ -88,11 +96,23 @@ fn is_among<'a>(patch: &Patch, mut steps: impl Iterator<Item = &'a Step>) -> boo
 
 /// A target without a kind may mean a ServiceAccount or the like that shares the template's name or labels.
 fn may_be_for_another_object(trace: &Trace, patch: &Patch) -> bool {
-    if patch.targets.iter().any(|target| target.asks_for_own_kind()) {
+    if patch
+        .targets
+        .iter()
+        .any(|target| target.asks_for_own_kind())
+    {
         return false;
     }
-    let others = trace.routes.iter().filter(|route| route.resource.group() != OWN_GROUP);
-    is_among(patch, patches_that_find(trace, others).into_iter().map(|step| &trace.steps[step]))
+    let others = trace
+        .routes
+        .iter()
+        .filter(|route| route.resource.group() != OWN_GROUP);
+    is_among(
+        patch,
+        patches_that_find(trace, others)
+            .into_iter()
+            .map(|step| &trace.steps[step]),
+    )
 }
 
 /// The steps that are patches and select one of these routes' objects by kind and name.
@@ -103,7 +123,10 @@ fn patches_that_find<'a>(trace: &Trace, routes: impl Iterator<Item = &'a Route>)
         for &step in &route.steps {
             trace.steps[step].apply(&mut identity);
             if let Step::Patch(patch) = &trace.steps[step]
-                && patch.targets.iter().any(|target| target.selects_by_name(&identity))
+                && patch
+                    .targets
+                    .iter()
+                    .any(|target| target.selects_by_name(&identity))
             {
                 found.insert(step);
             }
@@ -114,12 +137,26 @@ fn patches_that_find<'a>(trace: &Trace, routes: impl Iterator<Item = &'a Route>)
 
 /// The patches for templates or profiles that find none. A Component's may well be for its other users.
 pub fn unused(graph: &Graph, trace: &Trace) -> Vec<Finding> {
-    let used = patches_that_find(trace, trace.routes.iter().filter(|route| route.resource.group() == OWN_GROUP));
-    let is_for_own_kinds = |target: &Selector| target.asks_for_own_kind() && !target.asks_for_ray_kind();
+    let used = patches_that_find(
+        trace,
+        trace
+            .routes
+            .iter()
+            .filter(|route| route.resource.group() == OWN_GROUP),
+    );
+    let is_for_own_kinds =
+        |target: &Selector| target.asks_for_own_kind() && !target.asks_for_ray_kind();
 
     let mut findings = Vec::new();
-    for step in graph.layers.values().filter(|layer| !layer.is_component()).flat_map(|layer| layer.steps.clone()) {
-        let Step::Patch(patch) = &trace.steps[step] else { continue };
+    for step in graph
+        .layers
+        .values()
+        .filter(|layer| !layer.is_component())
+        .flat_map(|layer| layer.steps.clone())
+    {
+        let Step::Patch(patch) = &trace.steps[step] else {
+            continue;
+        };
         if patch.targets.iter().all(is_for_own_kinds) && !used.contains(&step) {
             let message = "this selects no template or profile of its kustomization".to_owned();
             findings.push(patch.place.finding(&UNUSED_PATCH, message));

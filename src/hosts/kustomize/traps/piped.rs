@@ -21,12 +21,22 @@ pub struct PipedObjects<'a> {
 impl<'a> PipedObjects<'a> {
     /// Indexes the objects that templates can refer to.
     pub fn new(input: &'a Input) -> PipedObjects<'a> {
-        let mut piped = PipedObjects { input, present: HashSet::new(), by_type: HashMap::new() };
+        let mut piped = PipedObjects {
+            input,
+            present: HashSet::new(),
+            by_type: HashMap::new(),
+        };
         for (referent, item) in referents(input) {
-            let Resource { name, namespace, .. } = &item.resource;
+            let Resource {
+                name, namespace, ..
+            } = &item.resource;
             piped.present.insert(Key::new(referent, namespace, name));
             if input.sources[item.at.source()].provenance != Provenance::Built {
-                piped.by_type.entry(Key::new(referent, namespace, "")).or_default().push(name);
+                piped
+                    .by_type
+                    .entry(Key::new(referent, namespace, ""))
+                    .or_default()
+                    .push(name);
             }
         }
         piped
@@ -49,11 +59,19 @@ impl<'a> PipedObjects<'a> {
                 {
                     continue;
                 }
-                let namesakes = self.by_type.get(&Key { name: Text::default(), ..key }).into_iter().flatten();
+                let namesakes = self
+                    .by_type
+                    .get(&Key {
+                        name: Text::default(),
+                        ..key
+                    })
+                    .into_iter()
+                    .flatten();
                 let finding = namesakes
                     .filter_map(|name| self.compare(template, &reference, name))
                     .max_by_key(|finding| finding.severity);
-                findings.extend(finding.and_then(|finding| super::weigh(finding, template, settings)));
+                findings
+                    .extend(finding.and_then(|finding| super::weigh(finding, template, settings)));
             }
         }
         findings
@@ -63,13 +81,16 @@ impl<'a> PipedObjects<'a> {
         let unhashed = without_hash(reference.referent, name);
         let (prefix, suffix) = unhashed.unwrap_or(name).split_once(reference.name.text())?;
         let own_name = template["metadata"]["name"].text();
-        if !own_name.starts_with(prefix) || !own_name.ends_with(suffix) || own_name.len() <= prefix.len() + suffix.len()
+        if !own_name.starts_with(prefix)
+            || !own_name.ends_with(suffix)
+            || own_name.len() <= prefix.len() + suffix.len()
         {
             return None;
         }
 
         // Only kustomize writes such a hash, but anyone may give two objects the same prefix.
-        let is_whole_word = !prefix.ends_with(char::is_alphanumeric) && !suffix.starts_with(char::is_alphanumeric);
+        let is_whole_word =
+            !prefix.ends_with(char::is_alphanumeric) && !suffix.starts_with(char::is_alphanumeric);
         let rule = match unhashed {
             Some(_) => &STALE_REFERENCE,
             None if is_whole_word => &RENAMED_OBJECT,
@@ -87,8 +108,13 @@ impl<'a> PipedObjects<'a> {
 
     fn finding(&self, rule: &Rule, name: &Node, message: String) -> Finding {
         let sources = &self.input.sources;
-        let file = sources.get(name.at.source()).map_or("", |source| source.name.as_str());
-        let mut finding = Finding { leaves_gap: false, ..Finding::about_file(rule, file, message) };
+        let file = sources
+            .get(name.at.source())
+            .map_or("", |source| source.name.as_str());
+        let mut finding = Finding {
+            leaves_gap: false,
+            ..Finding::about_file(rule, file, message)
+        };
 
         if let Some(holder) = self.input.items.iter().rfind(|item| item.at <= name.at) {
             let root = holder.root(sources);
@@ -98,7 +124,9 @@ impl<'a> PipedObjects<'a> {
                 }
             });
             finding.resource = Some(holder.resource.clone());
-            finding.position = pipeline::positions(sources, &[(name.at, Some(&root))]).pop().flatten();
+            finding.position = pipeline::positions(sources, &[(name.at, Some(&root))])
+                .pop()
+                .flatten();
         }
         finding
     }

@@ -25,18 +25,33 @@ pub struct Key {
 
 impl Key {
     pub fn new(referent: Referent, namespace: &str, name: &str) -> Key {
-        let namespace = if referent == Referent::PriorityClass { "" } else { effective_namespace(namespace) };
-        Key { referent, namespace: namespace.into(), name: name.into() }
+        let namespace = if referent == Referent::PriorityClass {
+            ""
+        } else {
+            effective_namespace(namespace)
+        };
+        Key {
+            referent,
+            namespace: namespace.into(),
+            name: name.into(),
+        }
     }
 
     pub fn of_reference(reference: &Reference<'_>, holder: &Node) -> Key {
-        Key::new(reference.referent, holder["metadata"]["namespace"].text(), reference.name.text())
+        Key::new(
+            reference.referent,
+            holder["metadata"]["namespace"].text(),
+            reference.name.text(),
+        )
     }
 }
 
 /// The items that a Ray object can refer to.
 pub fn referents(input: &Input) -> impl Iterator<Item = (Referent, &Item)> {
-    input.items.iter().filter_map(|item| Some((Referent::of(&item.resource)?, item)))
+    input
+        .items
+        .iter()
+        .filter_map(|item| Some((Referent::of(&item.resource)?, item)))
 }
 
 /// A generated name without the hash that `hasher.encode` gives it.
@@ -58,7 +73,9 @@ impl Renamed {
         let mut renamed = Renamed::default();
         let mut kept = Vec::new();
 
-        for (referent, item) in referents(input).filter(|(referent, _)| *referent != Referent::RayCluster) {
+        for (referent, item) in
+            referents(input).filter(|(referent, _)| *referent != Referent::RayCluster)
+        {
             let key = |name: &str| Key::new(referent, &item.resource.namespace, name);
             let root = item.root(&input.sources);
             let books = &root["metadata"]["annotations"];
@@ -66,7 +83,9 @@ impl Renamed {
             let mut new_name = item.resource.name.to_string();
             if books[annotations::NEEDS_HASH].text() == "enabled" {
                 new_name += "-<hash>";
-                renamed.new_names.insert(key(&item.resource.name), new_name.clone());
+                renamed
+                    .new_names
+                    .insert(key(&item.resource.name), new_name.clone());
             } else {
                 kept.push(key(&item.resource.name));
             }
@@ -83,10 +102,17 @@ impl Renamed {
         let mut kept = Vec::new();
 
         for (referent, item) in referents(output) {
-            let Resource { kind, name, namespace, .. } = &item.resource;
+            let Resource {
+                kind,
+                name,
+                namespace,
+                ..
+            } = &item.resource;
             kept.push(Key::new(referent, namespace, name));
             for earlier in trace.earlier_names(kind, without_hash(referent, name).unwrap_or(name)) {
-                renamed.new_names.insert(Key::new(referent, namespace, earlier), name.to_string());
+                renamed
+                    .new_names
+                    .insert(Key::new(referent, namespace, earlier), name.to_string());
             }
         }
         renamed.forget(kept)
@@ -108,16 +134,21 @@ impl Renamed {
         if self.is_empty() {
             return Vec::new();
         }
-        let new_name = |reference: &Reference<'_>| self.new_names.get(&Key::of_reference(reference, object));
+        let new_name =
+            |reference: &Reference<'_>| self.new_names.get(&Key::of_reference(reference, object));
         let references = component::references(object).into_iter();
-        references.filter_map(|reference| new_name(&reference).map(|name| (reference, name.as_str()))).collect()
+        references
+            .filter_map(|reference| new_name(&reference).map(|name| (reference, name.as_str())))
+            .collect()
     }
 
     pub(super) fn check_template(&self, subject: &Subject<'_>) -> Vec<Finding> {
         let mut findings = Vec::new();
         for (reference, new_name) in subject.outputs.iter().flat_map(|output| self.stale(output)) {
             let field = subject.field_at(reference.name.at);
-            let holder = field.as_ref().map_or(subject.template, |field| field.document);
+            let holder = field
+                .as_ref()
+                .map_or(subject.template, |field| field.document);
             let message = format!(
                 "kustomize renames the {} {} to {}, and would leave this reference as it is; \
                  list rayform's Component under `components`",
@@ -144,11 +175,19 @@ impl Renamed {
             return findings;
         }
 
-        for item in output.items.iter().filter(|item| item.resource.group() == kuberay::GROUP) {
+        for item in output
+            .items
+            .iter()
+            .filter(|item| item.resource.group() == kuberay::GROUP)
+        {
             let root = item.root(&output.sources);
             for (reference, new_name) in self.stale(&root) {
                 // A job may be meant for the cluster that the base deploys under the old name.
-                let rule = if reference.referent == Referent::RayCluster { &RENAMED_OBJECT } else { &STALE_REFERENCE };
+                let rule = if reference.referent == Referent::RayCluster {
+                    &RENAMED_OBJECT
+                } else {
+                    &STALE_REFERENCE
+                };
                 let message = format!(
                     "{} refers to the {} {}, which this build calls {}; list rayform's Component under `components`",
                     item.resource,

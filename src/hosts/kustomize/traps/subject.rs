@@ -31,7 +31,10 @@ impl<'a> Subject<'a> {
         for &document in std::iter::once(&self.template).chain(&self.profiles) {
             visit(document, &mut |path, node| {
                 if node.at == at {
-                    found = Some(Field { document, path: path.clone() });
+                    found = Some(Field {
+                        document,
+                        path: path.clone(),
+                    });
                 }
             });
         }
@@ -51,11 +54,23 @@ pub struct Passage<'a> {
 
 impl<'a> Passage<'a> {
     /// `None` if the route does not lead to a run in this layer.
-    pub fn new(trace: &'a Trace, route: &'a Route, document: &'a Node, layer: &FilePath) -> Option<Passage<'a>> {
+    pub fn new(
+        trace: &'a Trace,
+        route: &'a Route,
+        document: &'a Node,
+        layer: &FilePath,
+    ) -> Option<Passage<'a>> {
         for (cut, step) in route.steps.iter().enumerate() {
-            let Step::Expand { layer: listed_in } = &trace.steps[*step] else { continue };
+            let Step::Expand { layer: listed_in } = &trace.steps[*step] else {
+                continue;
+            };
             if listed_in == layer {
-                return Some(Passage { trace, route, document, cut });
+                return Some(Passage {
+                    trace,
+                    route,
+                    document,
+                    cut,
+                });
             }
             // A profile outlasts an earlier run, and a template does not.
             if route.resource.kind == template::TEMPLATE {
@@ -70,19 +85,24 @@ impl<'a> Passage<'a> {
     }
 
     pub fn arrives_like(&self, other: &Passage<'_>) -> bool {
-        self.route.file == other.route.file && self.route.steps[..self.cut] == other.route.steps[..other.cut]
+        self.route.file == other.route.file
+            && self.route.steps[..self.cut] == other.route.steps[..other.cut]
     }
 
     /// The steps before this run.
     pub fn before(&self) -> impl Iterator<Item = &'a Step> + Clone + use<'a> {
         let trace = self.trace;
-        self.route.steps[..self.cut].iter().map(|step| &trace.steps[*step])
+        self.route.steps[..self.cut]
+            .iter()
+            .map(|step| &trace.steps[*step])
     }
 
     /// The steps after this run.
     pub fn after(&self) -> impl Iterator<Item = &'a Step> + Clone + use<'a> {
         let trace = self.trace;
-        self.route.steps[self.cut + 1..].iter().map(|step| &trace.steps[*step])
+        self.route.steps[self.cut + 1..]
+            .iter()
+            .map(|step| &trace.steps[*step])
     }
 
     /// The object before its first step. Its labels are those that it arrives with.
@@ -108,9 +128,16 @@ impl<'a> Passage<'a> {
     /// What one of the template's outputs would be called when the template is `identity`, as in `with_history`.
     pub fn output_as(&self, output: &Node, identity: &Identity) -> Identity {
         let resource = Resource::of(output);
-        let ending = resource.name.strip_prefix(self.document["metadata"]["name"].text()).unwrap_or_default();
+        let ending = resource
+            .name
+            .strip_prefix(self.document["metadata"]["name"].text())
+            .unwrap_or_default();
         Identity {
-            names: identity.names.iter().map(|name| format!("{name}{ending}")).collect(),
+            names: identity
+                .names
+                .iter()
+                .map(|name| format!("{name}{ending}"))
+                .collect(),
             namespaces: identity.namespaces.clone(),
             ..Identity::new(&resource, &output["metadata"])
         }
