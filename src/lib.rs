@@ -1,16 +1,50 @@
 //! The inside of the `rayform` program. It promises nothing to other crates.
-//! `docs/architecture.md` describes how the modules fit together.
+//! `docs/architecture.md` describes how the folders fit together.
 
-pub mod cli;
-pub mod config;
-pub mod finding;
-pub mod hosts;
-pub mod limits;
-pub mod model;
-pub mod output;
-pub mod parallel;
-pub mod pipeline;
-pub mod rules;
-pub mod template;
-pub mod tools;
-pub mod yaml;
+mod cli;
+mod config;
+mod finding;
+mod hosts;
+mod limits;
+mod model;
+mod output;
+mod parallel;
+mod pipeline;
+mod rules;
+mod template;
+mod tools;
+mod yaml;
+
+pub use cli::main;
+
+/// What the property tests and fuzz targets call. Other tests run the program.
+pub mod for_tests {
+    pub use crate::config::settings::Settings;
+    pub use crate::finding::{Faults, Resource};
+    pub use crate::hosts::krm::run as run_function;
+    pub use crate::model::kuberay::cron::check as check_cron;
+    pub use crate::model::kubernetes::Quantity;
+    pub use crate::model::kubernetes::annotations::TEMPLATE as TEMPLATE_ANNOTATION;
+    pub use crate::pipeline::input::{Input, Provenance, Source};
+    pub use crate::tools::diff::Diff;
+    pub use crate::tools::import::all as import;
+
+    pub mod expand {
+        pub use crate::template::expand::{Context, expand};
+    }
+    pub mod entrypoint {
+        pub use crate::template::expand::entrypoint::{unwrap, wrap};
+    }
+    pub mod output {
+        pub use crate::output::{Format, render, results};
+    }
+    pub mod pipeline {
+        pub use crate::pipeline::{Handled, run};
+    }
+    pub mod shell {
+        pub use crate::model::shell::{quote, read};
+    }
+    pub mod yaml {
+        pub use crate::yaml::{Node, Origin, parse, to_json, to_yaml};
+    }
+}

@@ -1,5 +1,5 @@
 //! The `rayform` program.
 
 fn main() -> std::process::ExitCode {
-    rayform::cli::main()
+    rayform::main()
 }

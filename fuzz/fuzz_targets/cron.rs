@@ -1,10 +1,10 @@
 //! No schedule panics, and spaces round the fields change nothing.
 #![no_main]
 
-use rayform::model::kuberay::cron;
+use rayform::for_tests::check_cron;
 
 libfuzzer_sys::fuzz_target!(|schedule: &str| {
-    if cron::check(schedule).is_ok() && !schedule.starts_with('@') {
-        assert_eq!(cron::check(&format!(" {schedule} ")), Ok(()));
+    if check_cron(schedule).is_ok() && !schedule.starts_with('@') {
+        assert_eq!(check_cron(&format!(" {schedule} ")), Ok(()));
     }
 });

@@ -1,10 +1,10 @@
 //! Checking and importing never panic, and import loses no object.
 #![no_main]
 
-use rayform::output;
-use rayform::pipeline;
-use rayform::pipeline::input::{Input, Provenance, Source};
-use rayform::tools::import;
+use rayform::for_tests::import;
+use rayform::for_tests::output;
+use rayform::for_tests::pipeline;
+use rayform::for_tests::{Input, Provenance, Source};
 
 fn read(text: &str) -> Input {
     Input::of_manifests(vec![Source::new(
@@ -21,7 +21,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         output::Format::Text,
     );
     if input.faults.is_empty() {
-        let output = import::all(&input, &settings).documents.join("---\n");
+        let output = import(&input, &settings).documents.join("---\n");
         assert_eq!(read(&output).items.len(), input.items.len(), "{output}");
     }
 });

@@ -1,7 +1,7 @@
 //! Every spelling that we give a quantity reads back as the same amount.
 #![no_main]
 
-use rayform::model::kubernetes::Quantity;
+use rayform::for_tests::Quantity;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Some(quantity) = Quantity::parse(text) {

@@ -1,7 +1,7 @@
 //! Any string, and any tree that can be read, survives writing and reading.
 #![no_main]
 
-use rayform::yaml::{self, Node, Origin};
+use rayform::for_tests::yaml::{self, Node, Origin};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     let strings = Node::map(

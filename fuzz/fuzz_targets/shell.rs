@@ -1,8 +1,8 @@
 //! Quoted text stays one word, and a wrapped entrypoint leaves the submitter's shell nothing to do.
 #![no_main]
 
-use rayform::model::shell;
-use rayform::template::expand::entrypoint;
+use rayform::for_tests::entrypoint;
+use rayform::for_tests::shell;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     shell::read(text);

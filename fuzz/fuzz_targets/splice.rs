@@ -1,11 +1,11 @@
 //! The function never panics, its answer can be read, and no foreign item is lost or changed.
 #![no_main]
 
-use rayform::finding::Resource;
-use rayform::hosts::krm;
-use rayform::model::kubernetes::annotations::TEMPLATE;
-use rayform::output;
-use rayform::yaml::{self, Node};
+use rayform::for_tests::Resource;
+use rayform::for_tests::TEMPLATE_ANNOTATION as TEMPLATE;
+use rayform::for_tests::output;
+use rayform::for_tests::run_function;
+use rayform::for_tests::yaml::{self, Node};
 
 fn foreign_items(text: &str) -> Option<Vec<Node>> {
     let parsed = yaml::parse(text, 0)
@@ -29,7 +29,7 @@ fn foreign_items(text: &str) -> Option<Vec<Node>> {
 }
 
 libfuzzer_sys::fuzz_target!(|input: &str| {
-    let response = krm::run(input.into(), Default::default());
+    let response = run_function(input.into(), Default::default());
     output::render(&response.findings, output::Format::Text);
     let mut output = Vec::new();
     response.write(&mut output).unwrap();

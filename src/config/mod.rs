@@ -2,22 +2,22 @@
 
 pub mod settings;
 
-use crate::config::settings::{Config, Policy};
 use crate::finding::{Faults, Severity, code, did_you_mean};
 use crate::model::kuberay::{Gate, Release};
 use crate::model::kubernetes::names::Syntax;
 use crate::model::kubernetes::types::TYPE_AND_METADATA;
 use crate::model::kubernetes::{Quantity, resources};
 use crate::model::schema::{Field, Object, STRINGS, Type, field};
-use crate::pipeline::input::OWN_KINDS;
+use crate::rules::Policy;
 use crate::rules::catalogue;
 use crate::rules::input::CONFIG;
 use crate::rules::shape::Checker;
 use crate::template::API_VERSION;
 use crate::yaml::Node;
+use settings::Config;
 
 /// The config's kind.
-pub const KIND: &str = OWN_KINDS[2];
+pub const KIND: &str = crate::template::CONFIG;
 
 /// A RayformConfig.
 pub static RAYFORM_CONFIG: Object = Object::new(
@@ -198,7 +198,7 @@ fn rule_level(name: &str, level: &Node, out: &mut Faults) -> (String, Option<Sev
             out.add(
                 &CONFIG,
                 level,
-                format!("errors of `{}` cannot be lowered", rule.group()),
+                format!("errors of `{}` cannot be lowered", rule.group.name()),
             );
         }
         Some(_) => {}

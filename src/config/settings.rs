@@ -2,8 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::finding::{Rule, Severity};
+use crate::finding::{Rule, RuleGroup, Severity};
 use crate::model::kuberay::{Release, Target};
+use crate::rules::Policy;
 
 /// One RayformConfig.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -20,19 +21,6 @@ pub struct Config {
     pub policy: Policy,
 }
 
-/// A platform's limits.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Policy {
-    /// Patterns of which each image must match one.
-    pub allowed_images: Option<Vec<String>>,
-    /// Labels that each Ray object must have.
-    pub required_labels: Vec<String>,
-    /// Whether each cluster must be queued.
-    pub require_queue: bool,
-    /// The most of each resource that one cluster may ask for.
-    pub max_resources: Vec<(String, String)>,
-}
-
 impl Config {
     /// The severity that the config names for a rule; its id beats its group.
     fn named_severity(&self, rule: &Rule) -> Option<Option<Severity>> {
@@ -42,7 +30,7 @@ impl Config {
                 .find(|(named, _)| named == name)
                 .map(|(_, severity)| *severity)
         };
-        by(rule.id).or_else(|| by(rule.group()))
+        by(rule.id).or_else(|| by(rule.group.name()))
     }
 }
 
@@ -106,7 +94,7 @@ impl Settings {
             .platform
             .as_ref()
             .is_some_and(|platform| platform.named_severity(rule).is_some());
-        if is_waived && !is_pinned && rule.group() != "policy" {
+        if is_waived && !is_pinned && rule.group != RuleGroup::Policy {
             return None;
         }
         let verdicts = self

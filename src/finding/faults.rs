@@ -21,6 +21,8 @@ pub struct Fault {
     pub below: Path,
     /// What is wrong. It must not name the group or job, so that an inherited fault stays one.
     pub message: String,
+    /// How to mend this fault, where the rule's general advice would be beside the point.
+    pub help: Option<&'static str>,
 }
 
 impl Fault {
@@ -32,7 +34,13 @@ impl Fault {
             at,
             below: Path::default(),
             message: message.into(),
+            help: None,
         }
+    }
+
+    /// How to mend the fault.
+    pub fn fix(&self) -> &'static str {
+        self.help.unwrap_or(self.rule.fix)
     }
 }
 
@@ -54,12 +62,30 @@ impl Faults {
         self.list.push(Fault::new(rule, at, message));
     }
 
+    /// Raises a fault with advice of its own, in place of the rule's.
+    pub fn add_with_help(
+        &mut self,
+        rule: &'static Rule,
+        node: &Node,
+        message: impl Into<String>,
+        help: &'static str,
+    ) {
+        self.with_help(help, |out| out.add(rule, node, message));
+    }
+
     /// Raises a fault as a warning, since something that rayform cannot see may make it right.
     pub fn warn(&mut self, rule: &'static Rule, node: &Node, message: impl Into<String>) {
         self.list.push(Fault {
             severity: Severity::Warning,
             ..Fault::new(rule, node.at, message)
         });
+    }
+
+    /// Runs checks, and gives this advice to each of their faults that has none of its own.
+    pub fn with_help(&mut self, help: &'static str, checks: impl FnOnce(&mut Faults)) {
+        for fault in self.raised_by(checks) {
+            fault.help.get_or_insert(help);
+        }
     }
 
     /// Raises a fault at a field that may be absent, unless a misspelling of it was reported.

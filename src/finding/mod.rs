@@ -1,6 +1,7 @@
 //! Rules, the faults that checks raise, and the findings that users see.
 
 mod faults;
+mod group;
 mod harmless;
 mod wording;
 mod zone;
@@ -10,6 +11,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 pub use faults::{Fault, Faults};
+pub use group::RuleGroup;
 pub use wording::{CANDIDATES, closest, code, did_you_mean, listing, printable};
 pub use zone::{MASK, Writing, Zone};
 
@@ -59,6 +61,7 @@ impl fmt::Display for Severity {
 pub struct Rule {
     /// `<group>/<name>`.
     pub id: &'static str,
+    pub group: RuleGroup,
     /// The severity unless a config changes it.
     pub severity: Severity,
     /// What the rule finds.
@@ -68,29 +71,27 @@ pub struct Rule {
 }
 
 impl Rule {
-    /// The part of the id before the slash.
-    pub fn group(&self) -> &'static str {
-        self.id.split_once('/').map_or(self.id, |(group, _)| group)
-    }
-
     /// Whether the name is this rule's id or its group.
     pub fn is_named_by(&self, name: &str) -> bool {
-        name == self.id || name == self.group()
+        name == self.id || name == self.group.name()
     }
 
     /// Whether the output would be incomplete, so that nothing may lower or waive the rule.
     pub fn is_mandatory(&self) -> bool {
-        self.severity == Severity::Error && matches!(self.group(), "input" | "template")
+        self.severity == Severity::Error
+            && matches!(self.group, RuleGroup::Input | RuleGroup::Template)
     }
 }
 
-/// Declares a file's rules, each as `NAME = Severity "id", "summary", "fix";`, and lists them in `RULES`.
+/// Declares a file's rules and lists them in `RULES`. After `group: Group;`, each is written as
+/// `NAME = Severity "id", "summary", "fix";`.
 macro_rules! rules {
-    ($($name:ident = $severity:ident $id:literal, $summary:literal, $fix:literal;)+) => {
+    (group: $group:ident; $($name:ident = $severity:ident $id:literal, $summary:literal, $fix:literal;)+) => {
         $(
             #[doc = $summary]
             pub static $name: $crate::finding::Rule = $crate::finding::Rule {
                 id: $id,
+                group: $crate::finding::RuleGroup::$group,
                 severity: $crate::finding::Severity::$severity,
                 summary: $summary,
                 fix: $fix,

@@ -3,5 +3,6 @@
 pub mod kuberay;
 pub mod kubernetes;
 pub mod ray;
+mod release;
 pub mod schema;
 pub mod shell;

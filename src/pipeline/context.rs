@@ -3,7 +3,8 @@
 use super::is_own;
 use crate::config::settings::Settings;
 use crate::model::kuberay::{Target, operator};
-use crate::model::kubernetes::devices::{self, Claims};
+use crate::model::kubernetes::Objects;
+use crate::model::kubernetes::devices::{self};
 use crate::parallel;
 use crate::pipeline::input::{Input, Item};
 use crate::template::expand;
@@ -29,7 +30,7 @@ pub fn context(input: &Input, settings: &Settings) -> expand::Context {
     expand::Context {
         profiles: Library::new(profiles, &settings.namespace),
         config_maps: Library::new(config_maps, &settings.namespace),
-        claims: Claims::new(claims, &settings.namespace),
+        others: Objects::new(claims, &settings.namespace),
     }
 }
 

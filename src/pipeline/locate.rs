@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::{Masker, snippet};
-use crate::finding::{Fault, Finding, Findings, Severity, keep_most_severe};
+use crate::finding::{Fault, Finding, Findings, RuleGroup, Severity, keep_most_severe};
 use crate::model::kubernetes::annotations;
 use crate::pipeline::input::{Item, Provenance, Source};
 use crate::yaml::{Node, Origin, Path, visit};
@@ -60,7 +60,7 @@ pub fn locate(sources: &[Source], items: &[Item], raised: Vec<Raised>) -> Findin
             severity: entry.raised.severity,
             leaves_gap: fault.rule.is_mandatory(),
             message,
-            fix: fault.rule.fix.into(),
+            fix: fault.fix().into(),
             resource: entry.holder.map(|holder| items[holder].resource.clone()),
             earlier_names: annotations::previous_names(&metadata),
             field,
@@ -168,10 +168,10 @@ fn search(
 /// Merges the faults that one field causes in many groups, jobs or templates. A value that has
 /// the wrong form is reported as that, and not again by every rule that stumbles over it.
 fn once_each(placed: Vec<Placed>) -> Vec<Placed> {
-    let rank = |entry: &Placed| match entry.raised.fault.rule.group() {
+    let rank = |entry: &Placed| match entry.raised.fault.rule.group {
         _ if entry.raised.severity != Severity::Error => 2,
-        "input" | "template" => 0,
-        "schema" => 1,
+        RuleGroup::Input | RuleGroup::Template => 0,
+        RuleGroup::Schema => 1,
         _ => 2,
     };
     let mut best_ranks = HashMap::new();
@@ -192,7 +192,8 @@ fn once_each(placed: Vec<Placed>) -> Vec<Placed> {
         let (subject, holder, severity) =
             (entry.raised.subject, entry.holder, entry.raised.severity);
         // One name starts those of all outputs, and each would be quoted.
-        let is_name = field.1 == "metadata.name" && entry.raised.fault.rule.group() != "gitops";
+        let is_name =
+            field.1 == "metadata.name" && entry.raised.fault.rule.group != RuleGroup::Gitops;
         let message = if is_name {
             String::new()
         } else {

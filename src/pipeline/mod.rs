@@ -17,7 +17,7 @@ pub use snippet::positions;
 
 use crate::config;
 use crate::config::settings::{Config, Settings};
-use crate::finding::{Fault, Faults, Findings, Removal, code, did_you_mean, printable};
+use crate::finding::{Fault, Faults, Findings, Removal, RuleGroup, code, did_you_mean, printable};
 use crate::limits;
 use crate::model::kubernetes::annotations;
 use crate::parallel;
@@ -72,8 +72,8 @@ pub fn run<T: Send>(
         context: &context,
         checking: rules::Context {
             target: target(input, settings),
-            settings,
-            claims: &context.claims,
+            policies: settings.policies().collect(),
+            others: &context.others,
         },
         ownership: Ownership::new(input),
         emitted: AtomicUsize::new(0),
@@ -323,7 +323,9 @@ fn waivers(root: &Node, out: &mut Faults) -> Vec<String> {
                     did_you_mean(name, catalogue::names())
                 ),
             ),
-            Some(rule) if rule.group() == "policy" || (rule.is_mandatory() && rule.id == name) => {
+            Some(rule)
+                if rule.group == RuleGroup::Policy || (rule.is_mandatory() && rule.id == name) =>
+            {
                 out.add(
                     &rules::input::WAIVER,
                     field,

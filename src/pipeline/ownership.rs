@@ -12,6 +12,7 @@ use crate::model::kubernetes::annotations;
 use crate::pipeline::input::{Input, Item, Provenance};
 use crate::rules::template as rules;
 use crate::template::{self};
+use crate::template::{EmittedKind, Naming};
 use crate::yaml::{Node, Text};
 
 /// How the comment on a generated object starts.
@@ -253,11 +254,11 @@ impl Owner<'_> {
             let Some(suffix) = name.strip_prefix(own_name) else {
                 return false;
             };
-            match (kind, found_seal) {
+            match (EmittedKind::named(kind).map(|kind| kind.naming), found_seal) {
                 (_, Some(found)) => found == seal(kind, name),
-                ("RayCluster" | "RayService", None) => suffix.is_empty(),
+                (Some(Naming::AsTemplate), None) => suffix.is_empty(),
                 // Without a seal, a job that the template has dropped cannot be told from a copy.
-                ("RayJob" | "ConfigMap", None) => {
+                (Some(Naming::PerJob), None) => {
                     self.lists_job(name, own_name)
                         || (is_unfiled && (suffix.is_empty() || suffix.starts_with('-')))
                 }

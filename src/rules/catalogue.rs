@@ -2,44 +2,10 @@
 
 use std::fmt::Write;
 
-use crate::finding::Rule;
+use crate::finding::{Rule, RuleGroup};
 use crate::rules;
 use crate::rules::input;
 use crate::rules::template;
-
-/// The rule groups and what each stands for.
-pub const GROUPS: [(&str, &str); 9] = [
-    (
-        "input",
-        "Unreadable YAML, limits, a bad config, or a kustomization that cannot be built.",
-    ),
-    ("template", "Templates and profiles."),
-    (
-        "schema",
-        "What the API server refuses under the target release's CRDs.",
-    ),
-    (
-        "kuberay",
-        "What the operator or its webhook refuses, for the target release and gates.",
-    ),
-    (
-        "workload",
-        "Pods, Services, Jobs and child objects that the operator would build and the API server refuse.",
-    ),
-    (
-        "runtime",
-        "What all of those accept, but the operator, Ray, its autoscaler or the submitter's shell cannot run.",
-    ),
-    (
-        "kueue",
-        "What Kueue refuses or cannot admit, for objects with its labels or annotations.",
-    ),
-    (
-        "gitops",
-        "Clashes between objects, and what fights Argo CD or Flux.",
-    ),
-    ("policy", "The platform's own limits."),
-];
 
 /// All rules, in the order of their groups.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
@@ -52,9 +18,9 @@ pub fn all() -> impl Iterator<Item = &'static Rule> {
 
 /// The ids of all rules and the names of all groups.
 pub fn names() -> impl Iterator<Item = &'static str> {
-    GROUPS
+    RuleGroup::ALL
         .into_iter()
-        .map(|(group, _)| group)
+        .map(RuleGroup::name)
         .chain(all().map(|rule| rule.id))
 }
 
@@ -65,12 +31,14 @@ pub fn markdown() -> String {
          An error means that it cannot work; a warning, that it works but is probably not meant.\n\
          [Configuration](configuration.md) shows how to change a severity or waive a rule.\n",
     );
-    for (group, meaning) in GROUPS {
+    for group in RuleGroup::ALL {
+        let name = group.name();
+        let meaning = group.meaning();
         let _ = write!(
             page,
-            "\n## {group}\n\n{meaning}\n\n| Rule | Severity | Finds | Fix |\n|---|---|---|---|\n"
+            "\n## {name}\n\n{meaning}\n\n| Rule | Severity | Finds | Fix |\n|---|---|---|---|\n"
         );
-        for rule in all().filter(|rule| rule.group() == group) {
+        for rule in all().filter(|rule| rule.group == group) {
             let _ = writeln!(
                 page,
                 "| `{}` | {} | {} | {} |",

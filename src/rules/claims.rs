@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use super::gitops::{DUPLICATE, NAME_CLASH, STORAGE_NAMESPACE, storage_namespace};
 use crate::finding::{Fault, Resource, Rule, code};
+use crate::model::kuberay::SubmissionMode;
 use crate::model::kuberay::{Kind, RayObject};
 use crate::yaml::{Node, Origin};
 
@@ -65,7 +66,11 @@ impl Claim {
                 .flatten()
                 .map(|service| claim(Role::Child, "Service", service)),
         );
-        if object.kind == Kind::Job && object.job().is_some_and(|job| job.mode() == "K8sJobMode") {
+        if object.kind == Kind::Job
+            && object
+                .job()
+                .is_some_and(|job| job.mode() == SubmissionMode::K8sJob)
+        {
             claims.push(claim(Role::Child, "Job", name.text()));
         }
         if let Some((storage, cluster)) = storage_namespace(object).zip(object.owned_cluster()) {

@@ -1,5 +1,6 @@
 //! What fights Argo CD or Flux. `claims` raises the rules on clashes between objects.
 
+use super::Subject;
 use crate::finding::{Faults, rules};
 use crate::limits;
 use crate::model::kuberay::{Kind, QUEUE_LABEL, RayObject};
@@ -7,33 +8,44 @@ use crate::model::kubernetes::annotations::ARGO_HOOK;
 use crate::yaml::Node;
 
 rules! {
+    group: Gitops;
+
     DUPLICATE = Error "gitops/duplicate",
         "Two objects have one kind, namespace and name, so one would overwrite the other.",
         "Rename or remove one of them.";
+
     NAME_CLASH = Error "gitops/name-clash",
         "KubeRay would create a Service or Job whose name another object has or needs.",
         "Rename one of them. A cluster, job and service each own `<name>-head-svc`.";
+
     STORAGE_NAMESPACE = Error "gitops/storage-namespace",
         "Several clusters would share one Redis storage namespace, and restore or wipe each other's state.",
         "Remove `externalStorageNamespace`: KubeRay then gives each cluster its own.";
+
     HOOK = Error "gitops/hook",
         "A standing cluster or service is an Argo CD hook, and hooks get deleted.",
         "Use a sync wave instead. In a template, put the hook in a job's `annotations`.";
+
     REPLICAS = Warning "gitops/autoscaled-replicas",
         "An autoscaled RayCluster states `replicas`, so self-healing undoes each scale-up.",
         "Remove `replicas`; the group still starts at its minimum.";
+
     SELF_DELETION = Warning "gitops/self-deletion",
         "A RayJob deletes itself, so the GitOps tool creates and runs it again.",
         "Use `DeleteCluster` instead.";
+
     GENERATED_NAME = Warning "gitops/generated-name",
         "An object has only `generateName`, which `kubectl apply`, kustomize and kpt refuse.",
         "Give it a name. In a template, `rerunOnChange` renames a job when it changes.";
+
     CLIENT_SIDE_APPLY = Warning "gitops/client-side-apply",
         "An object is too large for the annotation in which client-side apply keeps a copy of it.",
         "Make it smaller, or apply it server-side.";
 }
 
-pub(super) fn check(object: RayObject<'_>, out: &mut Faults) {
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    let object = subject.object;
+
     let hook = object.metadata()["annotations"]
         .get(ARGO_HOOK)
         .filter(|hook| hook.text() != "Skip");

@@ -4,62 +4,88 @@ use crate::finding::{Faults, rules};
 use crate::yaml::{Problem, ProblemKind};
 
 rules! {
+    group: Input;
+
     SYNTAX = Error "input/syntax",
         "A file is not text, or not valid YAML or JSON.",
         "Correct the place that the message names. Indent with spaces, and quote text that has `: ` or starts with a symbol.";
+
     REPEATED_KEY = Error "input/duplicate-key",
         "A key stands twice in one map. kubectl would keep the last, and kustomize refuse the file.",
         "Remove one of the two, or put `---` between two objects.";
+
     AMBIGUOUS_MERGE = Warning "input/ambiguous-merge",
         "A key stands before a `<<` that has it too. kubectl takes the merged value; kustomize and rayform take the key's own.",
         "Move `<<` to the top of the map.";
+
     NOT_AN_OBJECT = Error "input/not-an-object",
         "A document looks like a Kubernetes object, but lacks `apiVersion` or `kind`.",
         "Add the missing field, or remove a stray `---`.";
+
     SKIPPED = Warning "input/skipped-document",
         "A document is not a Kubernetes object, and is left out.",
         "Move the file elsewhere, or name only the files that you mean.";
-    LIMIT = Error "input/limit", "The input or output is past one of rayform's limits.", "Split the input. The limits are in docs/limits.md.";
+
+    LIMIT = Error "input/limit",
+        "The input or output is past one of rayform's limits.",
+        "Split the input. The limits are in docs/limits.md.";
+
     RESOURCE_LIST = Error "input/resource-list",
         "The function's input is not one ResourceList.",
         "Run the function from kustomize or kpt. For plain manifests, use `rayform render`.";
+
     GENERATOR = Error "input/template-as-config",
         "A template is the function's config, as under kustomize's `generators`. There it sees no profiles, and is lost if the function is skipped.",
         "List the template under `resources:`, and a file with `kind: RayformConfig` under `transformers:`.";
-    CONFIG = Error "input/config", "A config is invalid.", "Correct the field. The fields are in docs/configuration.md.";
+
+    CONFIG = Error "input/config",
+        "A config is invalid.",
+        "Correct the field. The fields are in docs/configuration.md.";
+
     UNUSED_CONFIG = Warning "input/unused-config",
         "A RayformConfig lies among the files, but only the function's config or `--config` applies.",
         "Name the file with `--config`.";
+
     WAIVER = Warning "input/waiver",
         "`rayform.dev/ignore` names a rule that does not exist or cannot be waived.",
         "Use ids from `rayform rules`. Policy, and errors of `input` and `template`, cannot be waived.";
+
     KUSTOMIZE = Error "input/kustomize",
         "A kustomization cannot be built.",
         "Correct what the message names. `kustomize build` prints kustomize's whole message, which may quote secrets.";
+
     FOREIGN_CODE = Error "input/foreign-function",
         "A kustomization names another function or plugin, or a remote base that could. rayform runs no program that a repository names.",
         "Copy the remote base into the repository. Or wire rayform and its Component, and run `kustomize build --enable-alpha-plugins` yourself.";
+
     UNEXPANDED = Error "input/unexpanded",
         "A kustomization wires rayform, but a template or profile never passes through it, so kustomize prints it as it is.",
         "List the RayformConfig under `transformers:` in the last overlay.";
+
     SKIPPABLE = Warning "input/skippable-function",
         "rayform is an exec function. Without `--enable-exec`, kustomize skips it and succeeds, and a GitOps tool would prune the clusters.",
         "Add the `rayform-has-run` guard from docs/kustomize.md after the config, or use the installed plugin.";
+
     MISSED_PATCH = Error "input/missed-patch",
         "A kustomize patch is aimed at an object that does not exist yet, or any more, when the patch runs.",
         "Run rayform in the last overlay, and patch the RayClusterTemplate; its `kuberay`, `pod` and `container` fields reach everything.";
+
     UNUSED_PATCH = Warning "input/unused-patch",
         "A kustomize patch is aimed at a template or profile that its kustomization does not have.",
         "Correct the target, or remove the patch.";
+
     MISSED_IMAGE = Error "input/missed-image",
         "An `images` entry matches an image in a Ray object, but kustomize does not reach the field that the image comes from.",
         "Let `images` reach the field, or patch it. docs/kustomize.md lists the fields that the Component covers.";
+
     SWALLOWED_NULL = Error "input/swallowed-null",
         "kustomize uses up a null before rayform sees it, so the inherited value that it should remove stays.",
         "Set the null with a JSON patch, or write `null` in the template. To keep the inherited value, use `op: remove`.";
+
     STALE_REFERENCE = Error "input/stale-reference",
         "kustomize gives an object a prefix, suffix or hash, but a Ray object still refers to it by its old name.",
         "Let kustomize rename the reference too: docs/kustomize.md shows how to set up rayform and its Component.";
+
     RENAMED_OBJECT = Warning "input/renamed-object",
         "A Ray object refers to a name that kustomize seems to have changed. It works only if an object of the old name exists elsewhere.",
         "Let kustomize rename the reference too: docs/kustomize.md shows how to set up rayform and its Component.";

@@ -12,17 +12,17 @@ mod policy;
 pub mod runtime;
 mod schema;
 pub mod shape;
+mod subject;
 pub mod template;
 mod workload;
 
 use std::collections::HashSet;
 
-pub use policy::refuse_hidden_objects;
+pub use policy::{Policy, refuse_hidden_objects};
+pub use subject::{Context, Subject};
 
-use crate::config::settings::Settings;
 use crate::finding::{Fault, Faults, Rule};
 use crate::model::kuberay::{RayObject, Release, Target};
-use crate::model::kubernetes::devices::Claims;
 use crate::yaml::Node;
 
 /// The rules of this module, in the order of their groups.
@@ -39,16 +39,6 @@ pub fn catalogue() -> impl Iterator<Item = &'static Rule> {
     lists.into_iter().flatten().copied()
 }
 
-/// What objects are checked against.
-pub struct Context<'a> {
-    /// The operator.
-    pub target: Target,
-    /// The configs, with their policies.
-    pub settings: &'a Settings,
-    /// The resource claims among the inputs.
-    pub claims: &'a Claims,
-}
-
 /// Runs every check on one object: one of KubeRay's group, or an emitted ConfigMap.
 pub fn check(root: &Node, weight: usize, context: &Context<'_>, out: &mut Faults) {
     schema::check_size(root, weight, out);
@@ -58,38 +48,42 @@ pub fn check(root: &Node, weight: usize, context: &Context<'_>, out: &mut Faults
         None if root["apiVersion"].text() == "v1" => schema::check_metadata(root, out),
         None => {
             schema::check_unknown(root, out);
-            if context.settings.has_policy() {
+            if !context.policies.is_empty() {
                 policy::refuse_unknown(root, out);
             }
         }
     }
 }
 
+/// The form of every check of a Ray object.
+type Check = fn(&Subject<'_>, &mut Faults);
+
 fn check_ray_object(object: RayObject<'_>, context: &Context<'_>, out: &mut Faults) {
-    let target = context.target.for_object(object);
-    naming_the_release(&target, out, |target, out| {
-        schema::check(object, target, out)
-    });
-    naming_the_release(&target, out, |target, out| {
-        kuberay::check(object, target, out)
-    });
-    naming_the_release(&target, out, |target, out| {
-        workload::check(object, target, out)
-    });
-    naming_the_release(&target, out, |target, out| {
-        runtime::check(object, target, context.claims, out)
-    });
-    kueue::check(object, out);
-    gitops::check(object, out);
-    for policy in context.settings.policies() {
-        policy::check(object, policy, context.claims, out);
+    let subject = Subject::new(object, context.target.for_object(object), context);
+
+    for check in [
+        schema::check,
+        kuberay::check,
+        workload::check,
+        runtime::check,
+    ] {
+        naming_the_release(check, &subject, context, out);
     }
+    kueue::check(&subject, out);
+    gitops::check(&subject, out);
+    policy::check(&subject, out);
 }
 
-/// Runs checks, and names the release in each fault that another release would not draw.
+/// Runs a check, and names the release in each fault that another release would not draw.
 /// Trying the others costs time only where there are faults, and no rule can forget to do it.
-fn naming_the_release(target: &Target, out: &mut Faults, checks: impl Fn(&Target, &mut Faults)) {
-    let found = out.raised_by(|out| checks(target, out));
+fn naming_the_release(
+    check: Check,
+    subject: &Subject<'_>,
+    context: &Context<'_>,
+    out: &mut Faults,
+) {
+    let target = &subject.target;
+    let found = out.raised_by(|out| check(subject, out));
     if found.is_empty() {
         return;
     }
@@ -98,11 +92,12 @@ fn naming_the_release(target: &Target, out: &mut Faults, checks: impl Fn(&Target
     let mut in_every_release: HashSet<_> = found.iter().map(identity).collect();
     for release in Release::MILESTONES {
         let mut elsewhere = Faults::default();
-        checks(
-            &Target {
-                release,
-                ..target.clone()
-            },
+        let other_target = Target {
+            release,
+            ..target.clone()
+        };
+        check(
+            &Subject::new(subject.object, other_target, context),
             &mut elsewhere,
         );
         let also_there: HashSet<_> = elsewhere.take().iter().map(identity).collect();

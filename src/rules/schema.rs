@@ -1,43 +1,58 @@
 //! What the API server refuses under the target release's CRDs.
 
+use super::Subject;
 use super::old_version;
 use crate::finding::{Faults, code, did_you_mean, rules};
 use crate::limits;
-use crate::model::kuberay::{self, Job, Kind, RayObject, Release, Target};
+use crate::model::kuberay::{self, Job, Kind, RayObject, Release};
 use crate::model::kubernetes::names::Syntax;
 use crate::model::schema::Type;
 use crate::rules::shape::Checker;
 use crate::yaml::Node;
 
 rules! {
+    group: Schema;
+
     KIND = Error "schema/unknown-kind",
         "An object in `ray.io` has a version or kind that the target release does not have.",
         "Use `ray.io/v1` and one of RayCluster, RayJob, RayService and RayCronJob.";
+
     OLD_VERSION = Warning "schema/deprecated-version",
         "An object uses `ray.io/v1alpha1`, which KubeRay has deprecated.",
         "Change `apiVersion` to `ray.io/v1`.";
+
     UNKNOWN = Error "schema/unknown-field",
         "A field is not in the CRD. Strict validation refuses it; otherwise it is dropped.",
         "Correct the field's spelling or indentation, or remove it.";
+
     OTHER_RELEASE = Error "schema/field-not-in-release",
         "A field belongs to another KubeRay release than the target.",
         "Remove the field, or set `kuberayVersion` to the release that you run.";
-    MISSING = Error "schema/missing-field", "A field that the CRD requires is missing.", "Add the field.";
+
+    MISSING = Error "schema/missing-field",
+        "A field that the CRD requires is missing.",
+        "Add the field.";
+
     INVALID = Error "schema/invalid-value",
         "A value has the wrong type, is outside its enum, pattern or range, or repeats an entry of a keyed list.",
         "Give the field a value that the CRD allows.";
+
     METADATA = Error "schema/metadata",
         "A name, namespace, label, annotation or finalizer breaks Kubernetes' syntax.",
         "Use only the characters and length that the message names.";
+
     DELETION_FORM = Error "schema/deletion-strategy",
         "A `deletionStrategy` breaks the CRD's rules on which of its fields go together.",
         "Give either `deletionRules`, each with one status, or both `onSuccess` and `onFailure`.";
+
     LEADER_ELECTION = Error "schema/leader-election",
         "The times of an active and a passive head's election are out of order.",
         "Keep `leaseDurationSeconds` above `renewDeadlineSeconds`, and that above `retryPeriodSeconds`.";
+
     GATEWAY = Error "schema/gateway",
         "An incremental upgrade does not name exactly one gateway, or names it wrongly.",
         "Give either `gatewayClassName` or a `gatewayRef` with valid names.";
+
     TOO_LARGE = Error "schema/object-too-large",
         "An object is larger than the API server stores.",
         "Move large values into a ConfigMap, a volume or the image.";
@@ -66,7 +81,10 @@ pub(super) fn check_unknown(root: &Node, out: &mut Faults) {
     }
 }
 
-pub(super) fn check(object: RayObject<'_>, target: &Target, out: &mut Faults) {
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    let object = subject.object;
+    let target = &subject.target;
+
     if target.release < object.kind.since() {
         let message = format!(
             "{} does not exist yet; it came in {}",

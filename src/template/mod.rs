@@ -1,6 +1,7 @@
 //! The user's API: templates and profiles, and how their layers become one set of settings per group.
 
 mod conventions;
+mod emitted;
 pub mod expand;
 mod layers;
 mod library;
@@ -9,6 +10,7 @@ pub mod types;
 mod unused;
 
 pub use conventions::Conventions;
+pub use emitted::{EmittedKind, Naming};
 pub use layers::{GroupSettings, Nulls};
 pub use library::Library;
 pub use resolve::{Mode, Resolved, resolve};
@@ -17,17 +19,22 @@ use crate::finding::{Faults, code, did_you_mean};
 use crate::model::kuberay::types as ray;
 use crate::model::kubernetes::types as kubernetes;
 use crate::model::schema::{Object, Type};
-use crate::pipeline::input::OWN_KINDS;
 use crate::rules::shape::Checker;
 use crate::rules::template as rules;
 use crate::yaml::Node;
 
+/// The API group of templates, profiles and configs.
+pub const OWN_GROUP: &str = "rayform.dev";
+/// The kinds of a template, a profile and a config.
+pub const OWN_KINDS: [&str; 3] = [TEMPLATE, PROFILE, CONFIG];
 /// The version of templates, profiles and configs.
 pub const API_VERSION: &str = "rayform.dev/v1alpha1";
 /// A template's kind.
-pub const TEMPLATE: &str = OWN_KINDS[0];
+pub const TEMPLATE: &str = "RayClusterTemplate";
 /// A profile's kind.
-pub const PROFILE: &str = OWN_KINDS[1];
+pub const PROFILE: &str = "RayProfile";
+/// A config's kind.
+pub const CONFIG: &str = "RayformConfig";
 
 /// Checks the fields and types of a template or profile. Any layer may be incomplete by itself.
 pub fn check_shape(root: &Node, kind: &'static Object, out: &mut Faults) {

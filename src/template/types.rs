@@ -1,5 +1,6 @@
 //! The fields of templates and profiles. Editors show these descriptions.
 
+use crate::model::kuberay::SubmissionMode;
 use crate::model::kuberay::types as ray;
 use crate::model::kubernetes::types as k8s;
 use crate::model::schema::{FREE_MAP, Field, Object, STRING_MAP, STRINGS, Type, field};
@@ -266,7 +267,11 @@ pub static JOB: Object = Object::new(
         field("clusterName", Type::String).doc("An existing RayCluster to run on instead."),
         field(
             "submissionMode",
-            Type::Enum(&["K8sJobMode", "HTTPMode", "SidecarMode"]),
+            Type::Enum(&[
+                SubmissionMode::K8sJob.name(),
+                SubmissionMode::Http.name(),
+                SubmissionMode::Sidecar.name(),
+            ]),
         )
         .doc("How KubeRay submits the job. The default is `K8sJobMode`."),
         field("ttlSecondsAfterFinished", Type::Int32)

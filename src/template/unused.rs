@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::{Mode, Resolved, types};
 use crate::finding::{Faults, code};
+use crate::model::kuberay::SubmissionMode;
 use crate::model::kuberay::{Job, PRIORITY_LABEL, QUEUE_LABEL};
 use crate::model::kubernetes::devices::NVIDIA_GPU;
 use crate::rules::template::{INHERITED_IMAGE, NO_EFFECT};
@@ -100,7 +101,7 @@ fn cluster_settings_without_a_cluster(resolved: &Resolved<'_>, out: &mut Faults)
     let has_submitter = spec["jobs"].fields().any(|(_, job)| {
         let has_image =
             resolved.head.values.has("image") || job["submitter"]["container"].has("image");
-        has_image && Job { spec: job }.mode() == "K8sJobMode"
+        has_image && Job { spec: job }.mode() == SubmissionMode::K8sJob
     });
     for (field, value) in spec
         .fields()

@@ -16,6 +16,7 @@ mod in_place;
 mod jobs;
 mod kubectl_forms;
 mod kueue;
+mod layout;
 mod limits;
 mod profiles;
 mod properties;

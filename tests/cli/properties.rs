@@ -1,9 +1,9 @@
 //! Properties that hold for any input.
 
 use proptest::prelude::*;
-use rayform::finding::Faults;
-use rayform::template::expand::{self, entrypoint};
-use rayform::yaml::{self, Node, Origin};
+use rayform::for_tests::Faults;
+use rayform::for_tests::yaml::{self, Node, Origin};
+use rayform::for_tests::{entrypoint, expand};
 use serde_json::{Value, json};
 
 use crate::support::{ROOT, documents};
@@ -75,7 +75,7 @@ proptest! {
     #[test]
     fn bash_reads_a_quoted_word_and_a_wrapped_entrypoint_as_written(value in text()) {
         prop_assume!(!value.trim().is_empty());
-        prop_assert_eq!(rayform::model::shell::read(&rayform::model::shell::quote(&value)).words, [value.clone()]);
+        prop_assert_eq!(rayform::for_tests::shell::read(&rayform::for_tests::shell::quote(&value)).words, [value.clone()]);
         prop_assert_eq!(entrypoint::unwrap(&entrypoint::wrap(&value).command), Some(value.trim().to_owned()));
     }
 }

@@ -3,14 +3,14 @@
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
-use rayform::config::settings::Settings;
-use rayform::hosts::krm;
-use rayform::output::{self, Format};
-use rayform::pipeline::input::{Input, Provenance, Source};
-use rayform::pipeline::{self, Handled};
-use rayform::tools::diff::Diff;
-use rayform::tools::import;
-use rayform::yaml::{self, Node};
+use rayform::for_tests::Diff;
+use rayform::for_tests::Settings;
+use rayform::for_tests::import;
+use rayform::for_tests::output::{self, Format};
+use rayform::for_tests::pipeline::{self, Handled};
+use rayform::for_tests::run_function;
+use rayform::for_tests::yaml::{self, Node};
+use rayform::for_tests::{Input, Provenance, Source};
 
 use crate::support::{IMAGE, directory, findings, run, run_in, template};
 
@@ -204,7 +204,7 @@ fn function_results(text: &str) -> String {
         .collect();
     let list =
         format!("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n{entries}");
-    let findings = krm::run(list.into_bytes(), Settings::default()).findings;
+    let findings = run_function(list.into_bytes(), Settings::default()).findings;
     yaml::to_yaml(&output::results(&findings)) + &output::render(&findings, Format::Text)
 }
 
@@ -219,8 +219,7 @@ fn reports(text: &str, secret: &str) -> String {
     ] {
         said += &[diff.text(), diff.json().to_string(), diff.markdown()].concat();
     }
-    said + &function_results(&planted)
-        + &import::all(&input_of(&planted), &Settings::default()).notes
+    said + &function_results(&planted) + &import(&input_of(&planted), &Settings::default()).notes
 }
 
 /// The same objects in block style, if the text is YAML.

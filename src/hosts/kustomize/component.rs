@@ -7,7 +7,6 @@ use crate::finding::Resource;
 use crate::model::kuberay::{self, Kind, RayObject, Release};
 use crate::model::kubernetes::devices;
 use crate::model::schema::Type;
-use crate::pipeline::input;
 use crate::template;
 use crate::yaml::{self, Node, Origin, to_yaml, visit};
 
@@ -230,7 +229,7 @@ pub(super) fn image_paths(names: &BTreeSet<String>) -> Node {
     });
     let own = fixed.chain(named).flat_map(|path| {
         [template::TEMPLATE, template::PROFILE]
-            .map(|kind| field_spec(input::OWN_GROUP, kind, &path))
+            .map(|kind| field_spec(template::OWN_GROUP, kind, &path))
     });
     let emitted = layouts().flat_map(|(kind, release)| {
         ["autoscalerOptions/image", COLLECTOR].map(|field| {

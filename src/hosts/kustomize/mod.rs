@@ -25,7 +25,7 @@ mod wrap;
 use std::path::{Path, PathBuf};
 
 pub use build::{Built, build};
-pub use graph::{Graph, Layer};
+pub use graph::Graph;
 
 const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
 

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::finding::{Resource, api_group};
 use crate::model::kuberay::{self, Kind};
-use crate::pipeline::input::OWN_GROUP;
+use crate::template::OWN_GROUP;
 use crate::template::{PROFILE, TEMPLATE};
 use crate::yaml::{Node, Text};
 

@@ -14,9 +14,10 @@ use crate::finding::{Finding, code};
 use crate::hosts::files;
 use crate::model::kubernetes::annotations::{self, FUNCTION};
 use crate::pipeline;
-use crate::pipeline::input::{Input, Item, OWN_GROUP, Provenance, Source};
+use crate::pipeline::input::{Input, Item, Provenance, Source};
 use crate::rules::input::{FOREIGN_CODE, KUSTOMIZE, SKIPPABLE};
 use crate::template;
+use crate::template::OWN_GROUP;
 use crate::yaml::{self, Node, Origin, embedded_yaml, to_yaml};
 
 /// Directories of plugin configs may list each other this deep.

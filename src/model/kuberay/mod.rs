@@ -5,16 +5,19 @@ pub mod cron;
 mod object;
 pub mod operator;
 pub mod pod;
-mod release;
 mod status;
+mod submission;
+mod target;
 pub mod totals;
 pub mod types;
 mod version;
 
+pub use crate::model::release::Release;
 pub use object::{
     CLUSTER_LABEL, Cluster, Group, Job, Kind, PRIORITY_LABEL, QUEUE_LABEL, RayObject,
 };
-pub use release::{Gate, Release, Target};
+pub use submission::SubmissionMode;
+pub use target::{Gate, Target};
 pub use version::{ImageTag, RayVersion};
 
 /// The API group of KubeRay's kinds.

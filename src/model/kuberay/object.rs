@@ -1,5 +1,6 @@
 //! Views of Ray objects that read them as the operator does, CRD defaults included.
 
+use super::SubmissionMode;
 use super::{RayVersion, Release, types};
 use crate::model::schema::{Object, Type};
 use crate::yaml::Node;
@@ -35,12 +36,12 @@ impl Kind {
     }
 
     /// The name in an object's `kind`.
-    pub fn name(self) -> &'static str {
+    pub const fn name(self) -> &'static str {
         self.schema().name
     }
 
     /// The kind's type in the newest release.
-    pub fn schema(self) -> &'static Object {
+    pub const fn schema(self) -> &'static Object {
         match self {
             Kind::Cluster => &types::RAY_CLUSTER,
             Kind::Job => &types::RAY_JOB,
@@ -236,8 +237,10 @@ pub struct Job<'a> {
 
 impl<'a> Job<'a> {
     /// `submissionMode`.
-    pub fn mode(self) -> &'a str {
-        self.spec["submissionMode"].as_str().unwrap_or("K8sJobMode")
+    pub fn mode(self) -> SubmissionMode {
+        self.spec["submissionMode"]
+            .as_str()
+            .map_or(SubmissionMode::K8sJob, SubmissionMode::parse)
     }
 
     /// Whether the job runs on a cluster that exists already.
@@ -266,7 +269,8 @@ impl<'a> Job<'a> {
     pub fn is_submitted_by_script(self) -> bool {
         let has_own_command =
             !self.spec["submitterPodTemplate"]["spec"]["containers"][0]["command"].is_empty();
-        self.mode() == "SidecarMode" || (self.mode() == "K8sJobMode" && !has_own_command)
+        self.mode() == SubmissionMode::Sidecar
+            || (self.mode() == SubmissionMode::K8sJob && !has_own_command)
     }
 }
 

@@ -1,5 +1,6 @@
 //! The pod that the operator builds from a group, as far as its additions can clash with the user's.
 
+use super::SubmissionMode;
 use super::{Cluster, Group, Job, Release};
 use crate::yaml::{Node, Origin};
 
@@ -86,7 +87,7 @@ pub fn build(
         }
     }
     let pod = template.child_mut("spec");
-    let is_sidecar_mode = job.is_some_and(|job| job.mode() == "SidecarMode");
+    let is_sidecar_mode = job.is_some_and(|job| job.mode() == SubmissionMode::Sidecar);
     if group.is_head {
         add_head_parts(pod, cluster, is_sidecar_mode);
     } else {

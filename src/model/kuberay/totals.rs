@@ -3,7 +3,9 @@
 use std::collections::HashSet;
 
 use super::{Cluster, Group, RayObject};
-use crate::model::kubernetes::devices::{Claimed, Claims};
+use crate::model::kubernetes::Objects;
+use crate::model::kubernetes::devices::Claimed;
+use crate::model::kubernetes::devices::Claims;
 use crate::model::kubernetes::{Quantity, Resources};
 use crate::yaml::Text;
 
@@ -52,10 +54,10 @@ pub fn pods(group: Group<'_>, scale: Scale) -> Option<i64> {
 }
 
 /// Each group with its claimed and shared devices. A claim that several groups share goes to the first.
-pub fn devices<'a>(object: RayObject<'a>, claims: &Claims) -> Vec<(Group<'a>, Claimed)> {
+pub fn devices<'a>(object: RayObject<'a>, others: &Objects) -> Vec<(Group<'a>, Claimed)> {
     let mut seen = HashSet::new();
     let with_devices = |group: Group<'a>| {
-        let mut claimed = claims.of_pod(&group.spec["template"], object.namespace());
+        let mut claimed = Claims::among(others).of_pod(&group.spec["template"], object.namespace());
         claimed.shared.retain(|(name, _)| seen.insert(name.clone()));
         (group, claimed)
     };

@@ -1,5 +1,6 @@
 //! The `ray.io/v1` types of releases 1.4 to 1.8. The conformance suite holds them against the CRDs.
 
+use super::SubmissionMode;
 use super::{Release, status};
 use crate::model::kubernetes::types as k8s;
 use crate::model::schema::{Default, Field, Object, STRING_MAP, STRINGS, Type, field};
@@ -358,7 +359,7 @@ pub static JOB_SPEC: Object = Object::new(
         field("metadata", STRING_MAP),
         field("rayClusterSpec", Type::Object(&CLUSTER_SPEC)),
         field("clusterSelector", STRING_MAP),
-        field("submissionMode", Type::String).default(Default::Str("K8sJobMode")),
+        field("submissionMode", Type::String).default(Default::Str(SubmissionMode::K8sJob.name())),
         field("submitterConfig", Type::Object(&SUBMITTER_CONFIG)),
         field("submitterPodTemplate", Type::Object(&k8s::POD_TEMPLATE)),
         field("shutdownAfterJobFinishes", Type::Bool),

@@ -1,8 +1,6 @@
 //! Devices that a pod gets without a limit for them: through a resource claim, or as a share of a GPU.
 
-use std::collections::HashMap;
-
-use super::{Quantity, Resources, annotations};
+use super::{Objects, Quantity, Resources};
 use crate::yaml::{Node, Text, to_json};
 
 /// The API group of claims and device classes.
@@ -40,11 +38,9 @@ const NOT_ACCELERATORS: [&str; 12] = [
 ];
 
 /// The claims, claim templates and device classes among the inputs.
-#[derive(Debug, Default)]
-pub struct Claims {
-    /// Under the present name, and under the one before kustomize renamed it.
-    by_name: HashMap<Text, Vec<Node>>,
-    default_namespace: String,
+#[derive(Clone, Copy)]
+pub struct Claims<'a> {
+    objects: &'a Objects,
 }
 
 /// What a pod has beyond its containers' limits.
@@ -97,23 +93,9 @@ struct Choice {
     count: Option<i64>,
 }
 
-impl Claims {
-    /// Indexes objects of `resource.k8s.io`.
-    pub fn new(objects: impl IntoIterator<Item = Node>, default_namespace: &str) -> Claims {
-        let mut by_name: HashMap<Text, Vec<Node>> = HashMap::new();
-        for object in objects {
-            let metadata = &object["metadata"];
-            let original = annotations::previous_names(&metadata["annotations"])
-                .into_iter()
-                .next();
-            for name in original.into_iter().chain([metadata["name"].text().into()]) {
-                by_name.entry(name).or_default().push(object.clone());
-            }
-        }
-        Claims {
-            by_name,
-            default_namespace: default_namespace.to_owned(),
-        }
+impl<'a> Claims<'a> {
+    pub fn among(objects: &'a Objects) -> Claims<'a> {
+        Claims { objects }
     }
 
     /// The devices of a pod template in a namespace, which may be empty.
@@ -224,21 +206,11 @@ impl Claims {
 
     /// The spec of the object with a kind and name, unless there are several different ones.
     fn spec_of(&self, kind: &str, name: &str, namespace: &str) -> Option<&Node> {
-        let or_default = |namespace: &str| {
-            if namespace.is_empty() {
-                self.default_namespace.clone()
-            } else {
-                namespace.to_owned()
-            }
-        };
-        let is_in_reach = |object: &Node| {
-            let own = or_default(object["metadata"]["namespace"].text());
-            let wanted = or_default(namespace);
-            own == wanted || own.is_empty() || wanted.is_empty() || kind == "DeviceClass"
-        };
-        let namesakes = self.by_name.get(name)?.iter();
-        let mut specs = namesakes
-            .filter(|object| object["kind"].text() == kind && is_in_reach(object))
+        let is_cluster_wide = kind == "DeviceClass";
+        let mut specs = self
+            .objects
+            .named(kind, name)
+            .filter(|object| is_cluster_wide || self.objects.may_be_in(object, namespace))
             .map(|object| &object["spec"]);
         let first = specs.next()?;
         specs.all(|other| other == first).then_some(first)

@@ -3,12 +3,15 @@
 pub mod annotations;
 pub mod devices;
 pub mod names;
+pub mod namespace;
 mod normalize;
+mod objects;
 pub mod patch;
 mod quantity;
 pub mod resources;
 pub mod types;
 
 pub use normalize::{Spelling, normalize, respell_quantities};
+pub use objects::Objects;
 pub use quantity::Quantity;
 pub use resources::Resources;

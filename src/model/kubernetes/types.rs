@@ -1,6 +1,6 @@
 //! The Kubernetes types inside KubeRay's objects. `build.rs` writes most of them.
 
-use crate::model::kuberay::Release;
+use crate::model::release::Release;
 use crate::model::schema::{Default, Field, Object, STRING_MAP, STRINGS, Type, field};
 
 include!(concat!(env!("OUT_DIR"), "/kubernetes.rs"));

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::{Object, Type};
-use crate::model::kuberay::Release;
+use crate::model::release::Release;
 
 const QUANTITY: &str =
     r"^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$";

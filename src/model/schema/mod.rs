@@ -5,7 +5,7 @@ mod json;
 
 pub use json::json_schema;
 
-use crate::model::kuberay::Release;
+use crate::model::release::Release;
 use crate::yaml::{Node, Value};
 
 /// The type of a value.

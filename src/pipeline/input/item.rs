@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{OWN_GROUP, OWN_KINDS, Source};
+use super::Source;
 use crate::finding::{Faults, Resource};
 use crate::model::kuberay;
 use crate::model::kubernetes::annotations;
 use crate::rules::input as rules;
+use crate::template::{OWN_GROUP, OWN_KINDS};
 use crate::yaml::{self, Layout, Node, Object, Origin, Parsed, Text};
 
 /// An object of the input. Its tree is read again on demand unless it was kept, so that large

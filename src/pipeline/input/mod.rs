@@ -4,18 +4,14 @@ mod item;
 
 use std::borrow::Cow;
 
-pub use item::{Item, Marks};
+pub use item::Item;
 
 use crate::finding::{Fault, Faults, api_group};
 use crate::model::kuberay;
 use crate::parallel;
 use crate::rules::input as rules;
+use crate::template::OWN_GROUP;
 use crate::yaml::{self, Aliases, Document, Layout, Origin, ReadError, ReadErrorKind};
-
-/// The API group of templates, profiles and configs.
-pub const OWN_GROUP: &str = "rayform.dev";
-/// The kinds of a template, a profile and a config.
-pub const OWN_KINDS: [&str; 3] = ["RayClusterTemplate", "RayProfile", "RayformConfig"];
 
 /// Where a text came from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

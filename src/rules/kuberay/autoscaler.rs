@@ -4,15 +4,20 @@ use crate::finding::{Faults, rules};
 use crate::model::kuberay::{Cluster, Kind, RayObject, RayVersion, Release, Target};
 
 rules! {
+    group: Kuberay;
+
     VERSION = Error "kuberay/autoscaler-version",
         "`RAY_enable_autoscaler_v2` contradicts the spec, or a field needs version 2 of the autoscaler.",
         "Turn autoscaling on and choose the version with the autoscaler's `version` field alone.";
+
     RESTART_POLICY = Error "kuberay/autoscaler-restart-policy",
         "A pod of a cluster with autoscaler version 2 has a `restartPolicy` other than `Never`. KubeRay 1.7.3 allows that from Ray 2.56 on.",
         "Set `restartPolicy: Never`, or leave it out.";
+
     IDLE_TERMINATION = Error "kuberay/idle-termination",
         "`idleTerminationOptions` is set on a cluster that cannot end itself when idle.",
         "Use it on a standing RayCluster with autoscaler version 2, Ray 2.60 or later and a timeout of 0 or more.";
+
     OPTIONS = Error "kuberay/autoscaler-options",
         "An idle timeout is negative, a priority needs a newer Ray, or the autoscaler sets a variable that is KubeRay's.",
         "Correct or remove the value.";

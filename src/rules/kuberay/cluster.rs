@@ -4,22 +4,32 @@ use crate::finding::{Faults, Rule, code, rules};
 use crate::model::kuberay::{Cluster, Gate, Group, Kind, RayObject, Release, Target};
 
 rules! {
-    NO_CONTAINER = Error "kuberay/no-container", "A group has no container.", "Add the Ray container under `template.spec.containers`.";
+    group: Kuberay;
+
+    NO_CONTAINER = Error "kuberay/no-container",
+        "A group has no container.",
+        "Add the Ray container under `template.spec.containers`.";
+
     DUPLICATE_GROUP = Error "kuberay/duplicate-group",
         "Two worker groups have one name. KubeRay 1.8 and the webhook refuse that; otherwise pods are created and deleted without end.",
         "Give each worker group its own name.";
+
     REPLICA_BOUNDS = Error "kuberay/replica-bounds",
         "A group's minimum or maximum is negative, or the minimum is above the maximum.",
         "Keep 0 <= minimum <= maximum.";
+
     GROUP_RESOURCES = Error "kuberay/group-resources",
         "A group has `resources` beside a `num-cpus`, `num-gpus`, `memory` or `resources` start param.",
         "State the group's Ray resources in one of the two places.";
+
     GROUP_LABELS = Error "kuberay/group-labels",
         "A group has a `labels` start param, or `labels` that break Kubernetes' syntax.",
         "Put valid labels in the group's `labels` field (in a template, `kuberay.labels`).";
+
     SUSPENDED_GROUP = Error "kuberay/suspended-group",
         "A worker group is suspended in an autoscaled cluster.",
         "Set the group's maximum to 0 instead.";
+
     UPGRADE_STRATEGY = Error "kuberay/upgrade-strategy",
         "A cluster that belongs to a RayJob or RayService has an `upgradeStrategy`.",
         "Remove it. A RayService has an `upgradeStrategy` of its own, and a RayJob is never upgraded.";

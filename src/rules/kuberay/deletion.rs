@@ -7,6 +7,8 @@ use crate::model::kuberay::{Cluster, Gate, Job, RayObject, Target};
 use crate::yaml::Node;
 
 rules! {
+    group: Kuberay;
+
     DELETION = Error "kuberay/deletion-strategy",
         "A deletion policy is missing, repeated, out of order, or cannot apply to this job.",
         "Delete only what the job owns, workers before the cluster before the job, and leave `shutdownAfterJobFinishes` off beside rules.";

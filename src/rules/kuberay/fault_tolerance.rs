@@ -4,12 +4,16 @@ use crate::finding::{Faults, rules};
 use crate::model::kuberay::{Cluster, Gate, RayObject, Release, Target};
 
 rules! {
+    group: Kuberay;
+
     CONFLICT = Error "kuberay/fault-tolerance-conflict",
         "An annotation, variable or start param sets what the fault tolerance options set.",
         "Keep the Redis address, user, password and storage namespace in the fault tolerance options alone.";
+
     NOT_ENABLED = Error "kuberay/redis-without-fault-tolerance",
         "The head has `RAY_REDIS_ADDRESS`, but fault tolerance is off.",
         "Move the address to `gcsFaultToleranceOptions` (in a template, `gcsFaultTolerance`).";
+
     BACKEND = Error "kuberay/fault-tolerance-backend",
         "A field is missing or belongs to the other storage backend, or clashes with what the `rocksdb` backend adds.",
         "Use the Redis fields with Redis, and `storage` with `rocksdb`.";

@@ -5,6 +5,8 @@ use crate::model::kuberay::{Cluster, Gate, Release, Target, pod};
 use crate::yaml::Node;
 
 rules! {
+    group: Kuberay;
+
     COLLECTOR = Error "kuberay/history-server",
         "The history collector lacks its image or its backend's variables, or sets what KubeRay manages.",
         "Give `collectorOptions` an image, a literal `STORAGE_BACKEND` and the variables of that backend.";

@@ -1,23 +1,33 @@
 //! RayJob and RayCronJob.
 
 use crate::finding::{Faults, code, rules};
+use crate::model::kuberay::SubmissionMode;
 use crate::model::kuberay::{CLUSTER_LABEL, Job, Kind, RayObject, Release, Target, cron};
 use crate::yaml::embedded_yaml;
 
 rules! {
+    group: Kuberay;
+
     CLUSTER = Error "kuberay/job-cluster",
         "A job has neither a cluster spec nor a selector with a cluster's name.",
         "Add `rayClusterSpec`, or `clusterSelector: {ray.io/cluster: <name>}`.";
+
     SHUTDOWN = Error "kuberay/job-shutdown",
         "A job is suspended or has a TTL, but does not own and shut down its cluster.",
         "Remove the field, or give the job a cluster of its own and `shutdownAfterJobFinishes: true`.";
+
     LIMITS = Error "kuberay/job-limits",
         "A deadline is not positive, a TTL or retry limit is negative, or a job retries where it cannot.",
         "Correct the number. Only a job with its own cluster, outside InteractiveMode, can retry.";
+
     SIDECAR_MODE = Error "kuberay/sidecar-mode",
         "A job in SidecarMode has a selector, submitter settings, or a head that restarts.",
         "Remove the field, or use K8sJobMode.";
-    RUNTIME_ENV = Error "kuberay/runtime-env", "`runtimeEnvYAML` is not a YAML map.", "Correct the YAML inside the string.";
+
+    RUNTIME_ENV = Error "kuberay/runtime-env",
+        "`runtimeEnvYAML` is not a YAML map.",
+        "Correct the YAML inside the string.";
+
     SCHEDULE = Error "kuberay/schedule",
         "A RayCronJob's schedule or time zone is not one that KubeRay reads.",
         "Use five cron fields or a descriptor such as `@daily`, and an IANA name in `timeZone`.";
@@ -26,7 +36,7 @@ rules! {
 pub fn check(object: RayObject<'_>, job: Job<'_>, target: &Target, out: &mut Faults) {
     cluster_choice(job, target, out);
     limits(job, target, out);
-    if job.mode() == "SidecarMode" && target.release >= Release::V1_5 {
+    if job.mode() == SubmissionMode::Sidecar && target.release >= Release::V1_5 {
         sidecar_mode(object, job, out);
     }
     let runtime_env = &job.spec["runtimeEnvYAML"];
@@ -77,7 +87,7 @@ fn limits(job: Job<'_>, target: &Target, out: &mut Faults) {
     out.at_least(&LIMITS, &job.spec["ttlSecondsAfterFinished"], 0);
     out.at_least(&LIMITS, &job.spec["activeDeadlineSeconds"], 1);
     out.at_least(&LIMITS, &job.spec["backoffLimit"], 0);
-    if job.mode() == "InteractiveMode" {
+    if job.mode() == SubmissionMode::Interactive {
         out.forbid(
             &LIMITS,
             positive("backoffLimit"),

@@ -10,6 +10,7 @@ mod node_labels;
 mod security;
 mod service;
 
+use super::Subject;
 use crate::finding::{Faults, Rule, code, rules};
 use crate::model::kuberay::{Cluster, Gate, Kind, RayObject, RayVersion, Release, Target};
 use crate::model::kubernetes::names::Syntax;
@@ -18,10 +19,16 @@ use crate::yaml::Node;
 pub(super) use cluster::replica_bounds;
 
 rules! {
+    group: Kuberay;
+
     NAME = Error "kuberay/name",
         "A name is not a DNS-1035 label, or is longer than 53 (RayCluster), 47 (RayJob, RayService) or 36 (RayCronJob) characters.",
         "Shorten the name, and start it with a letter. Prefixes, suffixes and a job's key count too.";
-    NO_SPEC = Error "kuberay/no-spec", "An object has no `spec`.", "Add the `spec`, or correct its indentation.";
+
+    NO_SPEC = Error "kuberay/no-spec",
+        "An object has no `spec`.",
+        "Add the `spec`, or correct its indentation.";
+
     GATE = Error "kuberay/feature-gate",
         "A field needs a feature gate that is off.",
         "Turn the gate on in the operator and in the config's `featureGates`, or remove the field.";
@@ -40,7 +47,10 @@ pub(super) static CATALOGUE: &[&[&Rule]] = &[
     service::RULES,
 ];
 
-pub(super) fn check(object: RayObject<'_>, target: &Target, out: &mut Faults) {
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    let object = subject.object;
+    let target = &subject.target;
+
     name(object, target, out);
     if let Some(cluster) = object.cluster() {
         cluster::check(object, cluster, target, out);

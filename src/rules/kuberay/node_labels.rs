@@ -6,6 +6,8 @@ use crate::model::kubernetes::names::Syntax;
 use crate::yaml::Node;
 
 rules! {
+    group: Kuberay;
+
     NODE_LABELS = Error "kuberay/node-labels",
         "A group's `labelRefs` are malformed or repeated, or the group does not start Ray with KubeRay's own command.",
         "Write each source as `metadata.labels['<key>']`, set each label once, and leave the start command and its labels to KubeRay.";

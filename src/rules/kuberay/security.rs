@@ -7,12 +7,16 @@ use crate::model::kuberay::{Cluster, Gate, Group, Kind, RayObject, RayVersion, T
 use crate::model::kubernetes::names::Syntax;
 
 rules! {
+    group: Kuberay;
+
     AUTH = Error "kuberay/auth",
         "Token authentication needs a newer `rayVersion`, or Kubernetes tokens are used where KubeRay does not support them.",
         "Tokens need Ray 2.52. Kubernetes tokens need Ray 2.55, `mode: token`, no `secretName` and a standing cluster.";
+
     NETWORK_POLICY = Error "kuberay/network-policy",
         "A network policy has rules for a direction that its mode leaves open, or a group name that is unknown or no DNS label.",
         "Use `mode: DenyAll` for rules in both directions, and name existing groups.";
+
     TLS = Error "kuberay/tls",
         "A container sets a variable or mount that KubeRay manages when TLS is on.",
         "Remove it, or turn `tlsOptions` off and manage TLS yourself.";

@@ -6,12 +6,16 @@ use crate::finding::{Faults, code, rules};
 use crate::model::kuberay::{Cluster, Gate, RayObject, Release, Target, cron};
 
 rules! {
+    group: Kuberay;
+
     HEAD_SERVICE_NAME = Error "kuberay/service-head-name",
         "A RayService names its `headService`, but each of its clusters needs a Service of its own.",
         "Remove `headService.metadata.name`.";
+
     TIMEOUT = Error "kuberay/service-timeout",
         "`ray.io/initializing-timeout` is not a positive duration.",
         "Write a duration such as `30m`, or a number of seconds in quotes.";
+
     UPGRADE = Error "kuberay/service-upgrade",
         "A RayService's upgrade type is unknown, or an incremental upgrade lacks what it needs.",
         "An incremental upgrade needs autoscaling, a gateway class, a positive interval and 0 <= step <= surge <= 100.";

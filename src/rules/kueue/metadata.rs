@@ -8,9 +8,12 @@ use crate::model::kubernetes::names::Syntax;
 use crate::yaml::Node;
 
 rules! {
+    group: Kueue;
+
     LABEL = Error "kueue/label",
         "One of Kueue's labels or annotations has a value that it refuses, or names an object that cannot exist.",
         "Correct the value. Queues, priority classes and Workloads have lower-case names without `_`.";
+
     TIME_IGNORED = Warning "kueue/execution-time",
         "The maximum execution time does not fit in 32 bits, so Kueue sets no limit.",
         "Use at most 2147483647 seconds, or remove the label.";

@@ -3,33 +3,44 @@
 mod metadata;
 mod topology;
 
+use super::Subject;
 use crate::finding::{Faults, Rule, code, rules};
+use crate::model::kuberay::SubmissionMode;
 use crate::model::kuberay::{Cluster, Kind, QUEUE_LABEL, RayObject};
 use crate::model::kubernetes::annotations::ELASTIC;
 use crate::model::kubernetes::names::Syntax;
 
 rules! {
+    group: Kueue;
+
     GROUPS = Error "kueue/groups",
         "Kueue cannot make pod sets of the worker groups: there are more than 17, or a name is reserved, repeated or no DNS label.",
         "Use distinct lower-case names other than `head` and `submitter`. A job's submitter counts as a group.";
+
     AUTOSCALING = Error "kueue/autoscaling",
         "A queued cluster autoscales without being elastic.",
         "Set `kueue.elastic: true` (the annotation `kueue.x-k8s.io/elastic-job`), or give every group a fixed size.";
+
     MULTIKUEUE = Warning "kueue/multikueue-autoscaling",
         "An elastic RayCluster autoscales under MultiKueue. Kueue 0.19.0 admits that, and later releases refuse it.",
         "Give every group a fixed size, or remove `managedBy`.";
+
     START_PARAMS = Error "kueue/start-params",
         "A queued group has no `rayStartParams`. Kueue's webhook writes `null` there, and the API server refuses that.",
         "Add `rayStartParams: {}` to the group.";
+
     JOB = Error "kueue/job",
         "A queued job selects a cluster, or does not shut its cluster down.",
         "Queue only jobs with a cluster of their own and `shutdownAfterJobFinishes: true`.";
+
     SUSPEND = Warning "kueue/suspend",
         "A queued object sets `suspend`, which Kueue owns: each sync would suspend or release it again.",
         "Remove `suspend`.";
+
     REPLICAS = Warning "kueue/replicas",
         "Kueue counts a group's `replicas`, but KubeRay starts its higher minimum.",
         "Set `replicas` to at least `minReplicas`.";
+
     CRON_JOB = Warning "kueue/cron-job",
         "A RayCronJob has a queue label, which the jobs that it creates do not inherit.",
         "Move the label to `jobTemplate.metadata.labels`. Before KubeRay 1.8, use a LocalQueue named `default` instead.";
@@ -39,7 +50,9 @@ pub(super) static CATALOGUE: &[&[&Rule]] = &[metadata::RULES, RULES, topology::R
 
 const MOST_GROUPS: usize = 17;
 
-pub(super) fn check(object: RayObject<'_>, out: &mut Faults) {
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    let object = subject.object;
+
     // Kueue's webhook checks its own labels and annotations on every object, queued or not.
     metadata::check(object, out);
     if let Some(cluster) = object.cluster() {
@@ -108,7 +121,9 @@ pub(super) fn check(object: RayObject<'_>, out: &mut Faults) {
     }
     groups(
         cluster,
-        object.job().is_some_and(|job| job.mode() == "K8sJobMode"),
+        object
+            .job()
+            .is_some_and(|job| job.mode() == SubmissionMode::K8sJob),
         out,
     );
 }

@@ -5,11 +5,14 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use crate::finding::{Faults, code, rules};
+use crate::model::kuberay::SubmissionMode;
 use crate::model::kuberay::{Cluster, Group, RayObject};
 use crate::model::kubernetes::names::Syntax;
 use crate::yaml::Node;
 
 rules! {
+    group: Kueue;
+
     TOPOLOGY = Error "kueue/topology",
         "A group's topology annotations contradict each other or are malformed, or a slice is larger than the group.",
         "Use one of the required, preferred and unconstrained annotations. Give a slice both a topology and a size that the group's pods can fill.";
@@ -59,7 +62,7 @@ pub fn check(object: RayObject<'_>, cluster: Cluster<'_>, out: &mut Faults) {
     }
 
     if let Some(job) = object.job()
-        && job.mode() == "K8sJobMode"
+        && job.mode() == SubmissionMode::K8sJob
     {
         pod_sets.push(PodSet {
             annotations: &job.spec["submitterPodTemplate"]["metadata"]["annotations"],

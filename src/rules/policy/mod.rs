@@ -2,27 +2,53 @@
 
 mod resources;
 
-use crate::config::settings::Policy;
+use serde::{Deserialize, Serialize};
+
+use super::Subject;
 use crate::finding::{Faults, api_group, code, listing, rules};
 use crate::model::kuberay::{self, Cluster, Kind, RayObject, Release};
-use crate::model::kubernetes::devices::Claims;
+use crate::model::kubernetes::Objects;
 use crate::yaml::Node;
 
 rules! {
-    IMAGE = Error "policy/image", "A container's image matches none of `allowedImages`.", "Use an allowed image, or ask the platform team to allow this one.";
-    LABEL = Error "policy/label", "An object lacks one of `requiredLabels`.", "Add the label under `metadata.labels`.";
+    group: Policy;
+
+    IMAGE = Error "policy/image",
+        "A container's image matches none of `allowedImages`.",
+        "Use an allowed image, or ask the platform team to allow this one.";
+
+    LABEL = Error "policy/label",
+        "An object lacks one of `requiredLabels`.",
+        "Add the label under `metadata.labels`.";
+
     QUEUE = Error "policy/queue",
         "`requireQueue` is on, and an object that owns a cluster has no queue.",
         "Set `kueue.queue` in the template, or the label `kueue.x-k8s.io/queue-name`.";
+
     RESOURCES = Error "policy/resources",
         "A fully scaled cluster asks for more than `maxResources` allows.",
         "Lower the groups' maximum replicas or sizes.";
+
     UNCOUNTED = Error "policy/uncounted-claim",
         "`maxResources` limits a device, and a pod has a resource claim whose devices cannot be counted.",
         "Put the claim or its template among the inputs, with an exact count, and its DeviceClass if that is not a vendor's own.";
+
     UNCHECKED = Error "policy/unchecked",
         "A policy is in force, and an object in `ray.io` is not in a form that it can be checked in.",
         "Write each object by itself, as a kind of `ray.io/v1`, and in the layout of one KubeRay release.";
+}
+
+/// A platform's limits.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Policy {
+    /// Patterns of which each image must match one.
+    pub allowed_images: Option<Vec<String>>,
+    /// Labels that each Ray object must have.
+    pub required_labels: Vec<String>,
+    /// Whether each cluster must be queued.
+    pub require_queue: bool,
+    /// The most of each resource that one cluster may ask for.
+    pub max_resources: Vec<(String, String)>,
 }
 
 /// The rule about an unknown kind can be waived, so a policy must refuse such an object itself.
@@ -50,7 +76,13 @@ pub fn refuse_hidden_objects(root: &Node, out: &mut Faults) {
     }
 }
 
-pub(super) fn check(object: RayObject<'_>, policy: &Policy, claims: &Claims, out: &mut Faults) {
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    for policy in subject.policies {
+        check_against(subject.object, policy, subject.others, out);
+    }
+}
+
+fn check_against(object: RayObject<'_>, policy: &Policy, others: &Objects, out: &mut Faults) {
     refuse_hidden_objects(object.root, out);
 
     // Each release reads one of the two, and drops the other.
@@ -93,7 +125,7 @@ pub(super) fn check(object: RayObject<'_>, policy: &Policy, claims: &Claims, out
         }
     }
     if !policy.max_resources.is_empty() {
-        resources::check(object, &policy.max_resources, claims, out);
+        resources::check(object, &policy.max_resources, others, out);
     }
 }
 

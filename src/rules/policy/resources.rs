@@ -2,9 +2,12 @@
 
 use super::{RESOURCES, UNCOUNTED};
 use crate::finding::{Faults, code};
+use crate::model::kuberay::SubmissionMode;
 use crate::model::kuberay::totals::{self, Scale};
 use crate::model::kuberay::{Cluster, Group, RayObject, pod};
-use crate::model::kubernetes::devices::{Cause, Claimed, Claims, Uncounted};
+use crate::model::kubernetes::Objects;
+use crate::model::kubernetes::devices::Claims;
+use crate::model::kubernetes::devices::{Cause, Claimed, Uncounted};
 use crate::model::kubernetes::{Quantity, Resources, resources};
 use crate::yaml::Node;
 
@@ -21,10 +24,10 @@ struct Demand<'a> {
 pub fn check(
     object: RayObject<'_>,
     limits: &[(String, String)],
-    claims: &Claims,
+    others: &Objects,
     out: &mut Faults,
 ) {
-    let demands = demands(object, claims);
+    let demands = demands(object, others);
     for (name, most) in limits {
         within_limit(
             &demands,
@@ -42,10 +45,10 @@ pub fn check(
     }
 }
 
-fn demands<'a>(object: RayObject<'a>, claims: &Claims) -> Vec<Demand<'a>> {
+fn demands<'a>(object: RayObject<'a>, others: &Objects) -> Vec<Demand<'a>> {
     let mut demands = Vec::new();
     let mut add = |sized: Resources, pods, claimed: Claimed, field| {
-        let mut per_pod = claims.with_classes_resolved(&sized);
+        let mut per_pod = Claims::among(others).with_classes_resolved(&sized);
         per_pod.add(&claimed.per_pod, 1);
         demands.push(Demand {
             per_pod,
@@ -56,7 +59,7 @@ fn demands<'a>(object: RayObject<'a>, claims: &Claims) -> Vec<Demand<'a>> {
     };
 
     if let Some(cluster) = object.owned_cluster() {
-        for (group, claimed) in totals::devices(object, claims) {
+        for (group, claimed) in totals::devices(object, others) {
             let field = if group.is_head {
                 group.spec
             } else {
@@ -71,14 +74,14 @@ fn demands<'a>(object: RayObject<'a>, claims: &Claims) -> Vec<Demand<'a>> {
         }
     }
     if let Some(job) = object.job()
-        && job.mode() == "K8sJobMode"
+        && job.mode() == SubmissionMode::K8sJob
         && let Some(template) = job.spec.get("submitterPodTemplate")
     {
         let size = beyond_default(&Resources::of_pod(&template["spec"]), &pod::SUBMITTER_SIZE);
         add(
             size,
             Some(1),
-            claims.of_pod(template, object.namespace()),
+            Claims::among(others).of_pod(template, object.namespace()),
             template,
         );
     }

@@ -9,6 +9,8 @@ use crate::model::shell;
 use crate::yaml::Node;
 
 rules! {
+    group: Runtime;
+
     ACCELERATOR = Warning "runtime/unseen-accelerator",
         "A pod has an accelerator that Ray is not told about, or is told too few of.",
         "State the count with `num-gpus` or `resources` in the start params. In a template, use `rayResources`, or `resourceMapping` where one device is one unit in Ray.";

@@ -5,6 +5,8 @@ use crate::model::kuberay::{Cluster, Job, RayObject, Release, Target, auth};
 use crate::yaml::Node;
 
 rules! {
+    group: Runtime;
+
     AUTH = Error "runtime/auth",
         "Ray 2.61 or later has no token, so it aborts; only KubeRay 1.8 turns authentication off by itself. It is a warning if the release is assumed, or a Secret or script may hold the answer.",
         "Set `authOptions: {mode: token}`, or give every group, the autoscaler and the submitter the variable `RAY_AUTH_MODE=disabled`. In a template, set `auth: token` or `auth: none`.";

@@ -6,15 +6,20 @@ use crate::model::kuberay::{Cluster, Group};
 use crate::model::kubernetes::devices::ExtraGpus;
 
 rules! {
+    group: Runtime;
+
     AUTOSCALER = Error "runtime/autoscaler",
         "Ray's autoscaler stops with an error on this cluster, or mistakes a group for the head.",
         "Give it a `workerGroupSpecs` list, a CPU figure for every group, whole custom resources and no group named `headgroup`.";
+
     ACCOUNT = Error "runtime/autoscaler-account",
         "An autoscaled head's service account is longer than 50 characters or starts with a digit, so KubeRay rewrites its name.",
         "Use a service account with a shorter name that starts with a letter.";
+
     BLIND = Warning "runtime/autoscaler-resources",
         "The autoscaler does not see a resource that the group's pods have, so it never scales up for it.",
         "State it as `num-gpus` or `resources` in the start params, or spell the group's resources `CPU`, `GPU`, `TPU` and `memory`.";
+
     RESTARTS = Warning "runtime/autoscaler-restart-policy",
         "Autoscaled workers restart in place when Ray stops an idle one, so they are not reclaimed.",
         "Set `restartPolicy: Never` on the workers.";

@@ -6,21 +6,28 @@ use crate::rules::kuberay::replica_bounds;
 use crate::yaml::Node;
 
 rules! {
+    group: Runtime;
+
     SIDECAR_FIRST = Error "runtime/sidecar-first",
         "The Ray container is not the first. KubeRay starts Ray in the first container, whatever it is.",
         "Move the Ray container to the top of `containers`.";
+
     REPLICAS = Warning "runtime/replicas",
         "A group's `replicas` lies outside its bounds, or its `numOfHosts` gives it no pods.",
         "Keep `replicas` between the bounds, and `numOfHosts` at 1 or more.";
+
     BOUNDS = Error "runtime/replica-bounds",
         "A group's bounds are negative or crossed, which KubeRay before 1.6 accepts and cannot follow.",
         "Keep 0 <= minimum <= maximum.";
+
     DASHBOARD = Error "runtime/dashboard",
         "A RayJob or RayService cannot reach the head's dashboard, so it waits for ever.",
         "Name a head port `dashboard`, with the dashboard's number, and leave the dashboard on.";
+
     HEAD_LABEL = Error "runtime/head-label",
         "The head pod overrides a label that its Service selects by, so workers cannot find it.",
         "Remove the label from the head.";
+
     REDIS = Error "runtime/redis-address",
         "Fault tolerance is on, but no Redis address is given.",
         "Set `redisAddress` in the fault tolerance options.";

@@ -3,6 +3,7 @@
 use super::runtime_env::{self, Route};
 use super::start_params;
 use crate::finding::{Faults, Rule, code, rules};
+use crate::model::kuberay::SubmissionMode;
 use crate::model::kuberay::{CLUSTER_LABEL, Gate, Job, Kind, RayObject, Release, Target};
 use crate::model::ray::Minor;
 use crate::model::shell;
@@ -10,28 +11,40 @@ use crate::yaml::embedded_yaml;
 use crate::yaml::{Node, Step, visit};
 
 rules! {
-    NO_ENTRYPOINT = Error "runtime/entrypoint", "A job has no entrypoint.", "Set `entrypoint` to the command to run.";
+    group: Runtime;
+
+    NO_ENTRYPOINT = Error "runtime/entrypoint",
+        "A job has no entrypoint.",
+        "Set `entrypoint` to the command to run.";
+
     MODE = Error "runtime/submission-mode",
         "`submissionMode` is not one that the target release knows, so the job is never submitted.",
         "Use `K8sJobMode`, `HTTPMode`, `InteractiveMode` or, from KubeRay 1.5, `SidecarMode`.";
+
     BROKEN_SCRIPT = Error "runtime/submitter-script",
         "An entrypoint, job id or `entrypointResources` breaks the command that submits the job.",
         "Wrap the entrypoint in `bash -c '...'`, keep the id to plain characters, and give resources as JSON.";
+
     SPLIT = Warning "runtime/entrypoint-shell",
         "The submitter's shell runs or expands part of the entrypoint, so that part does not run on the cluster.",
         "Wrap it in `bash -c '...'`, or use HTTPMode. A template does this for you.";
+
     EXPANSION = Warning "runtime/submitter-expansion",
         "The submitter's shell expands `$` or backticks in a runtime environment or job metadata.",
         "Remove them or use HTTPMode, unless the submitter's own variable is meant.";
+
     SELECTOR = Error "runtime/job-selector",
         "A job's selector lacks `ray.io/cluster`, which KubeRay 1.4 accepts and cannot follow.",
         "Select the cluster with `ray.io/cluster: <name>`.";
+
     IGNORED_SPEC = Warning "runtime/ignored-cluster-spec",
         "A job has both a selector and a cluster spec. KubeRay creates no cluster from the spec.",
         "Remove one of the two.";
+
     FAULT_TOLERANCE = Warning "runtime/job-fault-tolerance",
         "A job's cluster has GCS fault tolerance, but a job does not resume by itself when its head fails.",
         "Use `backoffLimit` and checkpoints to survive failures, and waive this rule if you want both.";
+
     CRON_GATE = Error "runtime/cron-job-gate",
         "The `RayCronJob` feature gate is off, so the operator ignores the object.",
         "Turn the gate on in the operator and in the config's `featureGates`.";
@@ -44,7 +57,7 @@ pub fn check(
     version: Option<Minor>,
     out: &mut Faults,
 ) {
-    let modes = ["K8sJobMode", "HTTPMode", "InteractiveMode", "SidecarMode"];
+    let modes = SubmissionMode::KNOWN.map(SubmissionMode::name);
     out.strictly_one_of(
         &MODE,
         &job.spec["submissionMode"],
@@ -65,7 +78,7 @@ pub fn check(
     }
     if let Ok(environment) = embedded_yaml(&job.spec["runtimeEnvYAML"]) {
         out.inside(&job.spec["runtimeEnvYAML"], &environment, |out| {
-            let route = if job.mode() == "HTTPMode" {
+            let route = if job.mode() == SubmissionMode::Http {
                 Route::JobApi
             } else {
                 Route::Submitter
@@ -123,7 +136,7 @@ pub fn check(
 
 /// The version of the `ray job submit` that validates the job before any cluster sees it.
 fn submitter_version(job: Job<'_>) -> Option<Minor> {
-    if job.mode() != "K8sJobMode" {
+    if job.mode() != SubmissionMode::K8sJob {
         return None;
     }
     Minor::of_image(&job.spec["submitterPodTemplate"]["spec"]["containers"][0]["image"])
@@ -132,7 +145,7 @@ fn submitter_version(job: Job<'_>) -> Option<Minor> {
 fn entrypoint(job: Job<'_>, out: &mut Faults) {
     let field = &job.spec["entrypoint"];
     let text = field.text().trim();
-    if text.is_empty() && (job.is_submitted_by_script() || job.mode() == "HTTPMode") {
+    if text.is_empty() && (job.is_submitted_by_script() || job.mode() == SubmissionMode::Http) {
         return out.missing(
             &NO_ENTRYPOINT,
             job.spec,

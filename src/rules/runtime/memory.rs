@@ -5,9 +5,12 @@ use crate::model::kuberay::Group;
 use crate::model::kubernetes::Quantity;
 
 rules! {
+    group: Runtime;
+
     TINY = Error "runtime/memory-unit",
         "A memory size is below a mebibyte: `m` means thousandths of a byte, and a bare number means bytes.",
         "Write the unit as `Mi` or `Gi`, as in `512Mi`.";
+
     OBJECT_STORE = Error "runtime/object-store",
         "`object-store-memory` is below Ray's minimum of 75 MiB, or does not fit in the container's memory or `/dev/shm`.",
         "Give it in bytes, well below the memory limit, or leave it out: Ray then takes 30%.";

@@ -13,8 +13,9 @@ mod serve_deployment;
 mod start_params;
 mod versions;
 
+use super::Subject;
 use crate::finding::{Faults, Rule};
-use crate::model::kuberay::{Kind, RayObject, Target};
+use crate::model::kuberay::Kind;
 use crate::model::kubernetes::devices::Claims;
 use crate::model::ray::Minor;
 
@@ -34,7 +35,11 @@ pub(super) static CATALOGUE: &[&[&Rule]] = &[
     review::RULES,
 ];
 
-pub(super) fn check(object: RayObject<'_>, target: &Target, claims: &Claims, out: &mut Faults) {
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    let object = subject.object;
+    let target = &subject.target;
+    let others = subject.others;
+
     let version = object.owned_cluster().and_then(Minor::of_cluster);
 
     if let Some(cluster) = object.owned_cluster() {
@@ -43,7 +48,8 @@ pub(super) fn check(object: RayObject<'_>, target: &Target, claims: &Claims, out
         autoscaler::check(cluster, out);
         auth::check(object, cluster, target, out);
         for group in cluster.groups() {
-            let extra_gpus = claims.extra_gpus(&group.spec["template"], object.namespace());
+            let extra_gpus =
+                Claims::among(others).extra_gpus(&group.spec["template"], object.namespace());
             accelerators::check(group, extra_gpus, target.release, out);
             if cluster.is_autoscaled() {
                 autoscaler::check_extra_gpus(group, extra_gpus, out);

@@ -9,6 +9,8 @@ use crate::model::ray::shape::{Key, Model, OtherKeys, Shape};
 use crate::yaml::{Node, Value};
 
 rules! {
+    group: Runtime;
+
     DOUBTFUL = Warning "runtime/doubtful-value",
         "Ray will probably fail on part of a Serve config or runtime environment, but that depends on a Ray version that rayform does not know, or Ray does not validate it.",
         "Correct it. If the image's tag does not show the Ray version, state it in `rayVersion`.";

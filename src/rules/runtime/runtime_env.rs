@@ -9,9 +9,12 @@ use crate::model::ray::uri::{self, SCHEMES, Source, Uri};
 use crate::yaml::Node;
 
 rules! {
+    group: Runtime;
+
     REFUSED = Error "runtime/runtime-env",
         "A runtime environment has a value that Ray refuses, or parts that Ray does not combine.",
         "Follow the reference for runtime environments of your Ray version, which is read from the image's tag or `rayVersion`.";
+
     IGNORED = Warning "runtime/runtime-env-key",
         "A runtime environment has a key that its Ray version ignores unless a plugin provides it.",
         "Correct or remove the key, or waive this rule if a plugin reads it.";

@@ -12,12 +12,16 @@ use crate::model::ray::serve::{APPLICATION, DEPLOY, HTTP_OPTIONS};
 use crate::yaml::{Node, embedded_yaml};
 
 rules! {
+    group: Runtime;
+
     CONFIG = Error "runtime/serve-config",
         "A Serve config is not YAML, or has something that Ray Serve refuses.",
         "Follow the Serve config schema of your Ray version, which is read from the image's tag or `rayVersion`.";
+
     IGNORED = Warning "runtime/serve-key",
         "A Serve config has a key that its Ray version ignores, or sets one deployment twice.",
         "Correct or remove it. Serve's keys are in snake case, such as `num_replicas`.";
+
     NO_APPLICATION = Warning "runtime/no-serve-config",
         "A RayService has no Serve application, so it never becomes ready.",
         "Add an application to the Serve config.";

@@ -11,15 +11,20 @@ use crate::model::shell;
 use crate::yaml::Node;
 
 rules! {
+    group: Runtime;
+
     SHELL = Error "runtime/start-param-shell",
         "A start param has characters that the shell splits on, runs or strips.",
         "Put single quotes inside the YAML string, as in `resources: \"'{\\\"TPU\\\": 4}'\"`. A template quotes for you.";
+
     VALUE = Error "runtime/start-param",
         "`ray start` refuses a start param's value, or takes the param only on the head.",
         "Write the value as `ray start --help` says. Counts, bytes and ports are whole numbers without a unit.";
+
     UNKNOWN = Error "runtime/unknown-start-param",
         "A start param is no flag of `ray start`, which then stops. It is a warning if the Ray version is unknown, or the param may not reach Ray.",
         "Spell the flag as `ray start --help` of your Ray version does, without leading dashes. Waive this rule if your own build has the flag.";
+
     FROM_VARIABLE = Warning "runtime/start-command-variable",
         "The start command is run from `KUBERAY_GEN_RAY_START_CMD` without `eval`, so quoted params keep their quotes and split.",
         "Run it as `eval \"$KUBERAY_GEN_RAY_START_CMD\"`.";

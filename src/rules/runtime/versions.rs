@@ -4,9 +4,12 @@ use crate::finding::{Faults, code, rules};
 use crate::model::kuberay::{Cluster, ImageTag, RayVersion};
 
 rules! {
+    group: Runtime;
+
     IMAGE_MISMATCH = Error "runtime/image-version-mismatch",
         "Image tags show different Ray or Python versions, or a Ray too old for the probes that `rayVersion` selects.",
         "Use one Ray and Python version in every group and in `rayVersion`.";
+
     RAY_VERSION = Warning "runtime/ray-version-mismatch",
         "`rayVersion` differs from the Ray version in the image's tag.",
         "Set `rayVersion` to the image's version. A template derives it when it is left out.";

@@ -7,18 +7,24 @@ use crate::model::kubernetes::names::Syntax;
 use crate::yaml::Node;
 
 rules! {
+    group: Workload;
+
     NAME = Error "workload/container-name",
         "A container's name is no DNS label, or is taken by another container, KubeRay's own included.",
         "Rename the container. KubeRay may add `autoscaler`, `wait-gcs-ready` and `ray-job-submitter`.";
+
     IMAGE = Error "workload/image",
         "A container has no image, an image with spaces round it, or an unknown pull policy.",
         "Name an image, and use `Always`, `IfNotPresent` or `Never`.";
+
     PORT = Error "workload/port",
         "A container port has an invalid number, name or protocol, or repeats a name or host port.",
         "Use numbers from 1 to 65535 and distinct names of at most 15 characters.";
+
     PROBE = Error "workload/probe",
         "A probe or lifecycle hook has no handler or several, an invalid value, or is on a plain init container.",
         "Give it exactly one valid handler.";
+
     POLICY = Error "workload/container-policy",
         "A container's restart, resize or termination message policy is not one that Kubernetes has.",
         "Use one of the values that the message lists.";

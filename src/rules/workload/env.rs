@@ -7,6 +7,8 @@ use crate::model::kubernetes::names::Syntax;
 use crate::yaml::Node;
 
 rules! {
+    group: Workload;
+
     ENV = Error "workload/env",
         "A variable has an invalid name, both a value and a source, or a source that is incomplete or unknown.",
         "Give each variable a name and either `value` or one complete source.";

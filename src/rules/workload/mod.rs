@@ -13,25 +13,33 @@ mod service;
 mod storage;
 mod volumes;
 
+use super::Subject;
 use crate::finding::{Faults, Rule, code, listing, rules};
 use crate::limits;
-use crate::model::kuberay::{self, Gate, Group, Job, Kind, RayObject, Release, Target};
+use crate::model::kuberay::SubmissionMode;
+use crate::model::kuberay::{Gate, Group, Job, Kind, Release, Target};
 use crate::model::kubernetes::names::Syntax;
 use crate::yaml::Node;
 
 rules! {
+    group: Workload;
+
     GROUP_NAME = Error "workload/group-name",
         "A worker group's name cannot be part of its pods' names and labels.",
         "Use lower-case letters, digits and inner dashes: at most 63, or 57 with several hosts.";
+
     SUBMITTER = Error "workload/submitter",
         "The Job that submits a RayJob cannot be built or created.",
         "Give the submitter a container and `restartPolicy: Never`; job `metadata` needs a plain `rayVersion` of 2.6.0 or later.";
+
     CHILD_LABEL = Error "workload/cluster-label",
         "A job's `submissionMode` becomes a label of its cluster, and is not valid as one.",
         "Use `K8sJobMode`, `HTTPMode`, `SidecarMode` or `InteractiveMode`.";
+
     CHILD_NAME = Error "workload/cron-job-name",
         "The RayJobs that a RayCronJob creates would have invalid names.",
         "Start the name with a letter, use no dots, and keep it to 36 characters.";
+
     CHILD_METADATA = Error "workload/cron-job-metadata",
         "The RayJobs that a RayCronJob creates would have an invalid label or annotation.",
         "Use only the characters and length that the message names.";
@@ -52,7 +60,10 @@ pub(super) static CATALOGUE: &[&[&Rule]] = &[
     network::RULES,
 ];
 
-pub(super) fn check(object: RayObject<'_>, target: &Target, out: &mut Faults) {
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    let object = subject.object;
+    let target = &subject.target;
+
     let (name, job) = (object.name(), object.job());
     // The operator adds the schedule's minute and five random characters.
     let cluster_name_length = name.len()
@@ -62,11 +73,8 @@ pub(super) fn check(object: RayObject<'_>, target: &Target, out: &mut Faults) {
             Kind::CronJob => 15,
         };
     if let Some(cluster) = object.owned_cluster() {
-        for group in cluster.groups() {
-            pod::check(
-                &kuberay::pod::build(cluster, group, job, target.release),
-                out,
-            );
+        for pod in subject.pods() {
+            pod::check(&pod.template, out);
         }
         cluster
             .workers()
@@ -138,7 +146,7 @@ fn group_name(group: Group<'_>, cluster_name_length: usize, target: &Target, out
 fn submitter(job: Job<'_>, kind: Kind, out: &mut Faults) {
     let version = &job.spec["rayClusterSpec"]["rayVersion"];
     let has_metadata = job.spec["metadata"].fields().next().is_some();
-    if matches!(job.mode(), "K8sJobMode" | "SidecarMode")
+    if matches!(job.mode(), SubmissionMode::K8sJob | SubmissionMode::Sidecar)
         && has_metadata
         && !version.text().is_empty()
         && !takes_metadata(version.text())
@@ -151,7 +159,7 @@ fn submitter(job: Job<'_>, kind: Kind, out: &mut Faults) {
     }
     let (template, has_submitter) = (
         &job.spec["submitterPodTemplate"],
-        job.mode() == "K8sJobMode",
+        job.mode() == SubmissionMode::K8sJob,
     );
     // A RayCronJob fills in an empty pod spec, which the CRD refuses even if no submitter is made.
     if !template.has("spec") && (has_submitter || kind == Kind::CronJob) {

@@ -7,9 +7,12 @@ use crate::model::kubernetes::names::{Network, Syntax};
 use crate::yaml::Node;
 
 rules! {
+    group: Workload;
+
     INGRESS = Error "workload/ingress",
         "The head's Ingress would have an invalid class, host, path or Secret.",
         "Use lower-case host names, and a plain path that starts with `/`.";
+
     POLICY = Error "workload/network-policy",
         "A network policy's rule has an invalid port, selector or address block.",
         "Give each peer selectors or an `ipBlock`, and each port range a number to start from.";

@@ -7,6 +7,8 @@ use crate::model::kubernetes::names::Syntax;
 use crate::yaml::Node;
 
 rules! {
+    group: Workload;
+
     OS = Error "workload/operating-system",
         "A pod has a setting that its `os` lacks, or invalid Windows options.",
         "Remove the setting, or correct `os.name`. Host processes need the host's network, and must be all of a pod's containers.";

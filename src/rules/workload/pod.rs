@@ -8,12 +8,16 @@ use crate::model::kubernetes::names::Syntax;
 use crate::yaml::Node;
 
 rules! {
+    group: Workload;
+
     METADATA = Error "workload/pod-metadata",
         "A pod's name, label, annotation or finalizer breaks Kubernetes' syntax.",
         "Use only the characters and length that the message names.";
+
     SPEC = Error "workload/pod-spec",
         "A field of the pod has a value that the CRD lets through but a Pod may not have.",
         "Give the field a value that Kubernetes allows.";
+
     DNS = Error "workload/dns",
         "A pod's DNS policy, DNS config, host name or host aliases are invalid.",
         "Use a known policy, at most three name servers given as IP addresses, and valid host names.";

@@ -8,12 +8,16 @@ use crate::model::kubernetes::{Quantity, Resources};
 use crate::yaml::Node;
 
 rules! {
+    group: Workload;
+
     ABOVE_LIMIT = Error "workload/request-above-limit",
         "A request is above its limit.",
         "Lower the request or raise the limit. `1Gi` is more than `1G`.";
+
     RESOURCES = Error "workload/resources",
         "A resource has an unknown name or a negative amount, or is a device or huge page whose request and limit differ.",
         "Use `cpu`, `memory`, `ephemeral-storage` or `vendor.com/name`; give devices one whole number as limit.";
+
     CLAIM = Error "workload/resource-claim",
         "A resource claim is incomplete, or a container uses one that the pod does not declare.",
         "Declare the claim in the pod's `resourceClaims`, with one source.";

@@ -5,9 +5,12 @@ use crate::model::kubernetes::names::Syntax;
 use crate::yaml::Node;
 
 rules! {
+    group: Workload;
+
     TOLERATION = Error "workload/toleration",
         "A toleration has an unknown operator or effect, or fields that do not go together.",
         "Use `Exists` without a value or `Equal` with a key; `tolerationSeconds` needs the effect `NoExecute`.";
+
     PLACEMENT = Error "workload/placement",
         "A node selector, affinity, spread constraint or scheduling gate is invalid.",
         "Use valid label keys and values, and the operators and ranges that the message names.";

@@ -6,6 +6,8 @@ use crate::model::kubernetes::names::Syntax;
 use crate::yaml::Node;
 
 rules! {
+    group: Workload;
+
     SECURITY_CONTEXT = Error "workload/security-context",
         "A security context has an id out of range, an unknown profile or policy, or settings that contradict each other.",
         "Correct the value. A privileged container cannot forbid privilege escalation.";

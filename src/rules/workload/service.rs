@@ -9,12 +9,16 @@ use crate::model::kubernetes::names::{self, Syntax};
 use crate::yaml::{Node, Origin, Value};
 
 rules! {
+    group: Workload;
+
     SERVICE = Error "workload/service",
         "The head or Serve Service would have an invalid name, type or setting.",
         "Give the field a value that a Service of this type allows.";
+
     SERVICE_PORT = Error "workload/service-port",
         "A port of the head or Serve Service would be invalid, or repeat a name or number.",
         "KubeRay lists each head port and adds `metrics` on 8080. Name port 8080 `metrics`, and do not repeat those ports under `headService`.";
+
     NO_SERVE_PORT = Error "workload/serve-port",
         "The head lists ports but none named `serve`, so KubeRay cannot build the Serve Service.",
         "Add `{name: serve, containerPort: 8000}` to the head's ports.";

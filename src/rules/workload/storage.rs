@@ -10,6 +10,8 @@ use crate::model::kubernetes::names::Syntax;
 use crate::yaml::Node;
 
 rules! {
+    group: Workload;
+
     CLAIM = Error "workload/volume-claim",
         "The claim of an ephemeral volume or of the GCS storage has an invalid size, access mode, class or source.",
         "Ask for a positive size and known access modes. `ReadWriteOncePod` stands alone.";

@@ -11,9 +11,12 @@ use crate::model::schema::Type;
 use crate::yaml::Node;
 
 rules! {
+    group: Workload;
+
     VOLUME = Error "workload/volume",
         "A volume has an invalid name, several sources, or a source that is incomplete or invalid.",
         "Name the volume with a DNS label and give it one complete source. Write file modes in octal, as `0755`.";
+
     MOUNT = Error "workload/mount",
         "A mount names no volume of the pod, or has an empty, repeated or invalid path or option.",
         "Declare the volume in the same pod, and keep `subPath` inside it.";

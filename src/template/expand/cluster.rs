@@ -3,12 +3,17 @@
 use super::{auth, group, metadata, patches};
 use crate::finding::Faults;
 use crate::model::kuberay::{Cluster, ImageTag, QUEUE_LABEL};
-use crate::model::kubernetes::devices::Claims;
+use crate::model::kubernetes::Objects;
 use crate::rules::template as rules;
 use crate::template::{GroupSettings, Mode, Nulls, Resolved};
 use crate::yaml::Node;
 
-pub fn spec(resolved: &Resolved<'_>, claims: &Claims, nulls: &mut Nulls, out: &mut Faults) -> Node {
+pub fn spec(
+    resolved: &Resolved<'_>,
+    others: &Objects,
+    nulls: &mut Nulls,
+    out: &mut Faults,
+) -> Node {
     let own = resolved.spec();
     let autoscaling = resolved.autoscaling();
     let is_autoscaled = autoscaling.is_true();
@@ -23,7 +28,7 @@ pub fn spec(resolved: &Resolved<'_>, claims: &Claims, nulls: &mut Nulls, out: &m
     }
     let mut builder = group::Builder {
         resolved,
-        claims,
+        others,
         restarts: resolved.mode != Mode::Job && !is_autoscaled,
         nulls,
         out,

@@ -2,13 +2,14 @@
 
 use super::{auth, env, metadata, patches, resources, start_params, volumes};
 use crate::finding::Faults;
+use crate::model::kubernetes::Objects;
 use crate::model::kubernetes::devices::Claims;
 use crate::template::{GroupSettings, Mode, Nulls, Resolved};
 use crate::yaml::{Node, Origin};
 
 pub struct Builder<'a> {
     pub resolved: &'a Resolved<'a>,
-    pub claims: &'a Claims,
+    pub others: &'a Objects,
     /// Whether pods keep Kubernetes' default restart policy.
     pub restarts: bool,
     pub nulls: &'a mut Nulls,
@@ -25,7 +26,7 @@ impl Builder<'_> {
             values.at,
             [("metadata", metadata::of_pod(values)), ("spec", pod)],
         );
-        let extra_gpus = self.claims.extra_gpus(
+        let extra_gpus = Claims::among(self.others).extra_gpus(
             &template,
             self.resolved.template["metadata"]["namespace"].text(),
         );

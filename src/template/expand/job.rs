@@ -3,6 +3,7 @@
 use super::{Context, entrypoint, files, metadata, patches, submitter};
 use crate::finding::Faults;
 use crate::limits;
+use crate::model::kuberay::SubmissionMode;
 use crate::model::kuberay::{CLUSTER_LABEL, Cluster, Job, Kind};
 use crate::model::kubernetes::annotations;
 use crate::model::kubernetes::names::Syntax;
@@ -96,7 +97,7 @@ impl Builder<'_> {
             .collect()
     }
 
-    fn mode(&self) -> &str {
+    fn mode(&self) -> SubmissionMode {
         Job { spec: self.job }.mode()
     }
 
@@ -117,7 +118,7 @@ impl Builder<'_> {
                 "`entrypoint` is required",
             );
         }
-        if matches!(self.mode(), "HTTPMode" | "SidecarMode") {
+        if matches!(self.mode(), SubmissionMode::Http | SubmissionMode::Sidecar) {
             for field in ["files", "filesFrom", "submitter"] {
                 self.out.forbid(
                     &rules::JOB,
@@ -153,14 +154,14 @@ impl Builder<'_> {
             .syntax(&rules::INVALID, &job["filesFrom"], Syntax::DnsSubdomain);
         self.out
             .syntax(&rules::INVALID, &job["clusterName"], Syntax::ServiceName);
-        if self.mode() != "HTTPMode" && job.has("runtimeEnv") {
+        if self.mode() != SubmissionMode::Http && job.has("runtimeEnv") {
             expansions(&rules::RUNTIME_ENV, &job["runtimeEnv"], self.out);
         }
     }
 
     fn entrypoint(&self, metadata: &mut Node) -> Node {
         let written = &self.job["entrypoint"];
-        if self.mode() == "HTTPMode" || written.as_str().is_none() {
+        if self.mode() == SubmissionMode::Http || written.as_str().is_none() {
             return written.clone();
         }
         let wrapped = entrypoint::wrap(written.text());
@@ -277,7 +278,7 @@ impl Builder<'_> {
                 Node::map(name.at, [(CLUSTER_LABEL, name.clone())]),
             );
         }
-        if self.mode() == "K8sJobMode" {
+        if self.mode() == SubmissionMode::K8sJob {
             spec.set("submitterPodTemplate", self.submitter(files));
         }
         patches::kuberay(spec, job.get("kuberay"), patches::JOB, self.out)

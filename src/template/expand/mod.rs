@@ -20,7 +20,7 @@ pub use submitter::default_submitter;
 
 use crate::finding::Faults;
 use crate::model::kuberay::{self, Kind};
-use crate::model::kubernetes::devices::Claims;
+use crate::model::kubernetes::Objects;
 use crate::model::kubernetes::respell_quantities;
 use crate::model::schema::Type;
 use crate::rules::template as rules;
@@ -35,7 +35,7 @@ pub struct Context {
     /// The ConfigMaps.
     pub config_maps: Library,
     /// The resource claims, their templates and the device classes.
-    pub claims: Claims,
+    pub others: Objects,
 }
 
 /// The objects that a template stands for. They are only complete if no mandatory fault was raised.
@@ -46,7 +46,7 @@ pub fn expand(root: &Node, context: &Context, out: &mut Faults) -> Vec<Node> {
         return Vec::new();
     };
     check_mode(&resolved, out);
-    let cluster = cluster::spec(&resolved, &context.claims, &mut nulls, out);
+    let cluster = cluster::spec(&resolved, &context.others, &mut nulls, out);
     nulls.report(out);
 
     let name = &root["metadata"]["name"];

@@ -11,8 +11,9 @@ pub use fields::FieldChange;
 
 use crate::finding::Resource;
 use crate::model::kuberay::RayObject;
+use crate::model::kubernetes::Objects;
 use crate::model::kubernetes::annotations;
-use crate::model::kubernetes::devices::{self, Claims};
+use crate::model::kubernetes::devices::{self};
 use crate::model::kubernetes::{Spelling, normalize};
 use crate::model::schema::Type;
 
@@ -94,7 +95,7 @@ impl Change {
     pub fn between(
         old: &Node,
         new: &Node,
-        [old_claims, new_claims]: &[Claims; 2],
+        [old_claims, new_claims]: &[Objects; 2],
     ) -> Option<Change> {
         if old == new {
             return None;
@@ -188,7 +189,7 @@ impl Diff {
         }
         let pairs: Vec<[Node; 2]> = pairs.into_values().collect();
         let claims = [old, new].map(|objects| {
-            Claims::new(
+            Objects::new(
                 objects
                     .iter()
                     .filter(|root| devices::is_in_group(root))
@@ -201,9 +202,9 @@ impl Diff {
                 .into_iter()
                 .flatten()
                 .collect();
-        let total = |objects: &[Node], claims: &Claims| {
+        let total = |objects: &[Node], others: &Objects| {
             let mut sum = Span::default();
-            parallel::map(objects, |root| Span::of(root, claims))
+            parallel::map(objects, |root| Span::of(root, others))
                 .iter()
                 .for_each(|span| sum.add(span));
             sum

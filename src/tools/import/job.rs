@@ -1,6 +1,7 @@
 //! The draft of a job.
 
 use super::cluster::take;
+use crate::model::kuberay::SubmissionMode;
 use crate::model::kuberay::{CLUSTER_LABEL, Job};
 use crate::model::kubernetes::annotations;
 use crate::model::shell;
@@ -13,7 +14,7 @@ use crate::yaml::embedded_yaml;
 pub const KEY: &str = "default";
 
 pub fn draft(job: Job<'_>, metadata: &mut Node, spec: &mut Node) -> Result<(), String> {
-    if job.mode() == "InteractiveMode" || job.spec["entrypoint"].is_empty() {
+    if job.mode() == SubmissionMode::Interactive || job.spec["entrypoint"].is_empty() {
         return Err("a template's job needs an entrypoint, and has no InteractiveMode".to_owned());
     }
     let mut settings = job.spec.filter(|key, _| SHARED_WITH_RAY_JOB.contains(&key));
@@ -29,7 +30,7 @@ pub fn draft(job: Job<'_>, metadata: &mut Node, spec: &mut Node) -> Result<(), S
     take(metadata, "annotations", annotations::ENTRYPOINT);
 
     let submitter = &job.spec["submitterPodTemplate"];
-    if job.mode() == "K8sJobMode" && !submitter.is_null() {
+    if job.mode() == SubmissionMode::K8sJob && !submitter.is_null() {
         let image = submitter["spec"]["containers"][0]["image"].clone();
         let parts = [
             ("podLabels", submitter["metadata"]["labels"].clone()),
@@ -61,7 +62,7 @@ fn entrypoint(job: Job<'_>) -> Result<Node, String> {
         &job.spec["entrypoint"],
         &job.spec["submitterPodTemplate"]["spec"]["containers"][0],
     );
-    if job.mode() == "HTTPMode" {
+    if job.mode() == SubmissionMode::Http {
         return Ok(field.clone());
     }
     let text = field.text().trim();

@@ -11,7 +11,7 @@ mod refine;
 use self::refine::Fidelity;
 use std::collections::HashMap;
 
-use crate::finding::{Fault, Faults, Severity};
+use crate::finding::{Fault, Faults, RuleGroup, Severity};
 use crate::model::kuberay::{self, Kind, RayObject};
 use crate::model::kubernetes::annotations;
 use crate::model::kubernetes::{Spelling, normalize};
@@ -56,8 +56,8 @@ pub fn all(input: &Input, settings: &Settings) -> Imported {
     let context = pipeline::context(input, settings);
     let checking = rules::Context {
         target: pipeline::target(input, settings),
-        settings,
-        claims: &context.claims,
+        policies: settings.policies().collect(),
+        others: &context.others,
     };
     let one = |item: &Item| {
         let unchanged = || item.document(&input.sources).into_owned();
@@ -105,7 +105,7 @@ fn import(
     let known = errors(&root, faults, checking);
     if let Some(error) = known
         .iter()
-        .find(|error| matches!(error.rule.group(), "input" | "schema"))
+        .find(|error| matches!(error.rule.group, RuleGroup::Input | RuleGroup::Schema))
     {
         return Err(notes::describe(error, &root));
     }

@@ -8,8 +8,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use crate::finding::Resource;
 use crate::model::kuberay::totals::{self, Scale, Usage};
 use crate::model::kuberay::{Group, RayObject};
+use crate::model::kubernetes::Objects;
 use crate::model::kubernetes::Quantity;
-use crate::model::kubernetes::devices::{self, Cause, Claimed, Claims};
+use crate::model::kubernetes::devices::{self, Cause, Claimed};
 use crate::model::kubernetes::resources::is_bytes;
 use crate::yaml::Node;
 
@@ -19,11 +20,11 @@ pub struct Span(pub [Usage; 3]);
 
 impl Span {
     /// The usage of the cluster that an object owns; nothing for any other object.
-    pub fn of(root: &Node, claims: &Claims) -> Span {
+    pub fn of(root: &Node, others: &Objects) -> Span {
         let mut span = Span::default();
         for (group, claimed) in RayObject::of(root)
             .into_iter()
-            .flat_map(|object| totals::devices(object, claims))
+            .flat_map(|object| totals::devices(object, others))
         {
             span.add(&Span::of_group(group, &claimed));
         }
@@ -143,10 +144,10 @@ pub struct ClusterSummary {
 
 impl ClusterSummary {
     /// The summary of the cluster that an object owns.
-    fn of(root: &Node, claims: &Claims, domain: &str) -> Option<ClusterSummary> {
+    fn of(root: &Node, others: &Objects, domain: &str) -> Option<ClusterSummary> {
         let object = RayObject::of(root)?;
         let (cluster, resource) = (object.owned_cluster()?, Resource::of(root));
-        let devices = totals::devices(object, claims);
+        let devices = totals::devices(object, others);
         let uncounted = devices.iter().flat_map(|(_, claimed)| &claimed.uncounted);
         // The devices of an unknown class are counted under its name.
         let missing = uncounted.filter(|claim| !matches!(claim.cause, Cause::UnknownClass(_)));
@@ -224,7 +225,7 @@ impl Part {
         }
         Some(Part::Cluster(Box::new(ClusterSummary::of(
             &root,
-            &Claims::default(),
+            &Objects::default(),
             domain,
         )?)))
     }
@@ -246,7 +247,7 @@ impl Summary {
             Part::Claim(root) => Some(root.clone()),
             _ => None,
         });
-        let claims = Claims::new(definitions, "");
+        let claims = Objects::new(definitions, "");
         let clusters = parts.into_iter().filter_map(|part| match part {
             Part::Cluster(cluster) => Some(*cluster),
             Part::Claiming(root) => ClusterSummary::of(&root, &claims, domain),

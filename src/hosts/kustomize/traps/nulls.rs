@@ -10,7 +10,7 @@ use super::subject::{Passage, Subject};
 use crate::finding::{Faults, Finding, Resource, printable};
 use crate::hosts::files;
 use crate::hosts::kustomize::steps::{self, Edit, Keys, Place, Step};
-use crate::model::kubernetes::devices::Claims;
+use crate::model::kubernetes::Objects;
 use crate::rules::input::SWALLOWED_NULL;
 use crate::template::Library;
 use crate::template::expand;
@@ -159,7 +159,7 @@ fn changes_outputs(traps: &Traps, subject: &Subject<'_>, intended: &Node) -> boo
     let context = expand::Context {
         profiles: Library::new(traps.profiles.iter().map(swap), &traps.namespace),
         config_maps: Library::new(traps.config_maps.clone(), &traps.namespace),
-        claims: Claims::new(traps.claims.clone(), &traps.namespace),
+        others: Objects::new(traps.claims.clone(), &traps.namespace),
     };
 
     let mut faults = Faults::default();

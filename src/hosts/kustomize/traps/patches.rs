@@ -8,8 +8,8 @@ use crate::hosts::kustomize::Graph;
 use crate::hosts::kustomize::selector::{Identity, Selector};
 use crate::hosts::kustomize::steps::{Patch, Step};
 use crate::hosts::kustomize::trace::{Route, Trace};
-use crate::pipeline::input::OWN_GROUP;
 use crate::rules::input::{MISSED_PATCH, UNUSED_PATCH};
+use crate::template::OWN_GROUP;
 use crate::yaml::Node;
 
 pub fn missed(trace: &Trace, subject: &Subject<'_>) -> Vec<Finding> {

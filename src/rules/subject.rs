@@ -1,0 +1,71 @@
+//! The one argument that every check of a Ray object gets.
+
+use std::cell::OnceCell;
+
+use super::Policy;
+use crate::model::kuberay::{self, Group, RayObject, Target};
+use crate::model::kubernetes::Objects;
+use crate::yaml::Node;
+
+/// What all objects of a run are checked against.
+pub struct Context<'a> {
+    /// The operator.
+    pub target: Target,
+    pub policies: Vec<&'a Policy>,
+    /// The objects among the inputs that Ray objects refer to.
+    pub others: &'a Objects,
+}
+
+/// A Ray object, and all that a rule may know about it.
+pub struct Subject<'a> {
+    pub object: RayObject<'a>,
+    /// The operator that will read the object.
+    pub target: Target,
+    pub policies: &'a [&'a Policy],
+    /// The objects among the inputs that it may refer to.
+    pub others: &'a Objects,
+    pods: OnceCell<Vec<BuiltPod<'a>>>,
+}
+
+/// A group's pod, with what KubeRay adds to it.
+pub struct BuiltPod<'a> {
+    pub group: Group<'a>,
+    /// The pod's `metadata` and `spec`.
+    pub template: Node,
+}
+
+impl<'a> Subject<'a> {
+    pub(super) fn new(
+        object: RayObject<'a>,
+        target: Target,
+        context: &'a Context<'a>,
+    ) -> Subject<'a> {
+        Subject {
+            object,
+            target,
+            policies: &context.policies,
+            others: context.others,
+            pods: OnceCell::new(),
+        }
+    }
+
+    /// The pods that KubeRay would build: the head's first, and none for a job on another's cluster.
+    pub fn pods(&self) -> &[BuiltPod<'a>] {
+        self.pods.get_or_init(|| self.build_pods())
+    }
+
+    fn build_pods(&self) -> Vec<BuiltPod<'a>> {
+        let Some(cluster) = self.object.owned_cluster() else {
+            return Vec::new();
+        };
+        let job = self.object.job();
+
+        cluster
+            .groups()
+            .map(|group| BuiltPod {
+                group,
+                template: kuberay::pod::build(cluster, group, job, self.target.release),
+            })
+            .collect()
+    }
+}

@@ -1,0 +1,52 @@
+//! The kinds of object that a template can stand for.
+
+use crate::model::kuberay::{self, Kind};
+
+/// A kind that rayform emits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct EmittedKind {
+    pub api_version: &'static str,
+    pub name: &'static str,
+    pub naming: Naming,
+}
+
+/// How an emitted object gets its name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Naming {
+    /// It has the template's name, so a template emits at most one.
+    AsTemplate,
+    /// There is one for each job, whose name starts with the template's.
+    PerJob,
+}
+
+impl EmittedKind {
+    pub const CLUSTER: EmittedKind = EmittedKind::of_kuberay(Kind::Cluster, Naming::AsTemplate);
+    pub const SERVICE: EmittedKind = EmittedKind::of_kuberay(Kind::Service, Naming::AsTemplate);
+    pub const JOB: EmittedKind = EmittedKind::of_kuberay(Kind::Job, Naming::PerJob);
+    /// It holds a job's files.
+    pub const CONFIG_MAP: EmittedKind = EmittedKind {
+        api_version: "v1",
+        name: "ConfigMap",
+        naming: Naming::PerJob,
+    };
+
+    pub const ALL: [EmittedKind; 4] = [
+        EmittedKind::CLUSTER,
+        EmittedKind::SERVICE,
+        EmittedKind::JOB,
+        EmittedKind::CONFIG_MAP,
+    ];
+
+    const fn of_kuberay(kind: Kind, naming: Naming) -> EmittedKind {
+        EmittedKind {
+            api_version: kuberay::API_VERSION,
+            name: kind.name(),
+            naming,
+        }
+    }
+
+    /// The entry for an object's `kind`, if rayform emits it.
+    pub fn named(name: &str) -> Option<EmittedKind> {
+        EmittedKind::ALL.into_iter().find(|kind| kind.name == name)
+    }
+}
