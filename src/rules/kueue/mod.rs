@@ -6,7 +6,7 @@ mod topology;
 use super::Subject;
 use crate::finding::{Faults, Rule, code, rules};
 use crate::model::kuberay::SubmissionMode;
-use crate::model::kuberay::{Cluster, Kind, QUEUE_LABEL, RayObject};
+use crate::model::kuberay::{Cluster, Kind, QUEUE_LABEL};
 use crate::model::kubernetes::annotations::ELASTIC;
 use crate::model::kubernetes::names::Syntax;
 
