@@ -62,7 +62,8 @@ def oracle(judges_of: Callable[[str], Judges]) -> rig.oracle.Oracle:
     return judges_of(rig.kuberay.NEWEST).oracle
 
 
-@pytest.fixture(scope="session")
+# An idle control plane still keeps the processor busy, so none outlives its test file.
+@pytest.fixture(scope="module")
 def plane_of(
     tmp_path_factory: pytest.TempPathFactory,
 ) -> Iterator[Callable[[str], rig.live.ControlPlane]]:
@@ -75,7 +76,7 @@ def plane_of(
         yield start
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")
 def plane(plane_of: Callable[[str], rig.live.ControlPlane]) -> rig.live.ControlPlane:
     """A whole control plane, with Kueue and the newest KubeRay."""
     return plane_of(rig.kuberay.NEWEST)

@@ -72,7 +72,19 @@ class Deployment:
         self.provide_for(objects)
         self.argo.sync(self.placed(objects))
         for obj in ray_objects(objects):
-            wait_for(lambda obj=obj: self.is_running(obj), f"{obj['kind']} to run")
+            try:
+                wait_for(lambda obj=obj: self.is_running(obj), f"{obj['kind']} to run")
+            except TimeoutError as error:
+                error.add_note(self.describe())
+                raise
+
+    def describe(self):
+        """What the controllers have made of the objects."""
+        lines = [f"{e['reason']}: {e['message']}" for e in self.namespace.list("Event")]
+        for kind in ("RayService", "RayJob", "RayCluster", "Workload", "Pod"):
+            for obj in self.namespace.list(kind):
+                lines.append(f"{kind} {obj['metadata']['name']}: {obj.get('status')}")
+        return "\n".join(lines)
 
     def in_sync(self, objects):
         return self.argo.in_sync(self.placed(objects))

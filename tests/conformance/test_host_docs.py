@@ -67,7 +67,7 @@ def test_argocd_page(checkout):
     write(checkout, {"argocd/install.yaml": argocd.installation()})
     _, installed, rendered = map(rayform.load, follow("argocd.md", checkout))
     assert "registry.example.com/rayform-argocd:1" in images(installed)
-    assert len(one(installed, "ConfigMap", "argocd-cm")["data"]) == 4
+    assert one(installed, "ConfigMap", "argocd-cm")["data"] == argocd.settings() != {}
 
     [app] = rayform.load((checkout / "application.yaml").read_text(encoding="utf-8"))
     sidecar = argocd.Sidecar(env={"RAYFORM_CONFIG": str(checkout / "argocd/sidecar/config.yaml")})

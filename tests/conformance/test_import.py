@@ -61,16 +61,16 @@ def sample_objects(samples):
     return apart(sample["object"] for sample in samples if sample["object"]["kind"] in KINDS)
 
 
-@pytest.fixture(scope="module", params=["samples", "sdk"])
+@pytest.fixture(scope="module", params=[pytest.param("samples", marks=pytest.mark.upstream), "sdk"])
 def source(request):
     return request.param
 
 
 @pytest.fixture(scope="module")
-def imports(source, sample_objects, oracle):
+def imports(source, oracle, request):
     """The import of every object that KubeRay accepts."""
     if source == "samples":
-        objects = sample_objects
+        objects = request.getfixturevalue("sample_objects")
     else:
         objects = apart(sdk_cases.case(seed).made for seed in sdk_cases.SEEDS)
     return import_all([obj for obj in objects if oracle.verdict(obj, GATES).accepted])

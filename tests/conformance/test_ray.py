@@ -102,7 +102,7 @@ def test_an_entrypoint_runs_as_in_a_local_shell(runs, name, tmp_path):
 
     run = runs[name]
     assert run.status == ("FAILED" if local.returncode else "SUCCEEDED"), run
-    assert results(run.logs) == results(local.stdout)
+    assert results(run.logs) == results(local.stdout), run
     assert run.info["driver_exit_code"] == local.returncode
 
 

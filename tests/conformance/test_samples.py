@@ -5,6 +5,8 @@ import pytest
 from rig import kuberay, rayform
 from rig.specimens import all_gates, for_release
 
+pytestmark = pytest.mark.upstream
+
 # Its service account is a placeholder for `envsubst`.
 BROKEN = {"vllm/ray-service.vllm-tpu-v6e-singlehost.yaml": {"workload/pod-spec"}}
 # The samples are written for `kubectl create`, and these matter only under a GitOps tool.

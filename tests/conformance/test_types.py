@@ -8,7 +8,6 @@ from rig import kuberay
 from rig.apiserver import read_objects
 from rig.specimens import Schema
 
-OLDER_RELEASES = ("1.4.2", "1.5.2", "1.6.2")
 KNOWN = (
     # Our tables have no 64-bit integer with a minimum. Only an embedded Service's status has one.
     "status.conditions.[].observedGeneration: minimum is None, not 0",
@@ -69,13 +68,11 @@ def differences(types, ours, theirs, path):
         yield from differences(types, our_fields[name], their_fields[name], (*path, name))
 
 
-@pytest.mark.parametrize("release", OLDER_RELEASES + kuberay.RELEASES)
-def test_our_types_are_the_crds(upstream, release):
-    is_older = release in OLDER_RELEASES
-    directory = upstream / "kuberay-crds" / release if is_older else kuberay.crds(release)
+@pytest.mark.parametrize("release", kuberay.TYPES_ONLY + kuberay.RELEASES)
+def test_our_types_are_the_crds(release):
     types = Schema("--kuberay", release)
     kinds, fields = set(), []
-    for crd in read_objects(directory):
+    for crd in read_objects(kuberay.crds(release)):
         kind = crd["spec"]["names"]["kind"]
         [version] = (version for version in crd["spec"]["versions"] if version["name"] == "v1")
         theirs = version["schema"]["openAPIV3Schema"]
@@ -86,8 +83,10 @@ def test_our_types_are_the_crds(upstream, release):
     assert not sorted(line for field in fields for line in field if not line.endswith(KNOWN))
 
 
-def test_the_generator_gives_the_published_crds(upstream):
-    generated = read_objects(kuberay.crds("1.7.0"))
-    published = read_objects(upstream / "kuberay-crds" / "1.7.0")
-    assert len(generated) == 4
+@pytest.mark.upstream
+@pytest.mark.parametrize("release", [*kuberay.TYPES_ONLY, "1.7.0"])
+def test_the_generator_gives_the_published_crds(upstream, release):
+    generated = read_objects(kuberay.crds(release))
+    published = read_objects(upstream / "kuberay-crds" / release)
+    assert len(generated) >= 3
     assert [crd["spec"] for crd in generated] == [crd["spec"] for crd in published]

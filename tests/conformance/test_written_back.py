@@ -2,6 +2,8 @@
 
 import secrets
 
+import pytest
+
 from rig import argocd, rayform
 from rig.layout import resource, template, values
 
@@ -60,6 +62,7 @@ def test_quantities_are_emitted_as_written_back_and_keep_their_hash(oracle):
     assert unstable == ["1.953125Ki", "123456789Ti"]
 
 
+@pytest.mark.upstream
 def test_with_the_component_kuberays_samples_stay_in_sync(samples, apiserver, oracle):
     namespace = f"samples-{secrets.token_hex(4)}"
     apiserver.api.create(resource("Namespace", namespace))

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # For each pinned KubeRay release: its CRDs, its operator, and an oracle that answers with its code.
+# Of the releases in types-only/, only the CRDs.
 set -euo pipefail
 # shellcheck source-path=SCRIPTDIR source=common.bash
 source "$(dirname "${BASH_SOURCE[0]}")/common.bash"
@@ -20,12 +21,21 @@ generate_crds() {
     crd:maxDescLen=0,generateEmbeddedObjectMeta=true,allowDangerousTypes=true
 }
 
+# release_in PINS: the KubeRay release that a go.mod requires. It fails if there is none.
+release_in() {
+  grep --only-matching --perl-regexp "$MODULE v\K\S+" "$1"
+}
+
 need_controller_gen
-for pins in go.mod releases/*.mod; do
-  release=$(sed -n "s|^\t$MODULE v||p" "$pins")
+for pins in go.mod releases/*.mod types-only/*.mod; do
+  release=$(release_in "$pins")
   home=$CACHE/kuberay/$release
   pinned=$(digest "$pins" "${pins%.mod}.sum")
   once "kuberay-crds-$release" "$pinned" generate_crds "$pins" "$home"
+  if [[ $pins == types-only/* ]]; then
+    continue
+  fi
+
   once "kuberay-operator-$release" "$pinned" build_go . "$home/operator" "$MODULE" "-modfile=$pins"
   minor=${release%.*}
   once "kuberay-oracle-$release" "$pinned $(digest ./*.go)" \

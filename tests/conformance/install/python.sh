@@ -8,4 +8,4 @@ requirements=$(dirname "${BASH_SOURCE[0]}")/requirements
 python_env python "$requirements/tests.txt"
 python_env python-old-ray "$requirements/old-ray.txt"
 python_env python-new-ray "$requirements/new-ray.txt"
-link_programs "$CACHE/python/bin" pytest ruff
+link_programs "$CACHE/python/bin" pytest

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strings"
 
 	certmanagerv1 "github.com/cert-manager/cert-manager/pkg/apis/certmanager/v1"
 	rayv1 "github.com/ray-project/kuberay/ray-operator/apis/ray/v1"
@@ -58,6 +59,10 @@ func asRefusal(err error) error {
 	if errors.As(err, &status) {
 		switch status.Status().Code {
 		case http.StatusBadRequest, http.StatusUnprocessableEntity, http.StatusRequestEntityTooLarge:
+			return &refusal{"apiserver", err.Error()}
+		}
+		// A Service whose health check has one of its own node ports is refused as an internal error.
+		if strings.Contains(err.Error(), "failed to allocate requested HealthCheck NodePort") {
 			return &refusal{"apiserver", err.Error()}
 		}
 	}

@@ -1,9 +1,11 @@
-"""The KubeRay releases that kuberay/go.mod and kuberay/releases pin."""
+"""The KubeRay releases that the modules in kuberay/ pin."""
 
 from pathlib import Path
 
 from . import cache
 
+TYPES_ONLY = ("1.4.2", "1.5.2", "1.6.2")
+"""These have CRDs, but no operator or oracle."""
 RELEASES = ("1.7.0", "1.7.3", "1.8.0")
 NEWEST = RELEASES[-1]
 

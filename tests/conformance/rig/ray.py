@@ -35,6 +35,13 @@ OFFLINE = {
 # Otherwise a head that claims 64 CPUs starts 64 processes.
 FRUGAL = {"RAY_enable_worker_prestart": "0", "RAY_prestart_worker_first_driver": "0"}
 
+# On a busy machine, a job would otherwise fail before its entrypoint starts.
+PATIENT = {
+    "RAY_worker_register_timeout_seconds": "600",
+    "RAY_agent_register_timeout_ms": "600000",
+    "RAY_raylet_start_wait_time_s": "600",
+}
+
 # From 2.61 on, Ray wants a token unless it is told otherwise.
 NO_AUTH = {"RAY_AUTH_MODE": "disabled"}
 
@@ -246,7 +253,7 @@ class Ray:
         # with usage statistics off.
         (home / "ray_bootstrap_config.yaml").write_text("{}\n")
         base = {"PATH": f"{self._bin()}{os.pathsep}{os.defpath}", "HOME": str(home)}
-        return base | {"LANG": "C.UTF-8", "RAY_TMPDIR": str(home)} | OFFLINE | FRUGAL
+        return base | {"LANG": "C.UTF-8", "RAY_TMPDIR": str(home)} | OFFLINE | FRUGAL | PATIENT
 
 
 def _answers(url: str) -> bool:
