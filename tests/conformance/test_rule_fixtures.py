@@ -1,0 +1,52 @@
+"""The rules' fixtures that need kustomize. `cargo test` runs the others."""
+
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from rig import REPOSITORY, rayform, tool
+
+FIXTURES = REPOSITORY / "fixtures"
+RULES = sorted(
+    path.parents[1].relative_to(FIXTURES).as_posix()
+    for path in FIXTURES.glob("*/*/bad/kustomization.yaml")
+)
+
+
+def check(rule, twin):
+    env = os.environ | {"PATH": str(Path(tool("kustomize")).parent)}
+    return subprocess.run(
+        [rayform.binary(), "check", twin],
+        cwd=FIXTURES / rule,
+        env=env,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=300,
+    )
+
+
+def test_there_are_fixtures_to_run():
+    assert "input/kustomize" in RULES
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_bad_kustomization_draws_its_rule_as_the_snapshot_shows(rule):
+    done = check(rule, "bad")
+    findings = done.stdout + done.stderr
+    drawn = set(re.findall(r"^(?:error|warning)\[(.+?)\]", findings, re.MULTILINE))
+    assert drawn == {rule}, findings
+
+    actual = f"$ rayform check bad\n{findings}"
+    snapshot = FIXTURES / rule / "finding.txt"
+    if "UPDATE_EXPECTED" in os.environ:
+        snapshot.write_text(actual, encoding="utf-8")
+    assert snapshot.read_text(encoding="utf-8") == actual, "see fixtures/README.md"
+
+
+@pytest.mark.parametrize("rule", RULES)
+def test_good_kustomization_draws_nothing(rule):
+    done = check(rule, "good")
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
