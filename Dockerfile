@@ -7,6 +7,7 @@ FROM ${RUST_IMAGE} AS build
 WORKDIR /src
 COPY Cargo.toml Cargo.lock build.rs ./
 COPY src src
+COPY fixtures fixtures
 COPY benches benches
 RUN cargo rustc --release --locked --bin rayform -- -C target-feature=+crt-static
 

@@ -1,11 +1,18 @@
-//! Turns the Kubernetes types that KubeRay embeds into the static tables of `src/model/kubernetes/types.rs`.
+//! Writes the two files that the program includes: the Kubernetes types that KubeRay embeds, as
+//! the tables of `src/model/kubernetes/types.rs`, and the rules' examples from `fixtures`.
+//!
 //! Fields, types and required lists come from k8s-openapi; what it lacks is listed here.
 
-use std::path::Path;
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
 
 use k8s_openapi::api::{core::v1 as core, networking::v1 as networking};
 use k8s_openapi::apimachinery::pkg::apis::meta::v1 as meta;
 use serde_json::Value;
+use walkdir::WalkDir;
+
+const FIXTURES: &str = "fixtures";
 
 /// Lists whose entries must differ in these keys. Strategic merge uses the first.
 const LIST_KEYS: &[(&str, &[&str])] = &[
@@ -83,6 +90,39 @@ const OPTIONAL: &[&str] = &[
 ];
 
 fn main() {
+    println!("cargo::rerun-if-changed=build.rs");
+    println!("cargo::rerun-if-changed={FIXTURES}");
+
+    let out_dir = PathBuf::from(std::env::var_os("OUT_DIR").expect("cargo sets OUT_DIR"));
+    fs::write(out_dir.join("kubernetes.rs"), kubernetes_tables()).expect("writing to OUT_DIR");
+    fs::write(out_dir.join("fixtures.json"), fixtures_as_json()).expect("writing to OUT_DIR");
+}
+
+/// The text of each fixture file, by its path below `fixtures`.
+fn fixtures_as_json() -> String {
+    let mut texts = BTreeMap::new();
+    for entry in WalkDir::new(FIXTURES) {
+        let path = entry.expect("listing the fixtures").into_path();
+        let extension = path.extension().unwrap_or_default();
+        if extension != "yaml" && extension != "txt" {
+            continue;
+        }
+
+        let text = fs::read_to_string(&path)
+            .unwrap_or_else(|error| panic!("cannot read {}: {error}", path.display()));
+        // A rule's id has a `/` on every system.
+        let parts: Vec<_> = path
+            .iter()
+            .skip(1)
+            .map(|part| part.to_string_lossy())
+            .collect();
+        texts.insert(parts.join("/"), text);
+    }
+    serde_json::to_string(&texts).expect("a map of strings is JSON")
+}
+
+/// Rust code with a table for each of these types, and for each type inside them.
+fn kubernetes_tables() -> String {
     let mut generator = schemars::SchemaGenerator::default();
     generator.subschema_for::<core::PodSpec>();
     generator.subschema_for::<core::ServiceSpec>();
@@ -94,88 +134,116 @@ fn main() {
 
     let mut code = String::new();
     for (reference, schema) in generator.definitions() {
-        if let Some(properties) = schema["properties"].as_object() {
-            let name = short_name(reference);
-            let fields = |wanted: fn(&str) -> bool| -> String {
-                properties
-                    .keys()
-                    .filter(|key| wanted(key))
-                    .map(|key| field(name, key, schema))
-                    .collect()
-            };
-            let parts = match name {
-                "PodSpec" => format!("&[{}], REMOVED_POD_FIELDS", fields(|_| true)),
-                "Volume" => format!("&[{}], VOLUME_SOURCES", fields(|key| key == "name")),
-                _ => format!("&[{}]", fields(|_| true)),
-            };
-            code += &format!(
-                "/// Kubernetes' `{name}`.\npub static {}: Object = Object::new({name:?}, &[{parts}]);\n",
-                static_name(name)
-            );
-            if name == "Volume" {
-                code += &format!(
-                    "/// The kinds of volume.\npub static VOLUME_SOURCES: &[Field] = &[{}];\n",
-                    fields(|key| key != "name")
-                );
-            }
+        // Quantities, times and the like have no fields.
+        if schema["properties"].is_object() {
+            code += &table_code(short_name(reference), schema);
         }
     }
-    let out_dir = std::env::var_os("OUT_DIR").expect("cargo sets OUT_DIR");
-    std::fs::write(Path::new(&out_dir).join("kubernetes.rs"), code).expect("writing to OUT_DIR");
-    println!("cargo::rerun-if-changed=build.rs");
+    code
 }
 
-fn field(owner: &str, key: &str, schema: &Value) -> String {
+fn table_code(name: &str, schema: &Value) -> String {
+    match name {
+        "PodSpec" => {
+            let fields = fields_code(name, schema, |_| true);
+            object_code(name, &format!("{fields}, REMOVED_POD_FIELDS"))
+        }
+        // A template's volumes have the same sources, but no `name`.
+        "Volume" => {
+            let own_fields = fields_code(name, schema, |key| key == "name");
+            let sources = fields_code(name, schema, |key| key != "name");
+            let volume = object_code(name, &format!("{own_fields}, VOLUME_SOURCES"));
+            format!(
+                "{volume}/// The kinds of volume.\npub static VOLUME_SOURCES: &[Field] = {sources};\n"
+            )
+        }
+        _ => object_code(name, &fields_code(name, schema, |_| true)),
+    }
+}
+
+/// A `static` that holds a `schema::Object` with these lists of fields.
+fn object_code(name: &str, field_lists: &str) -> String {
+    let identifier = static_name(name);
+    format!(
+        "/// Kubernetes' `{name}`.\n\
+         pub static {identifier}: Object = Object::new({name:?}, &[{field_lists}]);\n"
+    )
+}
+
+/// A slice of `schema::Field`s.
+fn fields_code(owner: &str, schema: &Value, is_wanted: fn(&str) -> bool) -> String {
+    let properties = schema["properties"]
+        .as_object()
+        .expect("a type with fields");
+    let fields: String = properties
+        .keys()
+        .filter(|key| is_wanted(key))
+        .map(|key| field_code(owner, key, schema))
+        .collect();
+    format!("&[{fields}]")
+}
+
+fn field_code(owner: &str, key: &str, schema: &Value) -> String {
+    // What the lists above say of a container holds for an ephemeral one too.
     let id = format!("{}.{key}", owner.replace("EphemeralContainer", "Container"));
-    let property = &schema["properties"][key];
-    let kind = match LIST_KEYS.iter().find(|(list, _)| *list == id) {
-        Some((_, keys)) => format!(
-            "Type::KeyedList(&{}, &{keys:?})",
-            type_of(&property["items"])
-        ),
-        None if id == "Condition.status" => r#"Type::Enum(&["True", "False", "Unknown"])"#.into(),
-        None => type_of(property),
-    };
-    let is_listed = schema["required"]
+    let field_type = field_type_code(&id, &schema["properties"][key]);
+    let mut code = format!("field({key:?}, {field_type})");
+
+    let is_required = schema["required"]
         .as_array()
         .is_some_and(|keys| keys.iter().any(|name| name == key));
-    let required = if is_listed && !OPTIONAL.contains(&id.as_str()) {
-        ".required()"
-    } else {
-        ""
-    };
-    let extra = EXTRAS
-        .iter()
-        .find(|(name, _)| *name == id)
-        .map_or("", |(_, calls)| calls);
-    format!("    field({key:?}, {kind}){required}{extra},\n")
+    if is_required && !OPTIONAL.contains(&id.as_str()) {
+        code += ".required()";
+    }
+    if let Some((_, calls)) = EXTRAS.iter().find(|(field, _)| *field == id) {
+        code += calls;
+    }
+
+    format!("    {code},\n")
 }
 
-fn type_of(schema: &Value) -> String {
+fn field_type_code(id: &str, property: &Value) -> String {
+    if let Some((_, keys)) = LIST_KEYS.iter().find(|(list, _)| *list == id) {
+        let item = type_code(&property["items"]);
+        return format!("Type::KeyedList(&{item}, &{keys:?})");
+    }
+    if id == "Condition.status" {
+        return r#"Type::Enum(&["True", "False", "Unknown"])"#.into();
+    }
+    type_code(property)
+}
+
+fn type_code(schema: &Value) -> String {
     let reference = schema["$ref"]
         .as_str()
         .or(schema["allOf"][0]["$ref"].as_str());
     if let Some(reference) = reference {
-        return match short_name(reference) {
-            name @ ("Quantity" | "IntOrString") => format!("Type::{name}"),
-            "Time" => "Type::String".into(),
-            "FieldsV1" => "Type::Any".into(),
-            // Below an object's root, CRDs allow only a few metadata fields.
-            "ObjectMeta" => "Type::Object(&EMBEDDED_META)".into(),
-            name => format!("Type::Object(&{})", static_name(name)),
-        };
+        return named_type_code(short_name(reference));
     }
-    match (schema["type"].as_str(), schema["format"].as_str()) {
-        (Some("string"), _) => "Type::String".into(),
-        (Some("boolean"), _) => "Type::Bool".into(),
-        (Some("integer"), Some("int64")) => "Type::Int64".into(),
-        (Some("integer"), _) => "Type::Int32".into(),
-        (Some("array"), _) => format!("Type::List(&{})", type_of(&schema["items"])),
-        (Some("object"), _) => format!("Type::Map(&{})", type_of(&schema["additionalProperties"])),
+
+    match schema["type"].as_str() {
+        Some("string") => "Type::String".into(),
+        Some("boolean") => "Type::Bool".into(),
+        Some("integer") if schema["format"] == "int64" => "Type::Int64".into(),
+        Some("integer") => "Type::Int32".into(),
+        Some("array") => format!("Type::List(&{})", type_code(&schema["items"])),
+        Some("object") => format!("Type::Map(&{})", type_code(&schema["additionalProperties"])),
         _ => panic!("no table type for {schema}"),
     }
 }
 
+fn named_type_code(name: &str) -> String {
+    match name {
+        "Quantity" | "IntOrString" => format!("Type::{name}"),
+        "Time" => "Type::String".into(),
+        "FieldsV1" => "Type::Any".into(),
+        // Below an object's root, CRDs allow only a few metadata fields.
+        "ObjectMeta" => "Type::Object(&EMBEDDED_META)".into(),
+        _ => format!("Type::Object(&{})", static_name(name)),
+    }
+}
+
+/// `io.k8s.api.core.v1.PodSpec` becomes `PodSpec`.
 fn short_name(reference: &str) -> &str {
     reference.rsplit('.').next().unwrap_or(reference)
 }
@@ -183,18 +251,19 @@ fn short_name(reference: &str) -> &str {
 /// `HTTPGetAction` becomes `HTTP_GET_ACTION`.
 fn static_name(name: &str) -> String {
     let letters: Vec<char> = name.chars().collect();
-    let mut out = String::new();
+    let is_lowercase_at = |index: usize| {
+        letters
+            .get(index)
+            .is_some_and(|letter| letter.is_lowercase())
+    };
+
+    let mut identifier = String::new();
     for (index, letter) in letters.iter().enumerate() {
-        let starts_word = index > 0
-            && letter.is_uppercase()
-            && (letters[index - 1].is_lowercase()
-                || letters
-                    .get(index + 1)
-                    .is_some_and(|next| next.is_lowercase()));
-        if starts_word {
-            out.push('_');
+        let is_inner_capital = index > 0 && letter.is_uppercase();
+        if is_inner_capital && (is_lowercase_at(index - 1) || is_lowercase_at(index + 1)) {
+            identifier.push('_');
         }
-        out.push(letter.to_ascii_uppercase());
+        identifier.push(letter.to_ascii_uppercase());
     }
-    out
+    identifier
 }

@@ -1,15 +1,21 @@
-//! Findings in each output format, and the tables that other commands print.
+//! Findings in each output format, the rules' explanations, and the tables that commands print.
 
+mod example;
 mod github;
+mod markdown;
 mod results;
+pub mod rule_pages;
+pub mod rule_text;
 mod sarif;
+mod sentences;
 mod table;
 mod text;
 
+pub use markdown::{markdown_code, markdown_text};
 pub use results::results;
-pub use table::{Table, markdown_code, markdown_text};
+pub use table::Table;
 
-use crate::finding::{Finding, Findings};
+use crate::finding::Findings;
 
 /// An output format for findings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -32,28 +38,4 @@ pub fn render(findings: &Findings, format: Format) -> String {
         Format::Sarif => format!("{:#}\n", sarif::log(findings)),
         Format::Github => github::render(findings),
     }
-}
-
-fn more(findings: &Findings) -> Option<String> {
-    (findings.hidden > 0).then(|| format!("{} more findings are not shown", findings.hidden))
-}
-
-/// A finding as one line, for formats that have no place of their own for its parts.
-fn sentence(finding: &Finding) -> String {
-    let subject = finding.subject();
-    let separator = if subject.is_empty() { "" } else { ": " };
-    format!("{subject}{separator}{}", with_fix(finding))
-}
-
-fn with_fix(finding: &Finding) -> String {
-    let explanation = finding.explanation();
-    format!(
-        "{explanation}{} {}",
-        if explanation.ends_with(['?', '.']) {
-            ""
-        } else {
-            "."
-        },
-        finding.fix
-    )
 }

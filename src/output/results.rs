@@ -1,93 +1,83 @@
 //! Findings as the `results` of the KRM function specification.
 
+use super::sentences;
 use crate::finding::{Finding, Findings, Removal, Resource, printable};
 use crate::yaml::{Node, Origin, Value};
 
-/// The list of results.
+/// A list with a result for each finding, and for each object that a render in place has removed.
 pub fn results(findings: &Findings) -> Node {
-    let more = super::more(findings)
-        .map(|message| map([("message", text(message)), ("severity", text("info"))]));
-    let removals = findings.removals.iter().map(removal);
-    Node::list(
-        Origin::BUILT_IN,
-        findings
-            .shown
-            .iter()
-            .map(result)
-            .chain(more)
-            .chain(removals),
-    )
+    let mut results: Vec<Node> = findings.shown.iter().map(finding_result).collect();
+    if let Some(notice) = sentences::hidden_findings(findings) {
+        results.push(map([("message", text(notice)), ("severity", text("info"))]));
+    }
+    results.extend(findings.removals.iter().map(removal_result));
+
+    Node::list(Origin::BUILT_IN, results)
 }
 
-fn removal(removal: &Removal) -> Node {
+fn finding_result(finding: &Finding) -> Node {
+    // kpt shows no tags, so the message names the rule too.
+    let message = format!("{} [{}]", sentences::message_and_fix(finding), finding.rule);
+    let resource = finding.resource.as_ref().map(resource_ref);
+    let file = finding.file.as_deref().unwrap_or_default();
+
+    map([
+        ("message", text(message)),
+        ("severity", text(finding.severity.to_string())),
+        ("field", map([("path", text(finding.field.to_string()))])),
+        ("resourceRef", resource.unwrap_or_default()),
+        ("file", map([("path", text(file))])),
+        ("tags", tags(finding)),
+    ])
+}
+
+/// What a result has no field for. The value of a tag must be a string.
+fn tags(finding: &Finding) -> Node {
+    let rule = text(finding.rule.as_str());
+    let Some(position) = &finding.position else {
+        return map([("rule", rule)]);
+    };
+
+    map([
+        ("rule", rule),
+        ("line", text(position.line.to_string())),
+        ("column", text(position.column.to_string())),
+    ])
+}
+
+fn removal_result(removal: &Removal) -> Node {
     // kpt does not show a result's file.
     let place = if removal.file.is_empty() {
         String::new()
     } else {
         format!(" from {}", printable(&removal.file))
     };
+    let template = &removal.template;
+    let message = format!("removed{place}, because {template} no longer emits it");
+
     map([
-        (
-            "message",
-            text(format!(
-                "removed{place}, because {} no longer emits it",
-                removal.template
-            )),
-        ),
+        ("message", text(message)),
         ("severity", text("info")),
-        ("resourceRef", reference(&removal.resource)),
+        ("resourceRef", resource_ref(&removal.resource)),
         ("file", map([("path", text(removal.file.as_str()))])),
     ])
 }
 
-fn reference(resource: &Resource) -> Node {
-    let parts = [
-        ("apiVersion", &resource.api_version),
-        ("kind", &resource.kind),
-        ("name", &resource.name),
-        ("namespace", &resource.namespace),
-    ];
-    map(parts.map(|(key, value)| (key, text(value.as_str()))))
-}
-
-fn result(finding: &Finding) -> Node {
-    let position = finding.position.as_ref();
-    let number = |number: Option<usize>| {
-        number
-            .map(|number| text(number.to_string()))
-            .unwrap_or_default()
-    };
+fn resource_ref(resource: &Resource) -> Node {
     map([
-        // kpt shows no tags, so the message names the rule too.
-        (
-            "message",
-            text(format!("{} [{}]", super::with_fix(finding), finding.rule)),
-        ),
-        ("severity", text(finding.severity.to_string())),
-        ("field", map([("path", text(finding.field.to_string()))])),
-        (
-            "resourceRef",
-            finding.resource.as_ref().map(reference).unwrap_or_default(),
-        ),
-        (
-            "file",
-            map([("path", text(finding.file.as_deref().unwrap_or_default()))]),
-        ),
-        (
-            "tags",
-            map([
-                ("rule", text(finding.rule.as_str())),
-                ("line", number(position.map(|position| position.line))),
-                ("column", number(position.map(|position| position.column))),
-            ]),
-        ),
+        ("apiVersion", text(resource.api_version.as_str())),
+        ("kind", text(resource.kind.as_str())),
+        ("name", text(resource.name.as_str())),
+        ("namespace", text(resource.namespace.as_str())),
     ])
 }
 
+/// Empty text becomes null, which a map leaves out.
 fn text(value: impl Into<Value>) -> Node {
     Node::built_in(value).unless_empty()
 }
 
+/// So does a map that has nothing left.
 fn map<const N: usize>(entries: [(&str, Node); N]) -> Node {
     Node::map(Origin::BUILT_IN, entries).unless_empty()
 }

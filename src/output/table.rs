@@ -1,15 +1,20 @@
-//! Tables for terminals and for Markdown, in which users' text stays text.
+//! Tables for terminals and for Markdown.
 
+use unicode_width::UnicodeWidthStr;
+
+use super::markdown::markdown_text;
 use crate::finding::printable;
+
+const SPACES_BETWEEN_COLUMNS: usize = 2;
 
 /// Rows under a header.
 #[derive(Debug, Default)]
 pub struct Table {
+    /// The first is the header.
     rows: Vec<Vec<String>>,
 }
 
 impl Table {
-    /// A table with this header.
     pub fn new(header: impl IntoIterator<Item = impl Into<String>>) -> Table {
         let mut table = Table::default();
         table.push(header);
@@ -18,79 +23,67 @@ impl Table {
 
     /// Adds a row.
     pub fn push(&mut self, cells: impl IntoIterator<Item = impl Into<String>>) {
-        self.rows.push(
-            cells
-                .into_iter()
-                .map(|cell| printable(&cell.into()))
-                .collect(),
-        );
+        let row = cells.into_iter().map(|cell| printable(&cell.into()));
+        self.rows.push(row.collect());
     }
 
     /// Aligned columns, each line after `indent`.
     pub fn text(&self, indent: &str) -> String {
-        let width = |column: usize| {
-            self.rows
-                .iter()
-                .filter_map(|row| row.get(column))
-                .map(|cell| cell.chars().count())
-                .max()
-        };
-        let widths: Vec<usize> = (0..).map_while(width).collect();
-        let line = |row: &Vec<String>| {
-            let cells: String = row
-                .iter()
-                .zip(&widths)
-                .map(|(cell, width)| cell.clone() + &" ".repeat(width + 2 - cell.chars().count()))
-                .collect();
-            format!("{indent}{}\n", cells.trim_end())
-        };
-        self.rows.iter().map(line).collect()
+        let widths = self.column_widths();
+
+        let mut text = String::new();
+        for row in &self.rows {
+            let mut line = String::new();
+            for (cell, width) in row.iter().zip(&widths) {
+                line += cell;
+                line += &" ".repeat(width - cell.width() + SPACES_BETWEEN_COLUMNS);
+            }
+            text += &format!("{indent}{}\n", line.trim_end());
+        }
+        text
     }
 
-    /// A Markdown table.
+    /// In a terminal's cells, of which an East Asian character takes two.
+    fn column_widths(&self) -> Vec<usize> {
+        let columns = self.rows.iter().map(Vec::len).max().unwrap_or_default();
+
+        let mut widths = vec![0; columns];
+        for row in &self.rows {
+            for (cell, width) in row.iter().zip(&mut widths) {
+                *width = cell.width().max(*width);
+            }
+        }
+        widths
+    }
+
     pub fn markdown(&self) -> String {
-        let line = |row: &Vec<String>| {
-            format!(
-                "| {} |\n",
-                row.iter()
-                    .map(|cell| markdown_text(cell))
-                    .collect::<Vec<_>>()
-                    .join(" | ")
-            )
+        let Some((header, body)) = self.rows.split_first() else {
+            return String::new();
         };
-        let mut lines: Vec<String> = self.rows.iter().map(line).collect();
-        lines.insert(1, format!("|{}\n", "---|".repeat(self.rows[0].len())));
-        lines.concat()
+
+        let mut text = markdown_row(header);
+        text += &format!("|{}\n", "---|".repeat(header.len()));
+        for row in body {
+            text += &markdown_row(row);
+        }
+        text
     }
 }
 
-/// Text for a line or table cell of Markdown. Anything that could be markup, a link or a mention becomes code.
-pub fn markdown_text(text: &str) -> String {
-    let is_inert = text
-        .chars()
-        .all(|c| c.is_alphanumeric() || " -+.,/()".contains(c))
-        && !text.contains("www.");
-    if is_inert {
-        text.to_owned()
-    } else {
-        markdown_code(text)
-    }
+fn markdown_row(row: &[String]) -> String {
+    let cells: Vec<String> = row.iter().map(|cell| markdown_text(cell)).collect();
+    format!("| {} |\n", cells.join(" | "))
 }
 
-/// Text as a code span that it cannot leave, even in a table.
-pub fn markdown_code(text: &str) -> String {
-    let text = printable(text).replace('|', "\\|");
-    let fence = "`".repeat(
-        text.split(|c| c != '`')
-            .map(str::len)
-            .max()
-            .unwrap_or_default()
-            + 1,
-    );
-    let pad = if text.contains('`') || text.is_empty() {
-        " "
-    } else {
-        ""
-    };
-    format!("{fence}{pad}{text}{pad}{fence}")
+#[cfg(test)]
+mod tests {
+    use super::Table;
+
+    #[test]
+    fn wide_characters_keep_the_columns_aligned() {
+        let mut table = Table::new(["NAME", "PODS"]);
+        table.push(["学習用", "2"]);
+
+        assert_eq!(table.text(""), "NAME    PODS\n学習用  2\n");
+    }
 }

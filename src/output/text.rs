@@ -1,83 +1,107 @@
 //! Findings for people.
 
-use annotate_snippets::{AnnotationKind, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
+use super::sentences;
 use crate::finding::{Finding, Findings, Severity, printable};
 
 pub fn render(findings: &Findings) -> String {
-    let mut text: String = findings
-        .shown
-        .iter()
-        .map(|finding| one(finding) + "\n\n")
-        .collect();
-    let count = |severity: Severity| match findings
-        .shown
-        .iter()
-        .filter(|finding| finding.severity == severity)
-        .count()
-    {
-        0 => None,
-        1 => Some(format!("1 {severity}")),
-        count => Some(format!("{count} {severity}s")),
-    };
-    let totals: Vec<String> = [
-        count(Severity::Error),
-        count(Severity::Warning),
-        super::more(findings),
-    ]
-    .into_iter()
-    .flatten()
-    .collect();
+    let mut text = String::new();
+    for finding in &findings.shown {
+        text += &render_finding(finding);
+        text += "\n\n";
+    }
+
+    let totals = totals(findings);
     if !totals.is_empty() {
         text += &format!("rayform: {}\n", totals.join(", "));
     }
     text
 }
 
-fn one(finding: &Finding) -> String {
-    let level = if finding.severity == Severity::Error {
-        Level::ERROR
-    } else {
-        Level::WARNING
+/// The parts of the last line, such as `2 errors`.
+fn totals(findings: &Findings) -> Vec<String> {
+    let mut totals = Vec::new();
+    for severity in [Severity::Error, Severity::Warning] {
+        let shown = findings.shown.iter();
+        match shown.filter(|finding| finding.severity == severity).count() {
+            0 => {}
+            1 => totals.push(format!("1 {severity}")),
+            count => totals.push(format!("{count} {severity}s")),
+        }
+    }
+    totals.extend(sentences::hidden_findings(findings));
+    totals
+}
+
+fn render_finding(finding: &Finding) -> String {
+    let title = level(finding)
+        .primary_title(finding.explanation())
+        .id(finding.rule.as_str());
+    let heading = Group::with_title(title);
+
+    let Some(source) = SourceLine::of(finding) else {
+        return draw(with_notes(heading.elements(location(finding)), finding));
     };
-    let mut group = annotate_snippets::Group::with_title(
-        level
-            .primary_title(finding.explanation())
-            .id(finding.rule.as_str()),
-    );
-    if let Some(file) = &finding.file {
-        let origin = Origin::path(printable(file));
-        group = group.element(match &finding.position {
-            Some(position) => origin.line(position.line).char_column(position.column),
-            None => origin,
-        });
+
+    // The renderer would count the column in the snippet, where masking has shifted it. So the
+    // location is drawn apart from the snippet, and indented as far as the snippet's line number.
+    let untitled = Group::with_level(level(finding));
+    let mut parts = vec![draw(heading)];
+    if let Some(location) = location(finding) {
+        let indent = " ".repeat(source.number.to_string().len());
+        parts.push(indent + &draw(untitled.clone().element(location)));
     }
-    if let Some((position, (line, underline))) = finding
-        .position
-        .as_ref()
-        .and_then(|position| Some((position, position.snippet.as_ref()?)))
-    {
-        group = group.element(
-            Snippet::source(line)
-                .line_start(position.line)
-                .annotation(AnnotationKind::Primary.span(underline.clone())),
-        );
+    parts.push(draw(with_notes(untitled.element(source.snippet), finding)));
+    parts.join("\n")
+}
+
+/// The line that a finding is about, with the field underlined.
+struct SourceLine<'a> {
+    number: usize,
+    snippet: Snippet<'a, Annotation<'a>>,
+}
+
+impl<'a> SourceLine<'a> {
+    fn of(finding: &'a Finding) -> Option<SourceLine<'a>> {
+        let position = finding.position.as_ref()?;
+        let (line, underline) = position.snippet.as_ref()?;
+
+        let snippet = Snippet::source(line)
+            .line_start(position.line)
+            .annotation(AnnotationKind::Primary.span(underline.clone()));
+        Some(SourceLine {
+            number: position.line,
+            snippet,
+        })
     }
+}
+
+fn level(finding: &Finding) -> Level<'static> {
+    match finding.severity {
+        Severity::Error => Level::ERROR,
+        Severity::Warning => Level::WARNING,
+    }
+}
+
+/// The file, with the line and column if they are known.
+fn location(finding: &Finding) -> Option<Origin<'static>> {
+    let file = Origin::path(printable(finding.file.as_ref()?));
+    match &finding.position {
+        Some(position) => Some(file.line(position.line).char_column(position.column)),
+        None => Some(file),
+    }
+}
+
+/// Adds the lines `= in:` and `= fix:`.
+fn with_notes<'a>(mut group: Group<'a>, finding: &'a Finding) -> Group<'a> {
     let subject = finding.subject();
     if !subject.is_empty() {
         group = group.element(Level::NOTE.with_name("in").message(subject));
     }
-    let text = Renderer::styled()
-        .render(&[group.element(Level::HELP.with_name("fix").message(finding.fix.as_str()))]);
-    // Masking shifts a snippet's columns, so the place is given apart from it; that costs an empty second header.
-    let is_second_header = |line: &&str| {
-        line.contains("::: ")
-            && !line.contains(['|', '='])
-            && !line.contains("-->")
-            && line.starts_with(' ')
-    };
-    text.lines()
-        .filter(|line| !is_second_header(line))
-        .collect::<Vec<_>>()
-        .join("\n")
+    group.element(Level::HELP.with_name("fix").message(finding.fix.as_str()))
+}
+
+fn draw(group: Group<'_>) -> String {
+    Renderer::styled().render(&[group])
 }
