@@ -1,12 +1,13 @@
-//! `rayform check`.
+//! `rayform check`: prints the findings, and nothing else.
 
-use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
-use super::common::{Options, Refused, Verdict};
-use crate::output::{self, Format};
+use super::common::{self, Verdict};
+use super::options::Options;
+use crate::hosts::load::configs::InvalidConfig;
+use crate::output::Format;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -21,15 +22,17 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Verdict> {
-    let (findings, failed) = match arguments.options.loader() {
-        Ok(loader) => loader
-            .check(&arguments.paths)
-            .map(|loaded| (loaded.findings, loaded.failed))?,
-        Err(error) => (error.downcast::<Refused>()?.0, true),
+    let loader = match arguments.options.loader() {
+        Ok(loader) => loader,
+        Err(error) => {
+            // A config's findings come in the format that was asked for, like any others.
+            let InvalidConfig(findings) = error.downcast()?;
+            common::print_findings(&findings, arguments.format)?;
+            return Ok(Verdict::Failed);
+        }
     };
-    let mut out = anstream::stdout().lock();
-    out.write_all(output::render(&findings, arguments.format).as_bytes())
-        .and_then(|()| out.flush())
-        .context("cannot write the output")?;
-    Ok(Verdict::of(failed))
+
+    let loaded = loader.check(&arguments.paths)?;
+    common::print_findings(&loaded.findings, arguments.format)?;
+    Ok(Verdict::failed_if(loaded.failed))
 }

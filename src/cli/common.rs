@@ -1,18 +1,14 @@
-//! What the commands share: options, configs and output.
+//! How every command ends: what it prints, and its verdict.
 
-use std::io::{BufWriter, StdoutLock, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, BufWriter, StdoutLock, Write};
 
 use anyhow::{Context, Result};
 
-use crate::config::settings::{Config, Settings};
-use crate::finding::{Findings, Severity};
-use crate::hosts::files::Disk;
-use crate::hosts::load::{self, Loader, Reading};
+use crate::finding::Findings;
 use crate::output::{self, Format};
 
-/// Names the platform's config file.
-const PLATFORM_VARIABLE: &str = "RAYFORM_CONFIG";
+const BUFFER_BYTES: usize = 64 << 10;
+const CANNOT_WRITE: &str = "cannot write the output";
 
 /// How a command ended, if it ran.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,7 +18,7 @@ pub enum Verdict {
 }
 
 impl Verdict {
-    pub fn of(failed: bool) -> Verdict {
+    pub fn failed_if(failed: bool) -> Verdict {
         if failed {
             Verdict::Failed
         } else {
@@ -31,108 +27,53 @@ impl Verdict {
     }
 }
 
-/// Findings that stop a command before it starts.
-#[derive(Debug)]
-pub struct Refused(pub Findings);
-
-impl std::fmt::Display for Refused {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(&output::render(&self.0, Format::Text))
-    }
-}
-
-impl std::error::Error for Refused {}
-
-/// The options of every command that checks.
-#[derive(clap::Args)]
-pub struct Options {
-    /// A RayformConfig, in place of any that a kustomization has
-    #[arg(long, value_name = "FILE")]
-    config: Option<PathBuf>,
-    /// The least severity that fails the run [default: the config's, or error]
-    #[arg(long, value_name = "SEVERITY")]
-    fail_on: Option<Severity>,
-}
-
-impl Options {
-    pub fn loader(&self) -> Result<Loader> {
-        let disk = Disk::default();
-        let repository = self
-            .config
-            .as_deref()
-            .map(|path| config(path, &disk))
-            .transpose()?;
-        Ok(Loader {
-            settings: Settings {
-                repository,
-                fail_on: self.fail_on,
-                ..platform_settings()?
-            },
-            disk,
-            reading: Reading::Plain,
-        })
-    }
-}
-
-/// The format of a command whose output is not findings.
-#[derive(Clone, Copy, clap::ValueEnum)]
-pub enum Presentation {
-    /// For a terminal
-    Text,
-    /// For programs
-    Json,
-    /// For a pull request comment
-    Markdown,
-}
-
-pub fn config(path: &Path, disk: &Disk) -> Result<Config> {
-    Ok(load::config(path, disk)?.map_err(Refused)?)
-}
-
-/// Settings with the platform's config, if there is one.
-pub fn platform_settings() -> Result<Settings> {
-    let path = std::env::var_os(PLATFORM_VARIABLE).filter(|path| !path.is_empty());
-    let platform = path
-        .map(|path| config(Path::new(&path), &Disk::default()).context(PLATFORM_VARIABLE))
-        .transpose()?;
-    Ok(Settings {
-        platform,
-        ..Settings::default()
-    })
-}
-
 /// Writes to standard output. A closed pipe or a full disk is an error, since objects would be missing.
 pub fn write_output(
-    write: impl FnOnce(&mut BufWriter<StdoutLock<'_>>) -> std::io::Result<()>,
+    write: impl FnOnce(&mut BufWriter<StdoutLock<'_>>) -> io::Result<()>,
 ) -> Result<()> {
-    let mut out = BufWriter::with_capacity(1 << 16, std::io::stdout().lock());
-    write(&mut out)
-        .and_then(|()| out.flush())
-        .context("cannot write the output")
+    let mut out = BufWriter::with_capacity(BUFFER_BYTES, io::stdout().lock());
+    write(&mut out).context(CANNOT_WRITE)?;
+    out.flush().context(CANNOT_WRITE)
 }
 
+/// Prints the result of a command that has passed.
 pub fn print(parts: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Verdict> {
     write_output(|out| {
-        parts
-            .into_iter()
-            .try_for_each(|part| out.write_all(part.as_ref().as_bytes()))
+        for part in parts {
+            out.write_all(part.as_ref().as_bytes())?;
+        }
+        Ok(())
     })?;
     Ok(Verdict::Passed)
 }
 
-/// Prints YAML documents as a stream.
+/// Prints YAML documents, with `---` between them.
 pub fn print_documents(documents: &[String]) -> Result<Verdict> {
-    print(
-        documents
-            .iter()
-            .flat_map(|document| ["---\n", document])
-            .skip(1),
-    )
+    let each_after_marker = documents.iter().flat_map(|document| ["---\n", document]);
+    print(each_after_marker.skip(1))
 }
 
-/// Shows findings on standard error, which nobody can be told about if it fails.
+/// Prints findings as a command's result. Only a terminal gets colours.
+pub fn print_findings(findings: &Findings, format: Format) -> Result<()> {
+    let mut out = anstream::stdout().lock();
+    out.write_all(output::render(findings, format).as_bytes())
+        .context(CANNOT_WRITE)?;
+    out.flush().context(CANNOT_WRITE)
+}
+
+/// Shows findings on standard error, beside a command's result.
 pub fn show_findings(findings: &Findings) {
     if !findings.shown.is_empty() {
-        let _ = anstream::stderr().write_all(output::render(findings, Format::Text).as_bytes());
+        tell(anstream::stderr(), &output::render(findings, Format::Text));
     }
+}
+
+/// Shows a text on standard error.
+pub fn show(text: &str) {
+    tell(io::stderr(), text);
+}
+
+fn tell(mut standard_error: impl Write, text: &str) {
+    // If standard error fails, there is nowhere left to say so.
+    standard_error.write_all(text.as_bytes()).ok();
 }

@@ -1,11 +1,14 @@
-//! `rayform diff`.
+//! `rayform diff`: prints what a change does to live objects.
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::common::{self, Options, Presentation, Verdict};
+use super::common::{self, Verdict};
+use super::options::{Options, Presentation};
+use crate::hosts::load::Loaded;
 use crate::tools::diff::Diff;
+use crate::yaml::Node;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -21,13 +24,9 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Verdict> {
-    let load = |path: &PathBuf| {
-        arguments
-            .options
-            .loader()?
-            .manifests(std::slice::from_ref(path), |manifest| manifest.tree())
-    };
-    let (old, new) = (load(&arguments.old)?, load(&arguments.new)?);
+    let old = load_side(arguments.old, &arguments.options)?;
+    let new = load_side(arguments.new, &arguments.options)?;
+
     // The old side's faults matter only if they hide objects: the change may well be their fix.
     if !old.is_complete {
         common::show_findings(&old.findings);
@@ -36,11 +35,20 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
     if !old.is_complete || !new.is_complete {
         return Ok(Verdict::Failed);
     }
+
     let diff = Diff::between(&old.objects, &new.objects);
-    common::print([match arguments.format {
+    let text = match arguments.format {
         Presentation::Text => diff.text(),
         Presentation::Json => format!("{:#}\n", diff.json()),
         Presentation::Markdown => diff.markdown(),
-    }])?;
-    Ok(Verdict::of(new.failed))
+    };
+    common::print([text])?;
+    Ok(Verdict::failed_if(new.failed))
+}
+
+/// Each side has a loader of its own, and so the size limit to itself.
+fn load_side(path: PathBuf, options: &Options) -> Result<Loaded<Node>> {
+    options
+        .loader()?
+        .manifests(&[path], |manifest| manifest.tree())
 }

@@ -1,12 +1,12 @@
-//! `rayform import`.
+//! `rayform import`: prints existing Ray objects as templates.
 
-use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::common::{self, Options, Verdict};
-use crate::pipeline;
+use super::common::{self, Verdict};
+use super::options::Options;
+use crate::hosts::load::Unchecked;
 use crate::tools::import;
 
 #[derive(clap::Args)]
@@ -21,12 +21,8 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<Verdict> {
     let loader = arguments.options.loader()?;
-    let (input, builds) = loader.input(&arguments.paths)?;
-    let mut findings = pipeline::findings_of(&input.sources, input.faults.clone());
-    builds
-        .into_iter()
-        .filter(|built| built.output.is_none() || built.findings.leave_gaps())
-        .for_each(|built| findings.merge(built.findings));
+    let Unchecked { input, findings } = loader.unchecked(&arguments.paths)?;
+
     common::show_findings(&findings);
     if findings.leave_gaps() {
         return Ok(Verdict::Failed);
@@ -35,7 +31,8 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
         !input.items.is_empty(),
         "found no Kubernetes object to import"
     );
+
     let imported = import::all(&input, &loader.settings);
-    let _ = std::io::stderr().write_all(imported.notes.as_bytes());
+    common::show(&imported.notes);
     common::print_documents(&imported.documents)
 }

@@ -1,10 +1,11 @@
-//! `rayform install-plugin`.
+//! `rayform install-plugin`: links the binary into kustomize's plugin directory.
 
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 
 use super::common::{self, Verdict};
+use crate::hosts::exec_plugin;
 use crate::hosts::kustomize::plugin;
 
 #[derive(clap::Args)]
@@ -15,20 +16,12 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Verdict> {
-    let variable = |name: &str| {
-        std::env::var_os(name)
-            .filter(|value| !value.is_empty())
-            .map(PathBuf::from)
-    };
-    let config_home =
-        || variable("XDG_CONFIG_HOME").or_else(|| Some(variable("HOME")?.join(".config")));
-    let home = arguments
+    let directory = arguments
         .directory
-        .or_else(|| variable("KUSTOMIZE_PLUGIN_HOME"))
-        .or_else(|| Some(config_home()?.join("kustomize/plugin")));
-    let links = plugin::install(
-        &home.context("HOME is not set; name the plugin directory with --directory")?,
-    )?;
+        .or_else(exec_plugin::default_directory)
+        .context("HOME is not set; name the plugin directory with --directory")?;
+
+    let links = plugin::install(&directory)?;
     common::print(
         links
             .iter()

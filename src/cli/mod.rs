@@ -1,4 +1,4 @@
-//! The command line: one file a command.
+//! The command line: arguments, printing and exit codes, with one file a command.
 
 mod argocd;
 mod check;
@@ -7,22 +7,29 @@ mod diff;
 mod function;
 mod import;
 mod install_plugin;
+mod options;
 mod plugin;
 mod render;
 mod rules;
 mod schema;
 mod summary;
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
 
+use crate::hosts::exec_plugin;
 use crate::hosts::files::TooLarge;
-use crate::hosts::kustomize;
-use common::{Refused, Verdict};
+use crate::hosts::load::configs::InvalidConfig;
+use common::Verdict;
+
+/// The exit code for findings that fail the run.
+const EXIT_FINDINGS: u8 = 1;
+/// The exit code for wrong usage or failed I/O.
+const EXIT_USAGE: u8 = 2;
 
 /// Expands RayClusterTemplates into KubeRay objects, and refuses what would fail in the cluster.
 ///
@@ -64,53 +71,69 @@ enum Command {
     },
 }
 
-/// Runs the program. The exit code is 0 if all is fine, 1 for findings, and 2 for wrong usage or failed I/O.
+/// Runs the program.
 pub fn main() -> ExitCode {
-    let code = match run() {
-        Ok(Verdict::Passed) => 0,
-        Ok(Verdict::Failed) => 1,
-        Err(error) => match error.downcast_ref::<Refused>() {
-            Some(Refused(findings)) => {
-                common::show_findings(findings);
-                1
-            }
-            None => {
-                let _ = writeln!(std::io::stderr(), "rayform: {error:#}");
-                if error.is::<TooLarge>() { 1 } else { 2 }
-            }
-        },
-    };
-    ExitCode::from(code)
+    match run() {
+        Ok(Verdict::Passed) => ExitCode::SUCCESS,
+        Ok(Verdict::Failed) => ExitCode::from(EXIT_FINDINGS),
+        Err(error) => report_error(&error),
+    }
+}
+
+fn report_error(error: &anyhow::Error) -> ExitCode {
+    if let Some(InvalidConfig(findings)) = error.downcast_ref() {
+        common::show_findings(findings);
+        return ExitCode::from(EXIT_FINDINGS);
+    }
+
+    common::show(&format!("rayform: {error:#}\n"));
+
+    // Too much input breaks a rule, though no line of it is to blame.
+    if error.is::<TooLarge>() {
+        ExitCode::from(EXIT_FINDINGS)
+    } else {
+        ExitCode::from(EXIT_USAGE)
+    }
 }
 
 fn run() -> Result<Verdict> {
     let mut words = std::env::args_os();
     let program = words.next().unwrap_or_default();
-    if Path::new(&program)
-        .file_name()
-        .is_some_and(|name| kustomize::plugin::KINDS.iter().any(|kind| name == *kind))
-    {
-        return plugin::run(words.next());
+    let first_argument = words.next();
+
+    if exec_plugin::is_called_as_plugin(&program) {
+        return plugin::run(first_argument.as_deref().map(Path::new));
     }
+
     // The function is the hot path, and needs no parser.
-    if words.len() == 0 && !std::io::stdin().is_terminal() {
+    if first_argument.is_none() && !std::io::stdin().is_terminal() {
         return function::run();
     }
+
     match Arguments::parse().command {
+        Some(command) => run_command(command),
         None => common::print([Arguments::command().render_long_help().to_string()]),
-        Some(Command::Render(arguments)) => render::run(arguments),
-        Some(Command::Check(arguments)) => check::run(arguments),
-        Some(Command::Summary(arguments)) => summary::run(arguments),
-        Some(Command::Diff(arguments)) => diff::run(arguments),
-        Some(Command::Import(arguments)) => import::run(arguments),
-        Some(Command::Schema(arguments)) => schema::run(arguments),
-        Some(Command::Rules(arguments)) => rules::run(arguments),
-        Some(Command::InstallPlugin(arguments)) => install_plugin::run(arguments),
-        Some(Command::Argocd(argocd::Command::Generate)) => argocd::generate(),
-        Some(Command::Completions { shell }) => {
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "rayform", &mut script);
-            common::print([String::from_utf8_lossy(&script)])
-        }
     }
+}
+
+fn run_command(command: Command) -> Result<Verdict> {
+    match command {
+        Command::Render(arguments) => render::run(arguments),
+        Command::Check(arguments) => check::run(arguments),
+        Command::Summary(arguments) => summary::run(arguments),
+        Command::Diff(arguments) => diff::run(arguments),
+        Command::Import(arguments) => import::run(arguments),
+        Command::Schema(arguments) => schema::run(arguments),
+        Command::Rules(arguments) => rules::run(arguments),
+        Command::InstallPlugin(arguments) => install_plugin::run(arguments),
+        Command::Argocd(argocd::Command::Generate) => argocd::generate(),
+        Command::Completions { shell } => print_completions(shell),
+    }
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<Verdict> {
+    // clap_complete panics if it cannot write, so it gets a buffer.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Arguments::command(), "rayform", &mut script);
+    common::print([String::from_utf8_lossy(&script)])
 }

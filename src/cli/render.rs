@@ -1,10 +1,11 @@
-//! `rayform render`.
+//! `rayform render`: prints the plain manifests.
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::common::{self, Options, Verdict};
+use super::common::{self, Verdict};
+use super::options::Options;
 use crate::hosts::load::Loader;
 
 #[derive(clap::Args)]
@@ -20,12 +21,13 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
     render(&arguments.options.loader()?, &arguments.paths)
 }
 
+/// Prints all objects or none, so that no tool applies a part and prunes the rest.
 pub fn render(loader: &Loader, paths: &[PathBuf]) -> Result<Verdict> {
     let loaded = loader.manifests(paths, |manifest| manifest.document().into_owned())?;
+
     common::show_findings(&loaded.findings);
     if loaded.failed {
-        Ok(Verdict::Failed)
-    } else {
-        common::print_documents(&loaded.objects)
+        return Ok(Verdict::Failed);
     }
+    common::print_documents(&loaded.objects)
 }

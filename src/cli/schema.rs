@@ -1,4 +1,4 @@
-//! `rayform schema`.
+//! `rayform schema`: prints what editors and kustomize need to know of the types.
 
 use anyhow::Result;
 
@@ -20,22 +20,27 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Verdict> {
+    if arguments.kustomize {
+        return common::print([kustomize::component::configuration()]);
+    }
+
     let schema = match arguments.kuberay {
-        _ if arguments.kustomize => return common::print([kustomize::component::configuration()]),
-        Some(release) => {
-            let kinds: Vec<_> = Kind::ALL
-                .into_iter()
-                .filter(|kind| kind.since() <= release)
-                .map(|kind| kind.schema_in(release))
-                .collect();
-            json_schema(kuberay::API_VERSION, &kinds, release, false)
-        }
-        None => json_schema(
-            template::API_VERSION,
-            &[&types::TEMPLATE, &types::PROFILE, &config::RAYFORM_CONFIG],
-            Release::NEWEST,
-            true,
-        ),
+        Some(release) => kuberay_schema(release),
+        None => own_schema(),
     };
     common::print([format!("{schema:#}\n")])
+}
+
+fn kuberay_schema(release: Release) -> serde_json::Value {
+    let kinds: Vec<_> = Kind::ALL
+        .into_iter()
+        .filter(|kind| kind.since() <= release)
+        .map(|kind| kind.schema_in(release))
+        .collect();
+    json_schema(kuberay::API_VERSION, &kinds, release, false)
+}
+
+fn own_schema() -> serde_json::Value {
+    let kinds = [&types::TEMPLATE, &types::PROFILE, &config::RAYFORM_CONFIG];
+    json_schema(template::API_VERSION, &kinds, Release::NEWEST, true)
 }

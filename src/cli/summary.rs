@@ -1,10 +1,11 @@
-//! `rayform summary`.
+//! `rayform summary`: prints each cluster's size, resources and addresses.
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::common::{self, Options, Presentation, Verdict};
+use super::common::{self, Verdict};
+use super::options::{Options, Presentation};
 use crate::hosts::load::Manifest;
 use crate::model::kuberay;
 use crate::model::kubernetes::devices;
@@ -27,26 +28,29 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<Verdict> {
     let domain = &arguments.cluster_domain;
-    let part = |manifest: Manifest<'_>| match manifest {
-        Manifest::Original(item, _)
-            if ![kuberay::GROUP, devices::GROUP].contains(&item.resource.group()) =>
-        {
-            None
-        }
-        _ => Part::of(manifest.tree(), domain),
-    };
-    let loaded = arguments
-        .options
-        .loader()?
-        .manifests(&arguments.paths, part)?;
+    let loader = arguments.options.loader()?;
+    let loaded = loader.manifests(&arguments.paths, |manifest| part_of(manifest, domain))?;
+
+    // Totals without some of the objects would mislead.
     common::show_findings(&loaded.findings);
     if loaded.is_complete {
         let summary = Summary::new(loaded.objects.into_iter().flatten().collect(), domain);
-        common::print([match arguments.format {
+        let text = match arguments.format {
             Presentation::Text => summary.text(),
             Presentation::Json => format!("{:#}\n", summary.json()),
             Presentation::Markdown => summary.markdown(),
-        }])?;
+        };
+        common::print([text])?;
     }
-    Ok(Verdict::of(loaded.failed))
+    Ok(Verdict::failed_if(loaded.failed))
+}
+
+fn part_of(manifest: Manifest<'_>, domain: &str) -> Option<Part> {
+    // Other objects add nothing to a summary, so their trees are not worth reading.
+    if let Manifest::Original(item, _) = &manifest
+        && !matches!(item.resource.group(), kuberay::GROUP | devices::GROUP)
+    {
+        return None;
+    }
+    Part::of(manifest.tree(), domain)
 }

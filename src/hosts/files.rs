@@ -1,5 +1,6 @@
 //! Reading files within the size limit and, where one is set, within a directory.
 
+use std::fmt;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Component, Path, PathBuf};
@@ -10,13 +11,14 @@ use anyhow::{Context, Result, ensure};
 use crate::finding::printable;
 use crate::limits;
 use crate::pipeline::input::{Provenance, Source};
-use crate::rules;
+use crate::rules::input::LIMIT;
 
 /// The only way in which commands read the user's files.
 #[derive(Debug, Default)]
 pub struct Disk {
     /// A real path that no file may lie outside of.
     boundary: Option<PathBuf>,
+    /// The size limit holds for all files together.
     bytes_read: AtomicUsize,
 }
 
@@ -32,56 +34,53 @@ impl Disk {
     /// The path without links, if it exists and lies inside the boundary.
     pub fn real_path(&self, path: &Path) -> Result<PathBuf> {
         let real = path.canonicalize();
+
+        // The boundary comes first, so that an error does not tell whether something exists outside.
         if let Some(boundary) = &self.boundary {
-            // Whether something exists outside is not said either.
-            let place = real
-                .as_ref()
-                .cloned()
-                .or_else(|_| std::path::absolute(path).map(|path| normalize(&path)))?;
-            ensure!(
-                place.starts_with(boundary),
-                "{} lies outside the repository",
-                name(path)
-            );
+            match &real {
+                Ok(real) => ensure!(real.starts_with(boundary), outside_repository(path)),
+                Err(_) => ensure_spelled_inside(path, boundary)?,
+            }
         }
-        real.with_context(|| format!("cannot read {}", name(path)))
+        real.with_context(|| cannot_read(path))
     }
 
-    /// A file's bytes.
     pub fn read(&self, path: &Path) -> Result<Vec<u8>> {
         if self.boundary.is_some() {
             self.real_path(path)?;
         }
-        let read = || {
-            let file = File::open(path)?;
-            let size = file.metadata()?.len();
-            self.read_from(file, size)
-        };
-        read().with_context(|| format!("cannot read {}", name(path)))
+        self.read_file(path).with_context(|| cannot_read(path))
     }
 
-    /// A file as a text.
+    /// A file as a text of the input.
     pub fn source(&self, path: &Path, provenance: Provenance) -> Result<Source> {
         Ok(Source::new(name(path), provenance, self.read(path)?))
     }
 
-    /// Standard input's bytes.
     pub fn stdin(&self) -> Result<Vec<u8>> {
-        self.read_from(std::io::stdin().lock(), 0)
+        self.read_within_limit(std::io::stdin().lock(), 0)
             .context("cannot read standard input")
     }
 
-    fn read_from(&self, reader: impl Read, expected: u64) -> Result<Vec<u8>> {
-        let room =
-            limits::INPUT_BYTES.saturating_sub(self.bytes_read.load(Ordering::Relaxed)) as u64;
-        ensure!(expected <= room, TooLarge);
-        let mut bytes = Vec::with_capacity(expected as usize + 1);
+    fn read_file(&self, path: &Path) -> Result<Vec<u8>> {
+        let file = File::open(path)?;
+        let size = file.metadata()?.len();
+        self.read_within_limit(file, size)
+    }
+
+    /// `expected_size` is only a hint: a pipe has none, and a file may grow.
+    fn read_within_limit(&self, reader: impl Read, expected_size: u64) -> Result<Vec<u8>> {
+        let used = self.bytes_read.load(Ordering::Relaxed);
+        let room = limits::INPUT_BYTES.saturating_sub(used) as u64;
+        ensure!(expected_size <= room, TooLarge);
+
+        // One byte more than there is room for shows that there is too much.
+        let mut bytes = Vec::with_capacity(expected_size as usize + 1);
         reader.take(room + 1).read_to_end(&mut bytes)?;
-        ensure!(
-            self.bytes_read.fetch_add(bytes.len(), Ordering::Relaxed) + bytes.len()
-                <= limits::INPUT_BYTES,
-            TooLarge
-        );
+
+        // Other threads may have read meanwhile.
+        let used = self.bytes_read.fetch_add(bytes.len(), Ordering::Relaxed);
+        ensure!(used + bytes.len() <= limits::INPUT_BYTES, TooLarge);
         Ok(bytes)
     }
 }
@@ -90,37 +89,50 @@ impl Disk {
 #[derive(Debug)]
 pub struct TooLarge;
 
-impl std::fmt::Display for TooLarge {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(
-            f,
-            "the input is larger than {} [{}]",
-            limits::describe(limits::INPUT_BYTES),
-            rules::input::LIMIT.id
-        )
+impl fmt::Display for TooLarge {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let limit = limits::describe(limits::INPUT_BYTES);
+        write!(f, "the input is larger than {limit} [{}]", LIMIT.id)
     }
 }
 
-/// A path as findings name it.
+/// Refuses a path whose text leads out of a directory. It follows no links, and needs no file.
+pub fn ensure_spelled_inside(path: &Path, boundary: &Path) -> Result<()> {
+    let absolute = normalize(&std::path::absolute(path)?);
+    ensure!(absolute.starts_with(boundary), outside_repository(path));
+    Ok(())
+}
+
+fn outside_repository(path: &Path) -> String {
+    format!("{} lies outside the repository", name(path))
+}
+
+/// How an error about a path starts.
+pub fn cannot_read(path: &Path) -> String {
+    format!("cannot read {}", name(path))
+}
+
+/// A path as findings name it: without a leading `./`.
 pub fn name(path: &Path) -> String {
-    let short = path
-        .strip_prefix(".")
-        .ok()
-        .filter(|short| !short.as_os_str().is_empty())
-        .unwrap_or(path);
+    let short = match path.strip_prefix(".") {
+        Ok(rest) if !rest.as_os_str().is_empty() => rest,
+        _ => path,
+    };
     printable(&short.to_string_lossy())
 }
 
 /// A real path as findings name it: relative to the working directory, if that is near.
 pub fn relative_name(real: &Path) -> String {
     let here = std::env::current_dir().unwrap_or_default();
-    let shares_a_directory = here
-        .components()
-        .zip(real.components())
-        .take_while(|(a, b)| a == b)
-        .count()
-        > 1;
-    match pathdiff::diff_paths(real, here).filter(|_| shares_a_directory) {
+
+    // All paths share the root.
+    let pairs = here.components().zip(real.components());
+    let shared_components = pairs.take_while(|(one, other)| one == other).count();
+    if shared_components <= 1 {
+        return name(real);
+    }
+
+    match pathdiff::diff_paths(real, here) {
         Some(relative) if relative.as_os_str().is_empty() => ".".to_owned(),
         Some(relative) => name(&relative),
         None => name(real),
@@ -132,9 +144,9 @@ pub fn normalize(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
     for component in path.components() {
         if component == Component::ParentDir {
-            _ = normal.pop()
+            normal.pop();
         } else {
-            normal.push(component)
+            normal.push(component);
         }
     }
     normal

@@ -1,6 +1,14 @@
-//! How input arrives: from files, from kustomize, or as a function's ResourceList. All file access is here.
+//! How input arrives. A host is a program that hands rayform its objects, such as kustomize, kpt or
+//! Argo CD. All file access is here.
+//!
+//! - [`load`] serves the commands that take paths, and [`argocd`] gives it Argo CD's.
+//! - [`krm`] is the function that kustomize and kpt call, and [`exec_plugin`] kustomize's older way.
+//! - [`kustomize`] builds a kustomization for a command.
 
+pub mod argocd;
+pub mod exec_plugin;
 pub mod files;
+mod inspection;
 pub mod krm;
 pub mod kustomize;
 pub mod load;

@@ -3,66 +3,129 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::OnceLock;
 
-use super::splice::Style;
+use super::local_config;
+use super::splice::Piece;
+use super::style::Style;
 use crate::finding::Resource;
-use crate::model::kubernetes::annotations::{
-    self, LEGACY_PATH, LOCAL_CONFIG, PACKAGE_PATH, PATH, TEMPLATE,
-};
-use crate::pipeline::input::{Item, Source};
+use crate::model::kubernetes::annotations::{self, LEGACY_PATH, LOCAL_CONFIG, PACKAGE_PATH, PATH};
+use crate::pipeline::input::{Input, Item};
 use crate::pipeline::{GENERATED, file_stem, mark_of, stems_of};
-use crate::yaml::{self, Aliases, Node, Text};
+use crate::template;
+use crate::yaml::Node;
 
-/// The item with the local-config annotation, or `None` if it has it. Where a line can be
-/// inserted, every other byte stays.
-pub fn as_local_config(
-    item: &Item,
-    root: &Node,
-    sources: &[Source],
-    style: Style,
-) -> Option<String> {
-    if item.marks().is_local_config {
-        return None;
+/// The items of a list, as the files that the host will write them to.
+pub struct Package<'a> {
+    input: &'a Input,
+    /// Only a run that adds a file needs it.
+    index: OnceLock<FileIndex<'a>>,
+}
+
+impl<'a> Package<'a> {
+    pub fn new(input: &'a Input) -> Package<'a> {
+        Package {
+            input,
+            index: OnceLock::new(),
+        }
     }
-    let mut expected = root.clone();
-    annotations::set(&mut expected, LOCAL_CONFIG, Node::built_in("true"));
-    let text = item.text(sources);
-    let first_key = root["metadata"]["annotations"]
-        .entries()
-        .iter()
-        .map(|(_, value)| value.at.offset())
-        .min();
-    let inserted = first_key
-        .filter(|offset| item.range.contains(offset))
-        .and_then(|offset| {
-            let (before, after) = text.split_at(offset - item.range.start);
-            let indent = &before[before.rfind('\n').map_or(0, |newline| newline + 1)..];
-            let as_line = style.with_line_ends(format!("{LOCAL_CONFIG}: \"true\"\n{indent}"));
-            let candidates = [as_line, format!("\"{LOCAL_CONFIG}\": \"true\", ")]
-                .map(|entry| [before, &entry, after].concat());
-            let reads_right = |edited: &String| {
-                yaml::reparse(edited, 0, 0..edited.len(), item.layout, &Aliases::new())
-                    .is_ok_and(|parsed| parsed.root == expected && parsed.problems.is_empty())
-            };
-            candidates
-                .into_iter()
-                .skip(usize::from(!indent.trim().is_empty()))
-                .find(reads_right)
-        });
-    Some(inserted.unwrap_or_else(|| {
-        let mut entry = String::new();
-        style.append(&mut entry, &expected, None);
-        entry
-    }))
+
+    /// Keeps a template, profile or config in its file, but out of the cluster.
+    pub fn keep_local(&self, item: &Item, root: &Node, style: Style) -> Piece {
+        if item.marks().is_local_config {
+            return Piece::Original;
+        }
+        Piece::Replaced(local_config::marked_entry(
+            item,
+            root,
+            &self.input.sources,
+            style,
+        ))
+    }
+
+    /// Keeps a template, and adds its outputs: each in place of an earlier one, or in a new file.
+    pub fn render(
+        &self,
+        template: &Item,
+        root: &Node,
+        outputs: Vec<Node>,
+        earlier: &[&Item],
+        style: Style,
+    ) -> Piece {
+        let mut earlier_by_stem = HashMap::new();
+        for item in earlier {
+            earlier_by_stem.extend(stems_of(item).map(|stem| (stem, *item)));
+        }
+
+        let is_marked_local = template.marks().is_local_config;
+        let mut entries = if is_marked_local {
+            String::new()
+        } else {
+            local_config::marked_entry(template, root, &self.input.sources, style)
+        };
+
+        let comment = comment_for_outputs(template);
+        for mut output in outputs {
+            annotations::set(
+                &mut output,
+                annotations::TEMPLATE,
+                Node::built_in(mark_of(template)),
+            );
+
+            let stem = file_stem(&Resource::of(&output));
+            match earlier_by_stem.get(&stem) {
+                Some(replaced) => self.put_in_place_of(&mut output, replaced),
+                None => self.put_in_new_file(&mut output, &stem, template),
+            }
+            style.append(&mut entries, &output, comment.as_deref());
+        }
+
+        // The texts of all templates are kept until the end.
+        entries.shrink_to_fit();
+        if is_marked_local {
+            Piece::Extended(entries)
+        } else {
+            Piece::Replaced(entries)
+        }
+    }
+
+    /// Copies the annotations by which the host knows an object's file and its place in it.
+    fn put_in_place_of(&self, output: &mut Node, replaced: &Item) {
+        let root = replaced.root(&self.input.sources);
+
+        for (key, value) in root["metadata"]["annotations"].entries() {
+            // The mark stays too, since a later mutator may have changed the template's namespace.
+            let is_mark = key == annotations::TEMPLATE;
+            if is_mark || (annotations::is_bookkeeping(key) && key != LOCAL_CONFIG) {
+                annotations::set(output, key, value.clone());
+            }
+        }
+    }
+
+    fn put_in_new_file(&self, output: &mut Node, stem: &str, template: &Item) {
+        // A host that names no file for the template keeps none.
+        let marks = template.marks();
+        if marks.path.is_empty() {
+            return;
+        }
+
+        let index = self.index.get_or_init(|| FileIndex::of(&self.input.items));
+        let path = Node::built_in(index.free_path(stem, template));
+        annotations::set(output, PATH, path.clone());
+        annotations::set(output, LEGACY_PATH, path);
+        annotations::set(
+            output,
+            PACKAGE_PATH,
+            Node::built_in(marks.package.as_str()).unless_empty(),
+        );
+    }
 }
 
 /// The comment at the top of a template's generated files.
-pub fn comment(template: &Item) -> Option<String> {
-    let file = template
-        .marks()
-        .path
-        .rsplit('/')
-        .next()
-        .filter(|file| !file.is_empty())?;
+fn comment_for_outputs(template: &Item) -> Option<String> {
+    let file = template.marks().file_name();
+    if file.is_empty() {
+        return None;
+    }
+
     // Without the namespace, which a later mutator may change.
     let Resource { kind, name, .. } = &template.resource;
     Some(format!(
@@ -70,129 +133,82 @@ pub fn comment(template: &Item) -> Option<String> {
     ))
 }
 
-/// The files of the package.
-pub struct Files<'a> {
-    items: &'a [Item],
-    index: OnceLock<Index<'a>>,
+/// What a new file's name must not collide with.
+struct FileIndex<'a> {
+    taken: HashSet<File<'a>>,
+    template_counts: HashMap<NameInDirectory<'a>, usize>,
 }
 
-struct Index<'a> {
-    /// By package and path.
-    taken: HashSet<(&'a str, &'a str)>,
-    /// The templates that share a directory and a name, and so would share file names.
-    namesakes: HashMap<(&'a str, &'a str, &'a str), usize>,
+#[derive(PartialEq, Eq, Hash)]
+struct File<'a> {
+    package: &'a str,
+    path: &'a str,
 }
 
-impl<'a> Files<'a> {
-    pub fn new(items: &'a [Item]) -> Files<'a> {
-        Files {
-            items,
-            index: OnceLock::new(),
+/// Templates that share this would give their outputs the same file names.
+#[derive(PartialEq, Eq, Hash)]
+struct NameInDirectory<'a> {
+    package: &'a str,
+    directory: &'a str,
+    name: &'a str,
+}
+
+impl<'a> NameInDirectory<'a> {
+    fn of(template: &'a Item) -> NameInDirectory<'a> {
+        NameInDirectory {
+            package: &template.marks().package,
+            directory: template.marks().directory(),
+            name: &template.resource.name,
         }
     }
-
-    pub fn placement<'p>(
-        &'p self,
-        template: &'p Item,
-        earlier: &[&'p Item],
-        sources: &'p [Source],
-    ) -> Placement<'p, 'a> {
-        let earlier = earlier
-            .iter()
-            .flat_map(|item| stems_of(item).map(|stem| (stem, *item)))
-            .collect();
-        Placement {
-            files: self,
-            template,
-            sources,
-            earlier,
-        }
-    }
-
-    fn index(&self) -> &Index<'a> {
-        self.index.get_or_init(|| {
-            let mut index = Index {
-                taken: HashSet::new(),
-                namesakes: HashMap::new(),
-            };
-            for item in self.items {
-                index
-                    .taken
-                    .insert((&item.marks().package, &item.marks().path));
-                if item.resource.kind == crate::template::TEMPLATE {
-                    *index.namesakes.entry(name_in_directory(item)).or_default() += 1;
-                }
-            }
-            index
-        })
-    }
 }
 
-fn name_in_directory(template: &Item) -> (&str, &str, &str) {
-    let path = &template.marks().path;
-    (
-        &template.marks().package,
-        &path[..path.rfind('/').map_or(0, |slash| slash + 1)],
-        &template.resource.name,
-    )
-}
+impl<'a> FileIndex<'a> {
+    fn of(items: &'a [Item]) -> FileIndex<'a> {
+        let mut taken = HashSet::new();
+        let mut template_counts = HashMap::new();
 
-/// Where one template's outputs go.
-pub struct Placement<'p, 'a> {
-    files: &'p Files<'a>,
-    template: &'p Item,
-    sources: &'p [Source],
-    earlier: HashMap<String, &'p Item>,
-}
-
-impl Placement<'_, '_> {
-    /// Marks an output, and gives it the place of the object that it replaces, or a new file.
-    pub fn place(&self, mut output: Node) -> Node {
-        let stem = file_stem(&Resource::of(&output));
-        let marks = self.template.marks();
-        let mut entries: Vec<(Text, Node)> =
-            vec![(TEMPLATE.into(), Node::built_in(mark_of(self.template)))];
-        if let Some(replaced) = self.earlier.get(&stem) {
-            // The mark stays too, since a later mutator may have changed the template's namespace.
-            let books = replaced.root(self.sources)["metadata"]["annotations"].filter(|key, _| {
-                key == TEMPLATE || (annotations::is_bookkeeping(key) && key != LOCAL_CONFIG)
+        for item in items {
+            let marks = item.marks();
+            taken.insert(File {
+                package: &marks.package,
+                path: &marks.path,
             });
-            entries.extend_from_slice(books.entries());
-        } else if !marks.path.is_empty() {
-            let path = Node::built_in(self.new_path(&stem));
-            entries.extend([
-                (PATH.into(), path.clone()),
-                (LEGACY_PATH.into(), path),
-                (
-                    PACKAGE_PATH.into(),
-                    Node::built_in(marks.package.as_str()).unless_empty(),
-                ),
-            ]);
+            if item.resource.kind == template::TEMPLATE {
+                *template_counts
+                    .entry(NameInDirectory::of(item))
+                    .or_default() += 1;
+            }
         }
-        entries
-            .into_iter()
-            .for_each(|(key, value)| annotations::set(&mut output, &key, value));
-        output
+        FileIndex {
+            taken,
+            template_counts,
+        }
     }
 
-    fn new_path(&self, stem: &str) -> String {
-        let (index, key @ (package, directory, _)) =
-            (self.files.index(), name_in_directory(self.template));
-        let namespace = &self.template.resource.namespace;
-        let stem = if index.namesakes.get(&key) > Some(&1) && !namespace.is_empty() {
-            format!("{stem}_{namespace}")
-        } else {
-            stem.to_owned()
-        };
-        let mut candidates = (1..).map(|count| {
-            if count == 1 {
-                format!("{directory}{stem}.yaml")
-            } else {
-                format!("{directory}{stem}_{count}.yaml")
-            }
-        });
-        candidates
-            .find(|path| !index.taken.contains(&(package, path)))
-            .unwrap_or_default()
+    /// A path beside the template that no item has: `<stem>[_<namespace>][_<number>].yaml`.
+    fn free_path(&self, stem: &str, template: &Item) -> String {
+        let place = NameInDirectory::of(template);
+        let has_namesake = self
+            .template_counts
+            .get(&place)
+            .is_some_and(|count| *count > 1);
+        let namespace = &template.resource.namespace;
+
+        let mut start = format!("{}{stem}", place.directory);
+        if has_namesake && !namespace.is_empty() {
+            start = format!("{start}_{namespace}");
+        }
+
+        let mut path = format!("{start}.yaml");
+        let mut number = 1;
+        while self.taken.contains(&File {
+            package: place.package,
+            path: &path,
+        }) {
+            number += 1;
+            path = format!("{start}_{number}.yaml");
+        }
+        path
     }
 }

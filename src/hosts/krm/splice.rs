@@ -1,100 +1,24 @@
-//! Writes a list's items: the original bytes wherever possible, and new entries in the same style.
+//! Writes a list's items: the original bytes wherever possible, and new entries between them.
 
 use std::io::{self, Write};
 use std::ops::Range;
 
-use crate::finding::Resource;
+use super::style::{ListStyle, Style};
 use crate::pipeline::input::{Input, Item};
-use crate::pipeline::seal_of;
-use crate::yaml::{Layout, Node, Object, to_json, write_list_entry};
+use crate::yaml::Layout;
 
-/// What stands in the output for one item.
+/// What stands in the output for one item. The texts are entries in the list's style.
 pub enum Piece {
     Original,
-    /// Entries in the list's style, after the original or in its place.
-    New {
-        keeps_original: bool,
-        text: String,
-    },
+    /// The original, and then these entries.
+    Extended(String),
+    /// These entries in place of the original. There may be none.
+    Replaced(String),
 }
 
-/// How the input list is written.
-#[derive(Clone, Copy)]
-pub struct Style {
-    pub envelope: Layout,
-    /// The column of the dashes, or `None` for `[...]`.
-    indent: Option<usize>,
-    has_crlf: bool,
-}
-
-impl Default for Style {
-    fn default() -> Style {
-        Style {
-            envelope: Layout::Document,
-            indent: None,
-            has_crlf: false,
-        }
-    }
-}
-
-impl Style {
-    pub fn of(text: &str, list: &Object, items: &[Item]) -> Style {
-        let first = items
-            .first()
-            .filter(|item| item.layout == Layout::BlockEntry);
-        let dash_line = first.and_then(|item| {
-            text[item.range.clone()]
-                .split(['\n', '\r'])
-                .find(|line| line.trim_start().starts_with('-'))
-        });
-        Style {
-            envelope: list.layout,
-            indent: dash_line.map(|line| line.len() - line.trim_start().len()),
-            has_crlf: text
-                .split('\n')
-                .next()
-                .is_some_and(|line| line.ends_with('\r')),
-        }
-    }
-
-    pub fn with_line_ends(self, text: String) -> String {
-        if self.has_crlf {
-            text.replace('\n', "\r\n")
-        } else {
-            text
-        }
-    }
-
-    /// Adds an object to a run of entries. A generated one has a comment, which ends with its seal.
-    pub fn append(self, entries: &mut String, object: &Node, comment: Option<&str>) {
-        let comment =
-            comment.map(|comment| format!("{comment} {}", seal_of(&Resource::of(object))));
-        let comment = comment.as_deref();
-
-        entries.push_str(self.separator(entries));
-        match self.indent {
-            None => entries.push_str(&to_json(object)),
-            Some(indent) if !self.has_crlf => write_list_entry(entries, object, indent, comment),
-            Some(indent) => {
-                let mut entry = String::new();
-                write_list_entry(&mut entry, object, indent, comment);
-                entries.push_str(&self.with_line_ends(entry));
-            }
-        }
-    }
-
-    /// What must stand between these entries and the next.
-    fn separator(self, entries: &str) -> &'static str {
-        match self.indent {
-            _ if entries.is_empty() => "",
-            None => ",",
-            Some(_) if entries.ends_with(['\n', '\r']) => "",
-            Some(_) => self.line_end(),
-        }
-    }
-
-    fn line_end(self) -> &'static str {
-        if self.has_crlf { "\r\n" } else { "\n" }
+impl Piece {
+    fn is_empty(&self) -> bool {
+        matches!(self, Piece::Replaced(entries) if entries.is_empty())
     }
 }
 
@@ -105,53 +29,93 @@ pub fn write_items(
     pieces: &[Piece],
     style: Style,
 ) -> io::Result<()> {
-    let is_empty = pieces.iter().all(
-        |piece| matches!(piece, Piece::New { keeps_original: false, text } if text.is_empty()),
-    );
-    let is_flow = is_empty || style.indent.is_none();
-    out.write_all(if is_flow { " [" } else { style.line_end() }.as_bytes())?;
-    let mut separator = "";
-    let mut write = |entries: &str| {
-        if !entries.is_empty() {
-            out.write_all(separator.as_bytes())?;
-            separator = style.separator(entries);
-        }
-        out.write_all(entries.as_bytes())
+    // Block style has no way to write an empty list.
+    let is_block = style.items != ListStyle::Flow && !pieces.iter().all(Piece::is_empty);
+    if is_block {
+        out.write_all(style.line_end().as_bytes())?;
+        return write_entries(out, input, pieces, style);
+    }
+
+    out.write_all(b" [")?;
+    write_entries(out, input, pieces, style)?;
+    out.write_all(b"]")?;
+    if style.envelope != Layout::Flow {
+        out.write_all(style.line_end().as_bytes())?;
+    }
+    Ok(())
+}
+
+fn write_entries(
+    out: &mut impl Write,
+    input: &Input,
+    pieces: &[Piece],
+    style: Style,
+) -> io::Result<()> {
+    let mut writer = EntryWriter {
+        out,
+        input,
+        style,
+        separator: "",
+        copied: Vec::new(),
     };
-    let mut verbatim: Vec<&Range<usize>> = Vec::new();
+
     for (item, piece) in input.items.iter().zip(pieces) {
-        if !matches!(
-            piece,
-            Piece::New {
-                keeps_original: false,
-                ..
+        match piece {
+            Piece::Original => writer.write_original(item)?,
+            Piece::Extended(entries) => {
+                writer.write_original(item)?;
+                writer.write(entries)?;
             }
-        ) {
-            // An alias is only safe while its anchor is in the output as it came.
-            let survives = |anchor: &usize| {
-                verbatim
-                    .get(verbatim.partition_point(|range| range.end <= *anchor))
-                    .is_some_and(|range| range.start < *anchor)
-            };
-            if item.has_own_text() && item.outside_anchors.iter().all(survives) {
-                verbatim.push(&item.range);
-                write(item.text(&input.sources))?;
-            } else {
-                let parsed = item
-                    .parsed(&input.sources)
-                    .map_err(|error| io::Error::other(error.message))?;
-                let mut entry = String::new();
-                style.append(&mut entry, &parsed.root, None);
-                write(&entry)?;
-            }
-        }
-        if let Piece::New { text, .. } = piece {
-            write(text)?;
+            Piece::Replaced(entries) => writer.write(entries)?,
         }
     }
-    match style.envelope {
-        _ if !is_flow => Ok(()),
-        Layout::Flow => out.write_all(b"]"),
-        _ => write!(out, "]{}", style.line_end()),
+    Ok(())
+}
+
+struct EntryWriter<'a, W> {
+    out: &'a mut W,
+    input: &'a Input,
+    style: Style,
+    /// What must come before the next entry.
+    separator: &'static str,
+    /// The bytes of the input that are in the output as they came, in rising order.
+    copied: Vec<&'a Range<usize>>,
+}
+
+impl<'a, W: Write> EntryWriter<'a, W> {
+    fn write(&mut self, entries: &str) -> io::Result<()> {
+        if entries.is_empty() {
+            return Ok(());
+        }
+
+        self.out.write_all(self.separator.as_bytes())?;
+        self.separator = self.style.separator_after(entries);
+        self.out.write_all(entries.as_bytes())
+    }
+
+    fn write_original(&mut self, item: &'a Item) -> io::Result<()> {
+        let sources = &self.input.sources;
+
+        // An alias is only safe while its anchor is in the output as it came.
+        let has_its_anchors = item
+            .outside_anchors
+            .iter()
+            .all(|anchor| self.has_copied(*anchor));
+        if item.has_own_text() && has_its_anchors {
+            self.copied.push(&item.range);
+            return self.write(item.text(sources));
+        }
+
+        let parsed = item
+            .parsed(sources)
+            .map_err(|error| io::Error::other(error.message))?;
+        self.write(&self.style.entry(&parsed.root))
+    }
+
+    fn has_copied(&self, offset: usize) -> bool {
+        let index = self.copied.partition_point(|range| range.end <= offset);
+        self.copied
+            .get(index)
+            .is_some_and(|range| range.start < offset)
     }
 }

@@ -3,223 +3,235 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
-use walkdir::WalkDir;
+use anyhow::{Context, Result, anyhow, ensure};
+use walkdir::{DirEntry, WalkDir};
 
+use super::reading::{Reading, is_manifest};
 use crate::hosts::files::{self, Disk};
 use crate::hosts::kustomize;
-use crate::pipeline::input::Source;
 
-/// A file or kustomization directory.
-pub struct Found {
-    pub path: PathBuf,
-    pub real: PathBuf,
-    /// The index of the argument that led to it.
-    pub argument: usize,
-    /// Whether it was met in a directory, and not named.
-    pub is_met: bool,
-}
-
-/// Whose rules decide which files of a directory count.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub enum Reading {
-    /// Every manifest counts.
-    #[default]
-    Plain,
-    /// As in Argo CD's directory applications, a file can opt out, and Jsonnet is a manifest too.
-    ArgoCd,
-}
-
-/// The text with which a file opts out of an Argo CD application.
-const ARGOCD_SKIP_MARKER: &str = "+argocd:skip-file-rendering";
-
-impl Reading {
-    /// Whether a file counts. Jsonnet that counts is refused, since leaving its objects out would prune them.
-    pub fn takes(self, source: &Source) -> Result<bool> {
-        if self == Reading::Plain {
-            return Ok(true);
-        }
-        if source.text.contains(ARGOCD_SKIP_MARKER) {
-            return Ok(false);
-        }
-        ensure!(
-            !is_jsonnet(Path::new(&source.name)),
-            "{} is Jsonnet, which rayform does not evaluate; move it to an Application of its own, \
-             or leave it out with the comment `{ARGOCD_SKIP_MARKER}`",
-            source.name
-        );
-        Ok(true)
-    }
-
-    fn finds(self, path: &Path) -> bool {
-        is_manifest(path)
-            || kustomize::is_kustomization(path)
-            || (self == Reading::ArgoCd && is_jsonnet(path))
-    }
-}
-
+/// What the arguments of a command stand for. Each file and kustomization is here once.
 #[derive(Default)]
 pub struct Paths {
     pub files: Vec<Found>,
+    /// Their directories.
     pub kustomizations: Vec<Found>,
     pub has_stdin: bool,
-    reading: Reading,
-    seen: HashSet<PathBuf>,
+}
+
+/// A file, or the directory of a kustomization.
+pub struct Found {
+    /// As the user would write it.
+    pub path: PathBuf,
+    /// Without links.
+    pub real: PathBuf,
+    /// The index of the argument that led to it.
+    pub argument: usize,
+    pub route: Route,
+}
+
+/// How an argument led to a file.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Route {
+    /// The argument names it, or is a pattern that matches it.
+    Named,
+    /// It lies in a directory that the argument names.
+    InDirectory,
+}
+
+/// What a directory among the arguments is taken to be.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Directories {
+    /// One kustomization, or plain manifests without any.
+    Application,
+    /// A repository, which may hold kustomizations and Helm charts anywhere.
+    Repository,
 }
 
 impl Paths {
-    /// With `explores`, a directory may hold kustomizations and Helm charts anywhere, as a repository does.
     pub fn find(
         arguments: &[PathBuf],
-        explores: bool,
+        directories: Directories,
         reading: Reading,
         disk: &Disk,
     ) -> Result<Paths> {
-        let mut paths = Paths {
+        let mut search = Search {
+            directories,
             reading,
-            ..Paths::default()
+            disk,
+            paths: Paths::default(),
+            seen: HashSet::new(),
         };
+
         for (argument, pattern) in arguments.iter().enumerate() {
             if pattern == Path::new("-") {
-                paths.has_stdin = true;
+                search.paths.has_stdin = true;
                 continue;
             }
-            let mut count = 0;
+
+            let mut file_count = 0;
             for path in expand_glob(pattern, reading)? {
-                count += paths.add(&path, argument, explores, disk)?;
+                file_count += search.add_path(&path, argument)?;
             }
             ensure!(
-                count > 0,
+                file_count > 0,
                 "{} matches no .yaml, .yml or .json file",
                 files::name(pattern)
             );
         }
-        Ok(paths)
+        Ok(search.paths)
     }
+}
 
-    fn add(&mut self, path: &Path, argument: usize, explores: bool, disk: &Disk) -> Result<usize> {
+struct Search<'a> {
+    directories: Directories,
+    reading: Reading,
+    disk: &'a Disk,
+    paths: Paths,
+    /// The real paths of all that is in `paths`.
+    seen: HashSet<PathBuf>,
+}
+
+impl Search<'_> {
+    /// Adds what a path stands for, and returns how many files that is, known ones included.
+    fn add_path(&mut self, path: &Path, argument: usize) -> Result<usize> {
         // A pipe, as from `<(...)`, has no real path.
-        let is_pipe = path
-            .metadata()
-            .is_ok_and(|metadata| !metadata.is_dir() && !metadata.is_file());
-        let real = if is_pipe {
-            path.to_owned()
-        } else {
-            disk.real_path(path)?
-        };
-        let named = if real.is_dir() {
-            kustomize::file_in(path).filter(|_| !explores)
-        } else {
-            Some(path.to_owned())
-        };
-        if let Some(file) = named {
-            self.push(&file, argument, false, disk)?;
+        let is_directory = !is_pipe(path) && self.disk.real_path(path)?.is_dir();
+        if !is_directory {
+            self.add_file(path, argument, Route::Named)?;
             return Ok(1);
         }
-        let is_wanted = |entry: &walkdir::DirEntry| {
-            let is_chart =
-                explores && entry.file_type().is_dir() && entry.path().join("Chart.yaml").is_file();
-            entry.depth() == 0
-                || !(entry.file_name().to_string_lossy().starts_with('.') || is_chart)
-        };
-        let mut count = 0;
-        for entry in WalkDir::new(path)
+
+        if self.directories == Directories::Application
+            && let Some(kustomization) = kustomize::file_in(path)
+        {
+            self.add_file(&kustomization, argument, Route::Named)?;
+            return Ok(1);
+        }
+        self.add_directory(path, argument)
+    }
+
+    fn add_directory(&mut self, directory: &Path, argument: usize) -> Result<usize> {
+        let directories = self.directories;
+        let entries = WalkDir::new(directory)
             .follow_links(true)
             .sort_by_file_name()
             .into_iter()
-            .filter_entry(is_wanted)
-        {
+            .filter_entry(|entry| !is_skipped(entry, directories));
+
+        let mut file_count = 0;
+        for entry in entries {
             let entry = match entry {
-                // A dangling link matters only if it was meant to be a manifest.
-                Err(error)
-                    if error.path().is_some_and(|path| {
-                        path.is_symlink()
-                            && !path.exists()
-                            && path.extension().is_some()
-                            && !is_manifest(path)
-                    }) =>
-                {
-                    continue;
-                }
-                entry => entry
-                    .map_err(|error| anyhow::anyhow!("{error}"))
-                    .with_context(|| format!("cannot read {}", files::name(path)))?,
+                Ok(entry) => entry,
+                Err(error) if error.path().is_some_and(is_harmless_dangling_link) => continue,
+                // walkdir's message has its cause in it, which would otherwise be printed twice.
+                Err(error) => return Err(anyhow!("{error}").context(files::cannot_read(directory))),
             };
+            let path = entry.path();
+
+            // A link that leaves the boundary is refused before anything behind it is listed.
             if entry.path_is_symlink() && entry.file_type().is_dir() {
-                disk.real_path(entry.path())?;
+                self.disk.real_path(path)?;
             }
-            if kustomize::is_kustomization(entry.path()) && !explores {
-                bail!(
-                    "{} is a kustomization inside {}; name its directory, or the files that you mean",
-                    files::name(entry.path()),
-                    files::name(path)
-                );
-            }
-            if entry.file_type().is_file() && self.reading.finds(entry.path()) {
-                self.push(entry.path(), argument, true, disk)?;
-                count += 1;
+            ensure!(
+                directories == Directories::Repository || !kustomize::is_kustomization(path),
+                "{} is a kustomization inside {}; name its directory, or the files that you mean",
+                files::name(path),
+                files::name(directory)
+            );
+
+            if entry.file_type().is_file() && self.reading.accepts_name(path) {
+                self.add_file(path, argument, Route::InDirectory)?;
+                file_count += 1;
             }
         }
-        Ok(count)
+        Ok(file_count)
     }
 
-    fn push(&mut self, file: &Path, argument: usize, is_met: bool, disk: &Disk) -> Result<()> {
+    /// A kustomization file stands for its directory.
+    fn add_file(&mut self, file: &Path, argument: usize, route: Route) -> Result<()> {
         let is_kustomization = kustomize::is_kustomization(file);
-        let directory = file
-            .parent()
-            .filter(|parent| !parent.as_os_str().is_empty())
-            .unwrap_or(Path::new("."));
-        let path = if is_kustomization { directory } else { file };
-        let real = if path.is_file() || path.is_dir() {
-            disk.real_path(path)?
+        let path = if is_kustomization {
+            directory_of(file)
+        } else {
+            file
+        };
+
+        let has_real_path = path.is_file() || path.is_dir();
+        let real = if has_real_path {
+            self.disk.real_path(path)?
         } else {
             path.to_owned()
         };
-        if self.seen.insert(real.clone()) {
-            let list = if is_kustomization {
-                &mut self.kustomizations
-            } else {
-                &mut self.files
-            };
-            list.push(Found {
-                path: path.to_owned(),
-                real,
-                argument,
-                is_met,
-            });
+        if !self.seen.insert(real.clone()) {
+            return Ok(());
+        }
+
+        let found = Found {
+            path: path.to_owned(),
+            real,
+            argument,
+            route,
+        };
+        if is_kustomization {
+            self.paths.kustomizations.push(found);
+        } else {
+            self.paths.files.push(found);
         }
         Ok(())
     }
 }
 
-fn is_manifest(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| {
-        ["yaml", "yml", "json"]
-            .iter()
-            .any(|known| extension.eq_ignore_ascii_case(known))
-    })
+/// Whether a walk passes over an entry and all below it.
+fn is_skipped(entry: &DirEntry, directories: Directories) -> bool {
+    // What the user has named is never skipped.
+    if entry.depth() == 0 {
+        return false;
+    }
+
+    let is_hidden = entry.file_name().to_string_lossy().starts_with('.');
+    is_hidden || (directories == Directories::Repository && is_helm_chart(entry))
 }
 
-fn is_jsonnet(path: &Path) -> bool {
-    path.extension()
-        .is_some_and(|extension| extension == "jsonnet")
+/// A chart's templates are not YAML until Helm has filled them in.
+fn is_helm_chart(entry: &DirEntry) -> bool {
+    entry.file_type().is_dir() && entry.path().join("Chart.yaml").is_file()
 }
 
-/// The matches of a pattern. A path that exists is never a pattern.
-fn expand_glob(pattern: &Path, reading: Reading) -> Result<Vec<PathBuf>> {
-    let Some(text) = pattern
-        .to_str()
-        .filter(|text| text.contains(['*', '?', '[']) && !pattern.exists())
-    else {
-        return Ok(vec![pattern.to_owned()]);
-    };
+fn is_pipe(path: &Path) -> bool {
+    path.metadata()
+        .is_ok_and(|metadata| !metadata.is_dir() && !metadata.is_file())
+}
+
+/// A dangling link matters only if it was meant to be a manifest, or a directory that may hold some.
+fn is_harmless_dangling_link(path: &Path) -> bool {
+    let is_dangling = path.is_symlink() && !path.exists();
+    is_dangling && path.extension().is_some() && !is_manifest(path)
+}
+
+fn directory_of(file: &Path) -> &Path {
+    match file.parent() {
+        Some(parent) if !parent.as_os_str().is_empty() => parent,
+        _ => Path::new("."),
+    }
+}
+
+/// The matches of a pattern, or the path itself if it is none.
+fn expand_glob(path: &Path, reading: Reading) -> Result<Vec<PathBuf>> {
+    // A path that exists is never a pattern.
+    let pattern = path.to_str().unwrap_or_default();
+    if !pattern.contains(['*', '?', '[']) || path.exists() {
+        return Ok(vec![path.to_owned()]);
+    }
+
     let options = glob::MatchOptions {
         require_literal_leading_dot: true,
         ..glob::MatchOptions::new()
     };
-    let matches = glob::glob_with(text, options)
-        .with_context(|| format!("{} is not a valid pattern", files::name(pattern)))?;
+    let matches = glob::glob_with(pattern, options)
+        .with_context(|| format!("{} is not a valid pattern", files::name(path)))?;
+
     let mut paths = matches.collect::<Result<Vec<_>, _>>()?;
-    paths.retain(|path| path.is_dir() || reading.finds(path));
+    paths.retain(|path| path.is_dir() || reading.accepts_name(path));
     Ok(paths)
 }

@@ -1,130 +1,20 @@
-//! Texts as a list of items. This module does no I/O.
+//! The first step: texts become a list of items, one for each Kubernetes object.
 
 mod item;
-
-use std::borrow::Cow;
+mod marks;
+mod source;
 
 pub use item::Item;
+pub use source::{KeptTrees, Provenance, Source, unreadable};
 
-use crate::finding::{Fault, Faults, api_group};
-use crate::model::kuberay;
+use crate::finding::{Fault, Faults};
 use crate::parallel;
-use crate::rules::input as rules;
-use crate::template::OWN_GROUP;
-use crate::yaml::{self, Aliases, Document, Layout, Origin, ReadError, ReadErrorKind};
-
-/// Where a text came from.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Provenance {
-    /// A file as its author wrote it, so that its lines mean something.
-    #[default]
-    File,
-    /// A file that `check` came across, which may be anything.
-    Stray,
-    /// A host's rewriting of files.
-    Host,
-    /// The output of a kustomization, which was checked while it was built.
-    Built,
-}
-
-/// One text.
-#[derive(Debug, Default)]
-pub struct Source {
-    /// The file's name, as users gave it.
-    pub name: String,
-    /// Where it came from.
-    pub provenance: Provenance,
-    /// The text.
-    pub text: String,
-    aliases: Aliases,
-    is_text: bool,
-}
-
-impl Source {
-    /// Decodes UTF-8, or UTF-16 with a byte order mark.
-    pub fn new<'a>(
-        name: impl Into<String>,
-        provenance: Provenance,
-        bytes: impl Into<Cow<'a, [u8]>>,
-    ) -> Source {
-        let bytes = bytes.into();
-        let (text, _, has_errors) = encoding_rs::UTF_8.decode(&bytes);
-        let text = match text {
-            // The bytes are the text, and a large one is not worth copying.
-            Cow::Borrowed(text) if text.len() == bytes.len() => {
-                String::from_utf8(bytes.into_owned()).unwrap_or_default()
-            }
-            text => text.into_owned(),
-        };
-        Source {
-            name: name.into(),
-            provenance,
-            text,
-            aliases: Aliases::new(),
-            is_text: !has_errors,
-        }
-    }
-
-    /// Whether the text names KubeRay's or rayform's API group.
-    pub fn mentions_ray(&self) -> bool {
-        self.text.contains("ray.io/v") || self.text.contains("rayform.dev/v")
-    }
-
-    /// Skims the documents. With `keeps_trees`, those of Ray objects and templates are built at once.
-    pub fn read(&self, index: usize, keeps_trees: bool) -> Result<yaml::Stream<Item>, Fault> {
-        if !self.is_text || self.text.starts_with('\0') || self.text.as_bytes().get(1) == Some(&0) {
-            let at = Origin::new(
-                index,
-                self.text.find(['\u{fffd}', '\0']).unwrap_or_default(),
-            );
-            return Err(unreadable(ReadError {
-                at,
-                message: "this is not UTF-8; save the file as UTF-8".into(),
-                kind: ReadErrorKind::Invalid,
-            }));
-        }
-        let is_checked: fn(&str) -> bool =
-            |version| matches!(api_group(version), kuberay::GROUP | OWN_GROUP);
-        yaml::read_stream(&self.text, index, keeps_trees.then_some(is_checked))
-            .map_err(|error| unreadable(self.with_hint(error)))
-    }
-
-    /// Text copied from a web page has spaces that only look like spaces.
-    fn with_hint(&self, mut error: ReadError) -> ReadError {
-        let (before, after) = self
-            .text
-            .split_at(self.text.floor_char_boundary(error.at.offset()));
-        if before
-            .rsplit('\n')
-            .take(2)
-            .chain(after.lines().take(1))
-            .any(|line| line.contains(['\u{a0}', '\u{3000}']))
-        {
-            error.message += "; this line or the one before has a no-break or wide space, which YAML reads as a letter";
-        }
-        error
-    }
-
-    /// Keeps what items of this source need to be read again.
-    pub fn remember(&mut self, aliases: Aliases) {
-        self.aliases = aliases;
-    }
-}
-
-/// The fault for a text that cannot be read.
-pub fn unreadable(error: ReadError) -> Fault {
-    let rule = if error.kind == ReadErrorKind::PastLimit {
-        &rules::LIMIT
-    } else {
-        &rules::SYNTAX
-    };
-    Fault::new(rule, error.at, error.message)
-}
+use crate::rules::input::{self as rules, NOT_AN_OBJECT, SKIPPED};
+use crate::yaml::{Document, Layout, Stream};
 
 /// The items of one run.
 #[derive(Debug, Default)]
 pub struct Input {
-    /// The texts.
     pub sources: Vec<Source>,
     /// The objects, in the order of the texts.
     pub items: Vec<Item>,
@@ -135,106 +25,118 @@ pub struct Input {
 impl Input {
     /// Reads plain manifests. A `List` stands for its items.
     pub fn of_manifests(sources: Vec<Source>) -> Input {
-        let numbered: Vec<(usize, &Source)> = sources.iter().enumerate().collect();
-        let streams = parallel::map(&numbered, |(index, source)| source.read(*index, true));
+        let indices: Vec<usize> = (0..sources.len()).collect();
+        let streams = parallel::map(&indices, |index| {
+            sources[*index].skim(*index, KeptTrees::Checked)
+        });
+
         let mut input = Input {
             sources,
             ..Input::default()
         };
         for (index, stream) in streams.into_iter().enumerate() {
-            let first_fault = input.faults.len();
-            match stream {
-                Ok(stream) => {
-                    input.sources[index].remember(stream.aliases);
-                    stream
-                        .documents
-                        .into_iter()
-                        .for_each(|document| input.add_document(document));
-                }
-                Err(fault) => input.faults.push(fault),
-            }
-            let source = &input.sources[index];
-            if source.provenance == Provenance::Stray
-                && input.faults.len() > first_fault
-                && !source.mentions_ray()
-            {
-                input.faults.truncate(first_fault);
+            let faults = match stream {
+                Ok(stream) => input.add_stream(index, stream),
+                Err(fault) => vec![fault],
+            };
+            if !faults.is_empty() && !is_unrelated(&input.sources[index]) {
+                input.faults.extend(faults);
             }
         }
-        let faults = parallel::map(&input.items, |item| input.faults_of_rewriting(item));
+
+        let faults = parallel::map(&input.items, |item| input.check_rewriting(item));
         input.faults.extend(faults.into_iter().flatten());
         input
     }
 
-    /// Someone else's object is only read to be written again, and must not change on the way.
-    fn faults_of_rewriting(&self, item: &Item) -> Vec<Fault> {
+    pub fn source_of(&self, item: &Item) -> &Source {
+        &self.sources[item.at.source()]
+    }
+
+    /// Adds the objects of one text, and returns what is wrong with its other documents.
+    fn add_stream(&mut self, index: usize, stream: Stream<Item>) -> Vec<Fault> {
+        self.sources[index].keep_aliases(stream.aliases);
+
         let mut out = Faults::default();
-        if self.sources[item.at.source()].provenance == Provenance::File
-            && item.is_rewritten()
-            && !item.is_checked()
-        {
-            item.read(&self.sources, &mut out);
+        for document in stream.documents {
+            let root = &document.object.parsed.root;
+            let is_list = root["kind"].text().ends_with("List") && root.entry("items").is_some();
+            if is_list {
+                self.add_list(document, &mut out);
+            } else {
+                self.add_item(document.object.into(), &mut out);
+            }
         }
         out.take()
     }
 
-    fn add_document(&mut self, document: Document<Item>) {
-        let root = &document.object.parsed.root;
-        if !root["kind"].text().ends_with("List") || root.entry("items").is_none() {
-            return self.add_item(document.object.into());
-        }
-        let mut out = Faults::default();
-        rules::report(&document.object.parsed.problems, &mut out);
-        if document.items.is_none() && root.has("items") {
-            out.add(
-                &rules::NOT_AN_OBJECT,
-                &root["items"],
+    fn add_list(&mut self, list: Document<Item>, out: &mut Faults) {
+        let parsed = &list.object.parsed;
+        rules::report(&parsed.problems, out);
+
+        if let Some(items) = list.items {
+            for item in items {
+                self.add_item(item, out);
+            }
+        } else if let Some(field) = parsed.root.get("items") {
+            out.add_with_help(
+                &NOT_AN_OBJECT,
+                field,
                 "the `items` of a list must be written as a list",
+                "Write the objects out under `items`, each after a `- `.",
             );
         }
-        self.faults.extend(out.take());
-        document
-            .items
-            .into_iter()
-            .flatten()
-            .for_each(|item| self.add_item(item));
     }
 
-    fn add_item(&mut self, item: Item) {
-        let (resource, mut out) = (&item.resource, Faults::default());
+    fn add_item(&mut self, item: Item, out: &mut Faults) {
         if item.is_list() {
-            out.add_at(
-                &rules::NOT_AN_OBJECT,
-                item.at,
-                "a `List` needs `items`, and cannot stand inside another",
-            );
-        } else if !resource.api_version.is_empty() && !resource.kind.is_empty() {
-            return self.items.push(item);
+            let message = "a `List` needs `items`, and cannot stand inside another";
+            let help = "Put all objects under the `items` of one `List`, or write each as a document of its own.";
+            out.with_help(help, |out| out.add_at(&NOT_AN_OBJECT, item.at, message));
+        } else if item.resource.api_version.is_empty() || item.resource.kind.is_empty() {
+            self.report_untyped(&item, out);
         } else {
-            let root = item.root(&self.sources);
-            let is_meant = ["apiVersion", "kind", "metadata", "spec"]
-                .iter()
-                .any(|key| root.has(key))
-                || item.layout == Layout::BlockEntry;
-            if is_meant || item.text(&self.sources).contains("apiVersion") {
-                let field = if resource.kind.is_empty() {
-                    "kind"
-                } else {
-                    "apiVersion"
-                };
-                out.add_at(
-                    &rules::NOT_AN_OBJECT,
-                    item.at,
-                    format!("this object has no `{field}`"),
-                );
-            } else {
-                out.add_at(
-                    &rules::SKIPPED,
-                    item.at,
-                    "this document has neither `apiVersion` nor `kind`",
-                );
-            }
+            self.items.push(item);
         }
-        self.faults.extend(out.take());
     }
+
+    /// Reports a document without `apiVersion` or `kind`: as an error if it was meant as an object.
+    fn report_untyped(&self, item: &Item, out: &mut Faults) {
+        let root = item.root(&self.sources);
+        let has_object_field = ["apiVersion", "kind", "metadata", "spec"]
+            .iter()
+            .any(|key| root.has(key));
+        let is_meant_as_object = has_object_field
+            || item.layout == Layout::BlockEntry
+            || item.text(&self.sources).contains("apiVersion");
+
+        if !is_meant_as_object {
+            out.add_at(
+                &SKIPPED,
+                item.at,
+                "this document has neither `apiVersion` nor `kind`",
+            );
+        } else if item.resource.kind.is_empty() {
+            out.add_at(&NOT_AN_OBJECT, item.at, "this object has no `kind`");
+        } else {
+            out.add_at(&NOT_AN_OBJECT, item.at, "this object has no `apiVersion`");
+        }
+    }
+
+    /// Someone else's object is only read to be written again, and must not change on the way.
+    fn check_rewriting(&self, item: &Item) -> Vec<Fault> {
+        let is_from_file = self.source_of(item).provenance == Provenance::File;
+        if !is_from_file || !item.is_rewritten() || item.is_checked() {
+            return Vec::new();
+        }
+
+        let mut out = Faults::default();
+        item.read(&self.sources, &mut out);
+        out.take()
+    }
+}
+
+/// Whether a file has nothing to do with Ray and was not asked for, so that its faults are not ours to tell.
+fn is_unrelated(source: &Source) -> bool {
+    source.provenance == Provenance::Stray && !source.mentions_ray()
 }

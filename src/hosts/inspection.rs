@@ -1,0 +1,52 @@
+//! Findings that only a host can make, such as a kustomize patch that missed its template.
+
+use std::collections::HashSet;
+
+use crate::config::settings::Settings;
+use crate::finding::{Finding, Findings};
+use crate::pipeline::input::{Input, Item};
+use crate::pipeline::{self, Handled, Outcome};
+use crate::yaml::Node;
+
+/// Judges each template by what its host has done to it.
+pub trait Inspector: Sync {
+    /// What is wrong with a template and its outputs.
+    fn inspect(&self, template: &Node, outputs: &[Node]) -> Vec<Finding>;
+}
+
+/// Like [`pipeline::run`], but `finish` also gets a list to add the host's own findings to.
+pub fn run_pipeline<T: Send>(
+    input: &Input,
+    settings: &Settings,
+    finish: impl Fn(&Item, Handled<'_>, &mut Vec<Finding>) -> T + Sync + Send,
+) -> Outcome<T> {
+    let outcome = pipeline::run(input, settings, |item, handled| {
+        let mut host_findings = Vec::new();
+        let result = finish(item, handled, &mut host_findings);
+        (result, host_findings)
+    });
+    let (results, host_findings): (Vec<T>, Vec<Vec<Finding>>) = outcome.results.into_iter().unzip();
+
+    let mut findings = outcome.findings;
+    findings.merge(distinct(host_findings.into_iter().flatten()));
+    Outcome { results, findings }
+}
+
+/// The findings without repeats, as when several groups or templates inherit one field.
+pub fn distinct(findings: impl IntoIterator<Item = Finding>) -> Findings {
+    let mut seen = HashSet::new();
+    let mut kept = Vec::new();
+    for finding in findings {
+        let line = finding.position.as_ref().map(|position| position.line);
+        let key = (
+            finding.message.clone(),
+            finding.subject(),
+            finding.file.clone(),
+            line,
+        );
+        if seen.insert(key) {
+            kept.push(finding);
+        }
+    }
+    kept.into()
+}

@@ -1,0 +1,164 @@
+//! One text of the input: where it came from, and whether it can be read at all.
+
+use std::borrow::Cow;
+
+use crate::finding::{Fault, api_group};
+use crate::model::kuberay;
+use crate::rules::input::{LIMIT, SYNTAX};
+use crate::template::OWN_GROUP;
+use crate::yaml::{self, Aliases, Object, Origin, ReadError, ReadErrorKind, Stream};
+
+const NO_BREAK_SPACE: char = '\u{a0}';
+const WIDE_SPACE: char = '\u{3000}';
+
+/// Where a text came from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Provenance {
+    /// A file as its author wrote it.
+    #[default]
+    File,
+    /// A file that `check` came across, which may be anything.
+    Stray,
+    /// A host's rewriting of files.
+    Host,
+    /// The output of a kustomization, which was checked while it was built.
+    Built,
+}
+
+impl Provenance {
+    /// Whether the text is as its author left it, so that its lines and spelling mean something.
+    pub fn is_as_written(self) -> bool {
+        matches!(self, Provenance::File | Provenance::Stray)
+    }
+}
+
+/// Which trees the first pass over a text builds in full.
+#[derive(Clone, Copy)]
+pub enum KeptTrees {
+    /// Those of KubeRay's and rayform's objects, which are sure to be needed.
+    Checked,
+    /// None: each is read again when it is needed.
+    None,
+}
+
+#[derive(Debug, Default)]
+pub struct Source {
+    /// The file's name, as the user gave it.
+    pub name: String,
+    pub provenance: Provenance,
+    pub text: String,
+    /// What the text's aliases stand for, so that one item can be read again without the others.
+    pub(super) aliases: Aliases,
+    was_decoded_cleanly: bool,
+}
+
+impl Source {
+    /// Decodes UTF-8, or UTF-16 with a byte order mark.
+    pub fn new<'a>(
+        name: impl Into<String>,
+        provenance: Provenance,
+        bytes: impl Into<Cow<'a, [u8]>>,
+    ) -> Source {
+        let bytes = bytes.into();
+        let (decoded, _, has_errors) = encoding_rs::UTF_8.decode(&bytes);
+        let text = match decoded {
+            // The bytes are the text, and a large one is not worth copying.
+            Cow::Borrowed(text) if text.len() == bytes.len() => {
+                String::from_utf8(bytes.into_owned()).unwrap_or_default()
+            }
+            text => text.into_owned(),
+        };
+
+        Source {
+            name: name.into(),
+            provenance,
+            text,
+            aliases: Aliases::new(),
+            was_decoded_cleanly: !has_errors,
+        }
+    }
+
+    /// Whether the text names KubeRay's or rayform's API group.
+    pub fn mentions_ray(&self) -> bool {
+        self.text.contains("ray.io/v") || self.text.contains("rayform.dev/v")
+    }
+
+    /// Finds the documents, and reads as little of each as it can. `index` is the text's place in the input.
+    pub fn skim<T: From<Object> + Send>(
+        &self,
+        index: usize,
+        kept_trees: KeptTrees,
+    ) -> Result<Stream<T>, Fault> {
+        self.check_encoding(index)?;
+
+        let is_kept: Option<fn(&str) -> bool> = match kept_trees {
+            KeptTrees::Checked => Some(is_checked_version),
+            KeptTrees::None => None,
+        };
+        yaml::read_stream(&self.text, index, is_kept).map_err(|error| self.explain(error))
+    }
+
+    /// Keeps the aliases that [`Source::skim`] found.
+    pub fn keep_aliases(&mut self, aliases: Aliases) {
+        self.aliases = aliases;
+    }
+
+    fn check_encoding(&self, index: usize) -> Result<(), Fault> {
+        // UTF-16 without a byte order mark decodes without error, but every other byte is zero.
+        let starts_like_utf16 = self.text.bytes().take(2).any(|byte| byte == 0);
+        if self.was_decoded_cleanly && !starts_like_utf16 {
+            return Ok(());
+        }
+
+        let first_bad_byte = self.text.find([char::REPLACEMENT_CHARACTER, '\0']);
+        let at = Origin::new(index, first_bad_byte.unwrap_or_default());
+        Err(Fault {
+            help: Some(
+                "Convert the file with an editor or `iconv`. If it is no manifest, leave it out.",
+            ),
+            ..Fault::new(&SYNTAX, at, "this is not UTF-8; save the file as UTF-8")
+        })
+    }
+
+    /// The fault for an error in this text, with the likely cause if the user cannot see it.
+    fn explain(&self, error: ReadError) -> Fault {
+        let is_syntax = error.kind != ReadErrorKind::PastLimit;
+        let mut fault = unreadable(error);
+
+        if self.has_false_space_near(fault.at) {
+            fault.message += "; this line or the one before has a no-break or wide space, which YAML reads as a letter";
+            if is_syntax {
+                fault.help = Some("Type the spaces of these lines again, as ordinary ones.");
+            }
+        }
+        fault
+    }
+
+    /// Text copied from a web page has spaces that only look like spaces.
+    fn has_false_space_near(&self, at: Origin) -> bool {
+        let (before, after) = self
+            .text
+            .split_at(self.text.floor_char_boundary(at.offset()));
+        let mut nearby = before.rsplit('\n').take(2).chain(after.lines().take(1));
+        nearby.any(|line| line.contains([NO_BREAK_SPACE, WIDE_SPACE]))
+    }
+}
+
+fn is_checked_version(api_version: &str) -> bool {
+    matches!(api_group(api_version), kuberay::GROUP | OWN_GROUP)
+}
+
+/// The fault for a text that cannot be read.
+pub fn unreadable(error: ReadError) -> Fault {
+    if error.kind != ReadErrorKind::PastLimit {
+        return Fault::new(&SYNTAX, error.at, error.message);
+    }
+
+    // Splitting the input, as the rule advises, does not help one object.
+    Fault {
+        help: Some(
+            "Make the object smaller or flatter, or use fewer aliases. The limits are in docs/limits.md.",
+        ),
+        ..Fault::new(&LIMIT, error.at, error.message)
+    }
+}
