@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 use crate::support::{ROOT, documents, run};
 
 fn pages() -> Vec<(PathBuf, String)> {
-    let in_docs = std::fs::read_dir(Path::new(ROOT).join("docs"))
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
+    let in_docs = walkdir::WalkDir::new(Path::new(ROOT).join("docs"))
+        .into_iter()
+        .map(|entry| entry.unwrap().into_path())
+        .filter(|path| path.is_file());
     let others = [
         "README.md",
         "CHANGELOG.md",
         "CONTRIBUTING.md",
         "examples/README.md",
+        "fixtures/README.md",
     ]
     .map(|name| Path::new(ROOT).join(name));
     in_docs
@@ -32,7 +34,13 @@ fn blocks(language: &str) -> Vec<(PathBuf, String)> {
             .map(|body| (path.clone(), body.to_owned()))
             .collect::<Vec<_>>()
     };
-    pages().into_iter().flat_map(of_page).collect()
+    // The rules' pages show bad input on purpose. `tests/rules` runs their examples.
+    let rule_pages = Path::new(ROOT).join("docs/rules");
+    pages()
+        .into_iter()
+        .filter(|(path, _)| !path.starts_with(&rule_pages))
+        .flat_map(of_page)
+        .collect()
 }
 
 #[test]
