@@ -2,6 +2,17 @@
 
 const MIB: usize = 1 << 20;
 
+// What Kubernetes accepts.
+
+/// Bytes of JSON that etcd stores for one object by default.
+pub const STORED_OBJECT_BYTES: usize = 3 * MIB / 2;
+/// Bytes of data in a ConfigMap.
+pub const CONFIG_MAP_BYTES: usize = MIB;
+/// Bytes of all annotations of one object.
+pub const ANNOTATION_BYTES: usize = MIB / 4;
+
+// What keeps rayform's own memory, stack and output bounded.
+
 /// Bytes of input in one run.
 pub const INPUT_BYTES: usize = 128 * MIB;
 /// Levels of nested maps and lists, aliases included.
@@ -10,12 +21,6 @@ pub const NESTING: usize = 100;
 pub const ALIAS_BYTES: usize = 32 * MIB;
 /// Bytes of one object that is read in full.
 pub const PARSED_OBJECT_BYTES: usize = 16 * MIB;
-/// Bytes of JSON that etcd stores for one object by default.
-pub const STORED_OBJECT_BYTES: usize = 3 * MIB / 2;
-/// Bytes of data in a ConfigMap.
-pub const CONFIG_MAP_BYTES: usize = MIB;
-/// Bytes of all annotations of one object.
-pub const ANNOTATION_BYTES: usize = MIB / 4;
 /// Bytes of JSON emitted in one run.
 pub const OUTPUT_BYTES: usize = 64 * MIB;
 /// Length of a chain of `extends`.

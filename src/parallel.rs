@@ -2,9 +2,12 @@
 
 use rayon::prelude::*;
 
+/// Fewer quick items than this are done sooner than the thread pool starts.
+const QUICK_ITEMS_WORTH_THREADS: usize = 16;
+
 /// Maps items that take microseconds each.
 pub fn map<T: Sync, R: Send>(items: &[T], each: impl Fn(&T) -> R + Sync + Send) -> Vec<R> {
-    if items.len() < 16 {
+    if items.len() < QUICK_ITEMS_WORTH_THREADS {
         items.iter().map(each).collect()
     } else {
         map_heavy(items, each)
@@ -13,7 +16,8 @@ pub fn map<T: Sync, R: Send>(items: &[T], each: impl Fn(&T) -> R + Sync + Send) 
 
 /// Maps items that take a millisecond or more each.
 pub fn map_heavy<T: Sync, R: Send>(items: &[T], each: impl Fn(&T) -> R + Sync + Send) -> Vec<R> {
-    if items.len() < 2 {
+    // Rayon would start its pool even for one item.
+    if items.len() <= 1 {
         items.iter().map(each).collect()
     } else {
         items.par_iter().map(each).collect()

@@ -1,18 +1,35 @@
 //! Text to trees with positions, and back. No other module knows the parser.
+//!
+//! - The tree: `node` defines it, `lookup` reads it, and `edit` changes it.
+//! - Reading: `stream` is the way in. It has a text cut into `chunks`, in which `splitter` finds
+//!   the objects, whose trees `reader` builds.
+//! - Writing: `write` for block YAML, and `json`.
 
+mod block_list;
 mod chunks;
+mod edit;
 mod embedded;
+mod error;
+mod json;
+mod lookup;
 mod node;
+mod object;
+mod origin;
 mod path;
 mod reader;
 mod scalar;
+mod splitter;
 mod stream;
 mod write;
 
 pub use embedded::embedded_yaml;
-pub use node::{Entry, Node, Origin, Text, Value};
+pub use error::{Problem, ProblemKind, ReadError, ReadErrorKind};
+pub use json::to_json;
+pub use node::{Entry, Node, Text, Value};
+pub use object::{Document, Layout, Object, Parsed, without_text};
+pub use origin::Origin;
 pub use path::{Path, Step, visit};
-pub use reader::{Aliases, Parsed, Problem, ProblemKind, ReadError, ReadErrorKind};
+pub use reader::Aliases;
 pub use scalar::resolve;
-pub use stream::{Document, Layout, Object, Stream, parse, read_stream, reparse, without_text};
-pub use write::{to_json, to_yaml, write_list_entry, write_ordered};
+pub use stream::{Stream, parse, read_stream, reparse};
+pub use write::{to_yaml, write_list_entry, write_ordered};

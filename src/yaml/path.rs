@@ -13,11 +13,11 @@ pub enum Step {
     Key(Text),
     /// A list's index.
     Index(usize),
-    /// The list entry with this name.
+    /// The list entry with this `name`.
     Named(Text),
     /// A map's key that may be a secret.
     Masked {
-        /// The key, for following the path.
+        /// For following the path.
         key: Text,
         /// What is shown in its place.
         mask: Text,
@@ -48,35 +48,30 @@ impl Path {
         })
     }
 
-    /// The deepest node of `root` along the path, and how many steps lead to it.
+    /// How many of the steps `root` has, and the node that they lead to.
     pub fn follow<'a>(&self, root: &'a Node) -> (usize, &'a Node) {
         let mut node = root;
+
         for (depth, step) in self.0.iter().enumerate() {
-            match step.child_of(node) {
-                Some(child) => node = child,
-                None => return (depth, node),
-            }
+            let Some(child) = step.child_of(node) else {
+                return (depth, node);
+            };
+            node = child;
         }
+
         (self.0.len(), node)
     }
 }
 
 impl fmt::Display for Path {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let is_word = |key: &str| {
-            !key.is_empty()
-                && key
-                    .chars()
-                    .all(|c| c.is_alphanumeric() || matches!(c, '-' | '_'))
-        };
         for (depth, step) in self.0.iter().enumerate() {
             match step {
                 Step::Key(key) if is_word(key) && depth == 0 => write!(f, "{key}")?,
                 Step::Key(key) if is_word(key) => write!(f, ".{key}")?,
                 Step::Named(name) if is_word(name) => write!(f, "[{name}]")?,
-                Step::Key(key) | Step::Named(key) | Step::Masked { mask: key, .. } => {
-                    write!(f, "[{key:?}]")?
-                }
+                Step::Key(text) | Step::Named(text) => write!(f, "[{text:?}]")?,
+                Step::Masked { mask, .. } => write!(f, "[{mask:?}]")?,
                 Step::Index(index) => write!(f, "[{index}]")?,
             }
         }
@@ -84,24 +79,30 @@ impl fmt::Display for Path {
     }
 }
 
+/// Whether a key can stand in a path without quotes.
+fn is_word(key: &str) -> bool {
+    let is_allowed = |character: char| character.is_alphanumeric() || "-_".contains(character);
+    !key.is_empty() && key.chars().all(is_allowed)
+}
+
 /// Calls `each` for the root and every node below it, parents first.
 pub fn visit<'a>(root: &'a Node, each: &mut impl FnMut(&Path, &'a Node)) {
-    fn descend<'a>(node: &'a Node, path: &mut Path, each: &mut impl FnMut(&Path, &'a Node)) {
-        each(path, node);
-        let items = node
-            .items()
-            .iter()
-            .enumerate()
-            .map(|(index, item)| (Step::Index(index), item));
-        let entries = node
-            .entries()
-            .iter()
-            .map(|(key, child)| (Step::Key(key.clone()), child));
-        for (step, child) in items.chain(entries) {
-            path.0.push(step);
-            descend(child, path, each);
-            path.0.pop();
-        }
+    visit_from(root, &mut Path::default(), each);
+}
+
+/// One path grows and shrinks during the whole walk, so that no node costs an allocation.
+fn visit_from<'a>(node: &'a Node, path: &mut Path, each: &mut impl FnMut(&Path, &'a Node)) {
+    each(path, node);
+
+    for (index, item) in node.items().iter().enumerate() {
+        path.0.push(Step::Index(index));
+        visit_from(item, path, each);
+        path.0.pop();
     }
-    descend(root, &mut Path::default(), each);
+
+    for (key, child) in node.entries() {
+        path.0.push(Step::Key(key.clone()));
+        visit_from(child, path, each);
+        path.0.pop();
+    }
 }

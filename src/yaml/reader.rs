@@ -1,105 +1,67 @@
 //! Parser events to trees: anchors, merge keys, repeated keys and the limits on all of them.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, Span, StrInput, Tag};
 
-use super::{Entry, Node, Origin, Text, Value, scalar};
+use super::error::Result;
+use super::{Entry, Node, Origin, Problem, ProblemKind, ReadError, ReadErrorKind};
+use super::{Text, Value, scalar, to_json};
 use crate::limits;
 
 /// The value of each alias of a source, by offset, so that one item can be read again alone.
 pub type Aliases = HashMap<usize, Node>;
 
-/// Why a text cannot be read at all.
-#[derive(Clone, Debug)]
-pub struct ReadError {
-    /// Where reading stopped.
-    pub at: Origin,
-    /// The cause. It never quotes the text.
-    pub message: String,
-    /// What kind of cause it is.
-    pub kind: ReadErrorKind,
-}
-
-/// The causes of a [`ReadError`] that are told apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ReadErrorKind {
-    /// The text is not YAML.
-    Invalid,
-    /// A comment has no space before it, as in `"a"#b`.
-    GluedComment,
-    /// The text is valid, but past a limit.
-    PastLimit,
-}
-
-/// A fault that leaves the rest of the document readable.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ProblemKind {
-    /// A key stands twice in one map.
-    RepeatedKey,
-    /// A key stands before a `<<` that has it too.
-    KeyBeforeMerge,
-    /// `<<` with something other than maps.
-    BadMerge,
-    /// A key that is a map or list.
-    CollectionKey,
-    /// A scalar with a tag of its own, which is usually text that starts with `!`.
-    UnknownTag,
-    /// `.inf` or `.nan`.
-    NotFinite,
-}
-
-/// A [`ProblemKind`] at a place.
-#[derive(Clone, Copy, Debug)]
-pub struct Problem {
-    /// What is wrong.
-    pub kind: ProblemKind,
-    /// Where.
-    pub at: Origin,
-}
-
-/// A tree and the problems met while reading it.
-#[derive(Clone, Debug)]
-pub struct Parsed {
-    /// The tree.
-    pub root: Node,
-    /// The problems, in reading order for each map.
-    pub problems: Vec<Problem>,
-}
-
+/// An event and its place, as the parser gives them.
 pub(super) type Located<'a> = (Event<'a>, Span);
-pub(super) type Result<T> = std::result::Result<T, ReadError>;
 
+/// The `anchor_id` of an event without an anchor.
+pub(super) const NO_ANCHOR: usize = 0;
+
+/// The bytes that a node or key counts for beside its text.
+const NODE_BYTES: usize = 4;
+
+/// A node with an anchor, and what each alias to it counts against the limits.
 struct Anchored {
     node: Node,
-    offset: usize,
-    weight: usize,
+    bytes: usize,
+    /// The levels of maps and lists in it.
     height: usize,
 }
 
-/// What one node counts for beside its text.
-const NODE_WEIGHT: usize = 4;
+/// What stands before a colon.
+enum Key {
+    Name(Text),
+    /// `<<`
+    Merge,
+    /// A map or list, which JSON cannot have as a key.
+    Collection,
+}
 
 pub(super) struct Reader<'a> {
     parser: Parser<'a, StrInput<'a>>,
     source: usize,
     /// The offset in the source at which the parser's text starts.
     base: usize,
+    /// When a part of a source is read again, what its aliases meant in the whole.
     earlier_aliases: Option<&'a Aliases>,
     anchors: HashMap<usize, Anchored>,
-    /// The entries of the maps that are open, so that each finished map is allocated once, at its size.
+    /// The entries of all open maps, so that each finished map is allocated once, at its size.
     open_entries: Vec<Entry>,
+
+    /// How many maps and lists are open.
     depth: usize,
+    /// The greatest depth inside the node that is being built, with aliases expanded.
     deepest: usize,
-    /// The weight at which the current object began.
-    object_start: usize,
     /// The size of all nodes built so far, with aliases expanded.
-    weight: usize,
+    bytes: usize,
+    /// What `bytes` was when the current object began.
+    bytes_before_object: usize,
+
     /// Where the last node ended.
     pub last_end: Marker,
-    pub alias_weight: usize,
+    /// The size of what all aliases so far stand for.
+    pub alias_bytes: usize,
     pub aliases: Aliases,
     /// The offsets of the anchors that aliases have named.
     pub anchors_used: Vec<usize>,
@@ -107,27 +69,36 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(text: &'a str, source: usize, base: usize, earlier: Option<&'a Aliases>) -> Self {
+    /// A reader of a text that starts at the offset `base` of its source.
+    pub fn new(text: &'a str, source: usize, base: usize) -> Self {
+        // An alias whose anchor lies outside the text may still be among the earlier ones.
         let options = granit_parser::options! { emit_unresolved_aliases: true };
+
         Reader {
             parser: Parser::new_from_str_with_options(text, options),
             source,
             base,
-            earlier_aliases: earlier,
+            earlier_aliases: None,
             anchors: HashMap::new(),
             open_entries: Vec::new(),
             depth: 0,
             deepest: 0,
-            object_start: 0,
-            weight: 0,
+            bytes: 0,
+            bytes_before_object: 0,
             last_end: Marker::new(0, 0, 0),
-            alias_weight: 0,
+            alias_bytes: 0,
             aliases: Aliases::new(),
             anchors_used: Vec::new(),
             problems: Vec::new(),
         }
     }
 
+    pub fn with_earlier_aliases(mut self, aliases: &'a Aliases) -> Self {
+        self.earlier_aliases = Some(aliases);
+        self
+    }
+
+    /// The marker's byte offset in the source.
     pub fn offset(&self, marker: &Marker) -> usize {
         self.base + marker.byte_offset().unwrap_or_default()
     }
@@ -136,10 +107,12 @@ impl<'a> Reader<'a> {
         Origin::new(self.source, self.offset(&span.start))
     }
 
+    /// Starts counting anew against the limit on one object's size.
     pub fn begin_object(&mut self) {
-        self.object_start = self.weight;
+        self.bytes_before_object = self.bytes;
     }
 
+    // This runs for every event, and an event is large: inlining spares moving it.
     #[inline(always)]
     pub fn next(&mut self) -> Result<Located<'a>> {
         match self.parser.next_event() {
@@ -152,187 +125,210 @@ impl<'a> Reader<'a> {
                     _ => ReadErrorKind::Invalid,
                 },
             }),
-            None => Err(invalid(
-                Origin::new(self.source, self.base),
-                "the text ends too early",
-            )),
+            None => {
+                let at = Origin::new(self.source, self.base);
+                Err(ReadError::invalid(at, "the text ends too early"))
+            }
         }
     }
 
     /// Builds the node that starts with this event.
     pub fn node(&mut self, (event, span): Located<'a>) -> Result<Node> {
-        self.last_end = span.end;
         let at = self.origin(&span);
-        let (weight_before, deepest_before) = (self.weight, self.deepest);
+        self.last_end = span.end;
+
+        // Measure this node alone, in case it has an anchor.
+        let bytes_before = self.bytes;
+        let deepest_before = self.deepest;
         self.deepest = self.depth;
-        self.charge(at, NODE_WEIGHT)?;
-        let (node, anchor) = match event {
+        self.count_bytes(at, NODE_BYTES)?;
+
+        let (node, anchor_id) = match event {
             Event::Scalar {
                 value,
                 style,
                 anchor_id,
                 tag,
                 ..
-            } => {
-                self.weight += value.len();
-                if tag
-                    .as_ref()
-                    .is_some_and(|tag| tag.handle() == "!" && !tag.suffix().is_empty())
-                {
-                    self.problems.push(Problem {
-                        kind: ProblemKind::UnknownTag,
-                        at,
-                    });
-                }
-                (Node::new(at, scalar_value(&value, style, tag)), anchor_id)
-            }
+            } => (self.scalar(at, &value, style, tag.as_deref()), anchor_id),
             Event::SequenceStart { anchor_id, .. } => (self.list(at)?, anchor_id),
-            Event::MappingStart { anchor_id, .. } => (
-                self.map(at, |reader, _, value| reader.node(value).map(Some))?,
-                anchor_id,
-            ),
-            Event::Alias { anchor_id, .. } => (self.alias(at, anchor_id)?, 0),
-            _ => match self
-                .earlier_aliases
-                .and_then(|aliases| aliases.get(&at.offset()))
-            {
-                Some(node) => (node.clone(), 0),
-                None => {
-                    return Err(invalid(
-                        at,
-                        "an alias without an anchor; quote text that starts with `*`",
-                    ));
-                }
-            },
+            Event::MappingStart { anchor_id, .. } => (self.whole_map(at)?, anchor_id),
+            Event::Alias { anchor_id, .. } => (self.alias(at, anchor_id)?, NO_ANCHOR),
+            _ => (self.unresolved_alias(at)?, NO_ANCHOR),
         };
-        if anchor != 0 {
-            let (weight, height) = (self.weight - weight_before, self.deepest - self.depth);
+
+        if anchor_id != NO_ANCHOR {
             let anchored = Anchored {
                 node: node.clone(),
-                offset: at.offset(),
-                weight,
-                height,
+                bytes: self.bytes - bytes_before,
+                height: self.deepest - self.depth,
             };
-            self.anchors.insert(anchor, anchored);
+            self.anchors.insert(anchor_id, anchored);
         }
+
         self.deepest = self.deepest.max(deepest_before);
         Ok(node)
     }
 
-    /// Passes over the node that starts with this event. Only what has an anchor is built.
+    /// Passes over the node that starts with this event, which is much faster than building it.
     pub fn skip(&mut self, mut located: Located<'a>) -> Result<()> {
-        let depth = self.depth;
+        let outer_depth = self.depth;
+
         loop {
-            match located.0 {
-                Event::Scalar { anchor_id: 0, .. } => {}
-                Event::SequenceStart { anchor_id: 0, .. }
-                | Event::MappingStart { anchor_id: 0, .. } => {
-                    self.descend(self.origin(&located.1))?
+            let (event, span) = &located;
+            match event {
+                Event::Scalar { anchor_id, .. } if *anchor_id == NO_ANCHOR => {}
+                Event::SequenceStart { anchor_id, .. } | Event::MappingStart { anchor_id, .. }
+                    if *anchor_id == NO_ANCHOR =>
+                {
+                    self.descend(self.origin(span))?;
                 }
                 Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.depth -= 1,
-                _ => drop(self.node(located)?),
+                // A later alias may need an anchored node, and every alias must be recorded.
+                _ => {
+                    self.node(located)?;
+                }
             }
-            if self.depth == depth {
+
+            if self.depth == outer_depth {
                 return Ok(());
             }
             located = self.next()?;
         }
     }
 
+    #[inline]
+    fn scalar(&mut self, at: Origin, text: &str, style: ScalarStyle, tag: Option<&Tag>) -> Node {
+        self.bytes += text.len();
+
+        if tag.is_some_and(|tag| tag.handle() == "!" && !tag.suffix().is_empty()) {
+            self.note(ProblemKind::UnknownTag, at);
+        }
+        Node::new(at, scalar::value_of(text, style, tag))
+    }
+
+    /// Reads a list after its start.
     fn list(&mut self, at: Origin) -> Result<Node> {
         self.descend(at)?;
+
+        // Many lists have one item, and a first `push` would reserve room for four.
         let mut items = Vec::with_capacity(1);
-        self.last_end = loop {
-            match self.next()? {
-                (Event::SequenceEnd { .. }, span) => break span.end,
-                located => {
-                    let item = self.node(located)?;
-                    self.note_not_finite(&item);
-                    items.push(item);
-                }
+        loop {
+            let located = self.next()?;
+            if let (Event::SequenceEnd { .. }, span) = &located {
+                self.last_end = span.end;
+                break;
             }
-        };
+
+            let item = self.node(located)?;
+            self.note_if_not_finite(&item);
+            items.push(item);
+        }
+
         self.depth -= 1;
         Ok(Node::list(at, items))
     }
 
-    /// Reads a map after its start. `value` reads each value,
-    /// or consumes it and gives `None` to leave the entry out.
+    fn whole_map(&mut self, at: Origin) -> Result<Node> {
+        self.map(at, |reader, _key, value| reader.node(value).map(Some))
+    }
+
+    /// Reads a map after its start. `read_value` gets each key and the first event of its value.
+    /// It builds the value, or skips it and gives `None` to leave the entry out.
     pub fn map(
         &mut self,
         at: Origin,
-        mut value: impl FnMut(&mut Self, &str, Located<'a>) -> Result<Option<Node>>,
+        mut read_value: impl FnMut(&mut Self, &str, Located<'a>) -> Result<Option<Node>>,
     ) -> Result<Node> {
         self.descend(at)?;
+
         let first_entry = self.open_entries.len();
         let mut merges = Vec::new();
-        self.last_end = loop {
+        loop {
             let located = self.next()?;
-            let key_at = self.origin(&located.1).of_key();
-            let key = match located {
-                (Event::MappingEnd { .. }, span) => break span.end,
-                (
-                    Event::Scalar {
-                        value,
-                        style: ScalarStyle::Plain { .. },
-                        ..
-                    },
-                    _,
-                ) if value == "<<" => {
-                    let first = self.next()?;
-                    merges.push(Node {
-                        at: key_at,
-                        ..self.node(first)?
-                    });
-                    continue;
-                }
-                (
-                    Event::Scalar {
-                        value,
-                        anchor_id: 0,
-                        ..
-                    },
-                    _,
-                ) => Some(Text::new(value)),
-                located => key_text(&self.node(located)?),
-            };
-            let first = self.next()?;
-            let Some(key) = key else {
-                self.problems.push(Problem {
-                    kind: ProblemKind::CollectionKey,
-                    at,
-                });
-                self.skip(first)?;
-                continue;
-            };
-            if let Some(node) = value(self, &key, first)? {
-                if let Some(problem) = self.problems.last_mut().filter(|problem| {
-                    problem.kind == ProblemKind::UnknownTag && problem.at == node.at
-                }) {
-                    problem.at = key_at;
-                }
-                let node = Node { at: key_at, ..node };
-                self.weight += key.len() + NODE_WEIGHT;
-                self.note_not_finite(&node);
-                self.open_entries.push((key, node));
+            let (event, span) = &located;
+            if matches!(event, Event::MappingEnd { .. }) {
+                self.last_end = span.end;
+                break;
             }
-        };
-        self.depth -= 1;
-        let entries = self.open_entries.drain(first_entry..).collect();
-        Ok(self.finish_map(at, entries, &merges))
-    }
 
-    fn finish_map(&mut self, at: Origin, entries: Vec<Entry>, merges: &[Node]) -> Node {
-        let own = Node::map_noting_repeats(at, entries, |at| {
-            self.problems.push(Problem {
-                kind: ProblemKind::RepeatedKey,
-                at,
-            })
+            let key_at = self.origin(span).of_key();
+            let key = self.key(located)?;
+            let value = self.next()?;
+            match key {
+                Key::Name(name) => {
+                    if let Some(node) = read_value(self, &name, value)? {
+                        self.add_entry(name, key_at, node);
+                    }
+                }
+                Key::Merge => merges.push(Node::new(key_at, self.node(value)?.value)),
+                Key::Collection => {
+                    self.note(ProblemKind::CollectionKey, at);
+                    self.skip(value)?;
+                }
+            }
+        }
+        self.depth -= 1;
+
+        let entries = self.open_entries.drain(first_entry..).collect();
+        let own = Node::map_noting_repeats(at, entries, |repeat| {
+            self.note(ProblemKind::RepeatedKey, repeat);
         });
         if merges.is_empty() {
-            return own;
+            return Ok(own);
         }
-        let mut merged = Vec::new();
+        Ok(self.apply_merges(&own, &merges))
+    }
+
+    // Half of all events are keys, so this is inlined for the same reason as `next`.
+    #[inline(always)]
+    fn key(&mut self, located: Located<'a>) -> Result<Key> {
+        let (event, _) = &located;
+        if let Event::Scalar {
+            value,
+            style,
+            anchor_id,
+            ..
+        } = event
+        {
+            if matches!(style, ScalarStyle::Plain { .. }) && *value == "<<" {
+                return Ok(Key::Merge);
+            }
+            // Nearly every key is such a scalar, and needs no node.
+            if *anchor_id == NO_ANCHOR {
+                return Ok(Key::Name(Text::new(value)));
+            }
+        }
+
+        let node = self.node(located)?;
+        Ok(match node.value {
+            Value::List(_) | Value::Map(_) => Key::Collection,
+            Value::Str(text) => Key::Name(text),
+            _ => Key::Name(to_json(&node).into()),
+        })
+    }
+
+    /// Adds an entry to the innermost open map.
+    #[inline]
+    fn add_entry(&mut self, key: Text, key_at: Origin, mut node: Node) {
+        // A map's value is placed at its key, so the problem with its tag moves there too.
+        if let Some(problem) = self.problems.last_mut()
+            && problem.kind == ProblemKind::UnknownTag
+            && problem.at == node.at
+        {
+            problem.at = key_at;
+        }
+        node.at = key_at;
+
+        self.bytes += key.len() + NODE_BYTES;
+        self.note_if_not_finite(&node);
+        self.open_entries.push((key, node));
+    }
+
+    /// A map with the entries that its `<<` keys bring in. Its own entries win.
+    fn apply_merges(&mut self, own: &Node, merges: &[Node]) -> Node {
+        let mut entries = Vec::new();
+
         for merge in merges {
             let maps = if merge.is_list() {
                 merge.items()
@@ -340,47 +336,57 @@ impl<'a> Reader<'a> {
                 std::slice::from_ref(merge)
             };
             if !maps.iter().all(Node::is_map) {
-                self.problems.push(Problem {
-                    kind: ProblemKind::BadMerge,
-                    at,
-                });
+                self.note(ProblemKind::BadMerge, own.at);
             }
-            for (key, node) in maps.iter().rev().flat_map(Node::entries) {
-                if let Some(earlier) = own
-                    .entry(key)
-                    .filter(|own| own.at < merge.at && *own != node)
+
+            // Of the maps in a list the first wins, so it is added last.
+            for (key, merged) in maps.iter().rev().flat_map(Node::entries) {
+                // Parsers disagree on whether `<<` overrides the keys above it.
+                if let Some(written) = own.entry(key)
+                    && written.at < merge.at
+                    && written != merged
                 {
-                    self.problems.push(Problem {
-                        kind: ProblemKind::KeyBeforeMerge,
-                        at: earlier.at,
-                    });
+                    self.note(ProblemKind::KeyBeforeMerge, written.at);
                 }
-                merged.push((key.clone(), node.clone()));
+                entries.push((key.clone(), merged.clone()));
             }
         }
-        merged.extend_from_slice(own.entries());
-        Node::map_with_nulls(at, merged)
+
+        entries.extend_from_slice(own.entries());
+        Node::map_with_nulls(own.at, entries)
     }
 
-    fn alias(&mut self, at: Origin, anchor: usize) -> Result<Node> {
-        let Some(anchored) = self.anchors.get(&anchor) else {
-            return Err(invalid(at, "an alias names a node that contains it"));
+    fn alias(&mut self, at: Origin, anchor_id: usize) -> Result<Node> {
+        // An anchor is recorded when its node ends, so this node is still open.
+        let Some(anchored) = self.anchors.get(&anchor_id) else {
+            let message = "an alias names a node that contains it";
+            return Err(ReadError::invalid(at, message));
         };
-        let (node, weight) = (
-            Node {
-                at,
-                ..anchored.node.clone()
-            },
-            anchored.weight,
-        );
+        let node = Node::new(at, anchored.node.value.clone());
+        self.anchors_used.push(anchored.node.at.offset());
+
+        // The node is shared here, but whoever walks or writes the tree pays for it each time.
+        let bytes = anchored.bytes;
         self.deepest = self.depth + anchored.height;
-        self.anchors_used.push(anchored.offset);
-        self.alias_weight += weight;
-        check_alias_weight(at, self.alias_weight)?;
+        self.alias_bytes += bytes;
+        check_alias_bytes(at, self.alias_bytes)?;
         check_depth(at, self.deepest)?;
-        self.charge(at, weight)?;
+        self.count_bytes(at, bytes)?;
+
         self.aliases.insert(at.offset(), node.clone());
         Ok(node)
+    }
+
+    /// The value of an alias whose anchor is not in the parser's text.
+    fn unresolved_alias(&self, at: Origin) -> Result<Node> {
+        if let Some(aliases) = self.earlier_aliases
+            && let Some(node) = aliases.get(&at.offset())
+        {
+            return Ok(node.clone());
+        }
+
+        let message = "an alias without an anchor; quote text that starts with `*`";
+        Err(ReadError::invalid(at, message))
     }
 
     fn descend(&mut self, at: Origin) -> Result<()> {
@@ -390,108 +396,41 @@ impl<'a> Reader<'a> {
     }
 
     #[inline]
-    fn charge(&mut self, at: Origin, weight: usize) -> Result<()> {
-        self.weight += weight;
-        if self.weight - self.object_start > limits::PARSED_OBJECT_BYTES {
+    fn count_bytes(&mut self, at: Origin, bytes: usize) -> Result<()> {
+        self.bytes += bytes;
+
+        if self.bytes - self.bytes_before_object > limits::PARSED_OBJECT_BYTES {
             let limit = limits::describe(limits::PARSED_OBJECT_BYTES);
-            return Err(past_limit(at, format!("one object is larger than {limit}")));
+            let message = format!("one object is larger than {limit}");
+            return Err(ReadError::past_limit(at, message));
         }
         Ok(())
     }
 
-    fn note_not_finite(&mut self, node: &Node) {
+    fn note(&mut self, kind: ProblemKind, at: Origin) {
+        self.problems.push(Problem { kind, at });
+    }
+
+    fn note_if_not_finite(&mut self, node: &Node) {
         if matches!(node.value, Value::Float(number) if !number.is_finite()) {
-            self.problems.push(Problem {
-                kind: ProblemKind::NotFinite,
-                at: node.at,
-            });
+            self.note(ProblemKind::NotFinite, node.at);
         }
     }
 }
 
-/// Runs `read` on a text that starts at the offset `base` of its source.
-///
-/// Go's parser takes a comment without a space before it, and ours has no option for that. So each
-/// such comment is blanked in a copy, which keeps all offsets.
-pub(super) fn with_glued_comments<T>(
-    text: &str,
-    base: usize,
-    read: impl Fn(&str) -> Result<T>,
-) -> Result<T> {
-    // Each costs another pass.
-    const MOST_COMMENTS: usize = 20;
-
-    let mut text = Cow::Borrowed(text);
-    for _ in 0..MOST_COMMENTS {
-        let start = match read(&text) {
-            Err(error) if error.kind == ReadErrorKind::GluedComment => error.at.offset() - base,
-            result => return result,
-        };
-        let length = text[start..]
-            .find(['\n', '\r'])
-            .unwrap_or(text.len() - start);
-        text.to_mut()
-            .replace_range(start..start + length, &" ".repeat(length));
-    }
-    read(&text)
-}
-
-fn scalar_value(text: &str, style: ScalarStyle, tag: Option<Cow<'_, Tag>>) -> Value {
-    match tag.as_deref().map(Tag::core_suffix) {
-        None if matches!(style, ScalarStyle::Plain { .. }) => scalar::resolve(text),
-        Some(Some("int" | "float" | "bool" | "null")) => scalar::resolve(text),
-        Some(_) if tag.as_ref().is_some_and(|tag| tag.suffix() == "binary") => {
-            let bytes = BASE64_STANDARD.decode(text.split_whitespace().collect::<String>());
-            bytes.map_or_else(
-                |_| text.into(),
-                |bytes| String::from_utf8_lossy(&bytes).as_ref().into(),
-            )
-        }
-        _ => text.into(),
-    }
-}
-
-fn key_text(key: &Node) -> Option<Text> {
-    match &key.value {
-        Value::List(_) | Value::Map(_) => None,
-        Value::Str(text) => Some(text.clone()),
-        _ => Some(super::to_json(key).into()),
-    }
-}
-
-pub(super) fn check_alias_weight(at: Origin, weight: usize) -> Result<()> {
-    if weight > limits::ALIAS_BYTES {
+pub(super) fn check_alias_bytes(at: Origin, bytes: usize) -> Result<()> {
+    if bytes > limits::ALIAS_BYTES {
         let limit = limits::describe(limits::ALIAS_BYTES);
-        return Err(past_limit(
-            at,
-            format!("aliases expand to more than {limit}"),
-        ));
+        let message = format!("aliases expand to more than {limit}");
+        return Err(ReadError::past_limit(at, message));
     }
     Ok(())
 }
 
 fn check_depth(at: Origin, depth: usize) -> Result<()> {
     if depth > limits::NESTING {
-        return Err(past_limit(
-            at,
-            format!("maps and lists nest deeper than {} levels", limits::NESTING),
-        ));
+        let message = format!("maps and lists nest deeper than {} levels", limits::NESTING);
+        return Err(ReadError::past_limit(at, message));
     }
     Ok(())
-}
-
-fn invalid(at: Origin, message: &str) -> ReadError {
-    ReadError {
-        at,
-        message: message.to_owned(),
-        kind: ReadErrorKind::Invalid,
-    }
-}
-
-fn past_limit(at: Origin, message: String) -> ReadError {
-    ReadError {
-        at,
-        message,
-        kind: ReadErrorKind::PastLimit,
-    }
 }

@@ -1,0 +1,80 @@
+//! Changing a tree. A map or list that other trees share is copied first, one level deep.
+
+use std::sync::Arc;
+
+use super::lookup::search_key;
+use super::{Entry, Node, Value};
+
+impl Node {
+    /// Null in place of an empty value, so that [`Node::map`] and [`Node::set`] leave it out.
+    pub fn unless_empty(self) -> Node {
+        if self.is_empty() { Node::NULL } else { self }
+    }
+
+    /// The map with only the entries that `keep` accepts.
+    pub fn filter(&self, keep: impl Fn(&str, &Node) -> bool) -> Node {
+        let kept = self.entries().iter().filter(|(key, node)| keep(key, node));
+        Node::map_with_nulls(self.at, kept.cloned().collect())
+    }
+
+    /// A map's value for changing. The map and the entry are made if they are not there.
+    pub fn child_mut(&mut self, key: &str) -> &mut Node {
+        let at = self.at;
+        let entries = self.entries_mut();
+
+        let index = match search_key(entries, key) {
+            Ok(index) => index,
+            Err(index) => {
+                entries.insert(index, (key.into(), Node::new(at, Value::Null)));
+                index
+            }
+        };
+
+        let (_, child) = &mut entries[index];
+        child
+    }
+
+    /// Sets a map's value; a null removes the key.
+    pub fn set(&mut self, key: &str, node: Node) {
+        if node.is_null() {
+            self.remove(key);
+        } else {
+            *self.child_mut(key) = node;
+        }
+    }
+
+    /// Takes a map's value out. It is null if there was none.
+    pub fn remove(&mut self, key: &str) -> Node {
+        // Searching first spares the copy of a shared map that lacks the key.
+        let Ok(index) = search_key(self.entries(), key) else {
+            return Node::NULL;
+        };
+
+        let (_, removed) = self.entries_mut().remove(index);
+        removed
+    }
+
+    /// The items of a list for changing. Any other value becomes an empty list first.
+    pub fn items_mut(&mut self) -> &mut Vec<Node> {
+        if !self.is_list() {
+            self.value = Value::List(Arc::default());
+        }
+
+        let Value::List(items) = &mut self.value else {
+            unreachable!("made a list above")
+        };
+        Arc::make_mut(items)
+    }
+
+    /// Private, because the entries must stay sorted.
+    fn entries_mut(&mut self) -> &mut Vec<Entry> {
+        if !self.is_map() {
+            self.value = Value::Map(Arc::default());
+        }
+
+        let Value::Map(entries) = &mut self.value else {
+            unreachable!("made a map above")
+        };
+        Arc::make_mut(entries)
+    }
+}
