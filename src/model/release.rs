@@ -1,4 +1,5 @@
-//! KubeRay's releases. The type tables say in which of them a field exists.
+//! KubeRay's releases. They stand outside `kuberay` because the type tables, on which that builds,
+//! say in which of them a field exists.
 
 use std::fmt;
 
@@ -12,20 +13,16 @@ pub struct Release {
 }
 
 impl Release {
-    /// KubeRay 1.4.0.
     pub const V1_4: Release = Release::new(4, 0);
-    /// KubeRay 1.5.0.
     pub const V1_5: Release = Release::new(5, 0);
-    /// KubeRay 1.5.1, which added token authentication.
+    /// Added token authentication.
     pub const V1_5_1: Release = Release::new(5, 1);
-    /// KubeRay 1.6.0.
     pub const V1_6: Release = Release::new(6, 0);
-    /// KubeRay 1.7.0.
     pub const V1_7: Release = Release::new(7, 0);
-    /// KubeRay 1.7.3, the newest patch of 1.7.
+    /// The newest patch of 1.7.
     pub const V1_7_3: Release = Release::new(7, 3);
-    /// KubeRay 1.8.0.
     pub const V1_8: Release = Release::new(8, 0);
+
     /// The oldest release that rayform knows.
     pub const OLDEST: Release = Release::V1_4;
     /// The newest release that rayform knows.
@@ -42,7 +39,7 @@ impl Release {
         Release::V1_8,
     ];
 
-    /// What a version without a patch number stands for.
+    /// What a version without a patch number stands for. Each known minor release has one entry.
     const NEWEST_PATCHES: [Release; 5] = [
         Release::new(4, 2),
         Release::new(5, 2),
@@ -57,29 +54,32 @@ impl Release {
 
     /// Reads `1.6.1` or `v1.6.1`. `1.6` is that release's newest known patch.
     pub fn parse(text: &str) -> Result<Release, String> {
-        let unknown = || {
+        Release::parse_known(text).ok_or_else(|| {
             format!(
                 "the known KubeRay releases are {} to {}",
                 Release::OLDEST,
                 Release::NEWEST
             )
-        };
-        let parts = text.strip_prefix('v').unwrap_or(text).split('.');
-        let numbers: Vec<u8> = parts
-            .map(str::parse)
-            .collect::<Result<_, _>>()
-            .map_err(|_| unknown())?;
+        })
+    }
 
-        let newest_of = |minor: u8| {
-            Release::NEWEST_PATCHES
-                .into_iter()
-                .find(|known| known.minor == minor)
-        };
-        match numbers[..] {
-            [1, minor] => newest_of(minor).ok_or_else(unknown),
-            [1, minor, patch] if newest_of(minor).is_some() => Ok(Release::new(minor, patch)),
-            _ => Err(unknown()),
+    fn parse_known(text: &str) -> Option<Release> {
+        let parts = text.strip_prefix('v').unwrap_or(text).split('.');
+        let numbers: Option<Vec<u8>> = parts.map(|part| part.parse().ok()).collect();
+
+        match numbers?[..] {
+            [1, minor] => Release::newest_patch_of(minor),
+            [1, minor, patch] if Release::newest_patch_of(minor).is_some() => {
+                Some(Release::new(minor, patch))
+            }
+            _ => None,
         }
+    }
+
+    fn newest_patch_of(minor: u8) -> Option<Release> {
+        Release::NEWEST_PATCHES
+            .into_iter()
+            .find(|known| known.minor == minor)
     }
 
     /// Whether this comes after every patch of the other's minor release.
@@ -87,7 +87,12 @@ impl Release {
         self.minor > other.minor
     }
 
-    /// The release as a config would state it.
+    /// Whether this is `first` or later, and no later than the patches of `last`.
+    pub fn is_between(self, first: Release, last: Release) -> bool {
+        first <= self && !self.is_past(last)
+    }
+
+    /// The release as a config would state it, so that [`Release::parse`] gives it back.
     pub fn as_stated(self) -> String {
         if Release::NEWEST_PATCHES.contains(&self) {
             format!("1.{}", self.minor)
@@ -97,7 +102,7 @@ impl Release {
     }
 }
 
-/// For the release in which something came or went.
+/// For the release in which something came or went. Here `1.6` means 1.6.0.
 impl fmt::Display for Release {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.patch {

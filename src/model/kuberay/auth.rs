@@ -9,11 +9,12 @@ pub const MODE_VARIABLE: &str = "RAY_AUTH_MODE";
 pub const DISABLED: &str = "disabled";
 
 const TOKEN_BY_DEFAULT: RayVersion = RayVersion(2, 61, 0);
-const TOKEN_VARIABLES: [&str; 2] = ["RAY_AUTH_TOKEN", "RAY_AUTH_TOKEN_PATH"];
+
+/// Any of these gives Ray a token, or says whether it needs one.
+const AUTH_VARIABLES: [&str; 3] = [MODE_VARIABLE, "RAY_AUTH_TOKEN", "RAY_AUTH_TOKEN_PATH"];
 
 /// A group whose Ray wants a token, and is neither given one nor told to do without.
 pub struct Undecided<'a> {
-    /// The Ray version.
     pub ray: RayVersion,
     /// The field that shows the version.
     pub field: &'a Node,
@@ -36,33 +37,25 @@ pub fn undecided(cluster: Cluster<'_>) -> Option<Undecided<'_>> {
     if cluster.spec["authOptions"]["mode"].text() == "token" {
         return None;
     }
-    let groups = cluster
+
+    // `false` sorts first, and of equals the first is taken.
+    cluster
         .groups()
-        .filter_map(|group| undecided_group(cluster, group));
-    groups.min_by_key(|group| group.may_have_variables_elsewhere)
+        .filter_map(|group| undecided_group(cluster, group))
+        .min_by_key(|undecided| undecided.may_have_variables_elsewhere)
 }
 
 fn undecided_group<'a>(cluster: Cluster<'a>, group: Group<'a>) -> Option<Undecided<'a>> {
+    let ShownVersion { ray, field } = shown_version(cluster, group)?;
     let container = group.container();
-    let (ray, field) = ray_of(cluster, group)?;
-    let has_token = TOKEN_VARIABLES.iter().any(|name| group.env(name).is_some());
-    if ray < TOKEN_BY_DEFAULT || has_token || group.env(MODE_VARIABLE).is_some() {
+    if ray < TOKEN_BY_DEFAULT || has_auth_variable(container) {
         return None;
     }
 
-    let mut words = container["command"]
-        .items()
-        .iter()
-        .chain(container["args"].items());
-    let has_script =
-        words.any(|word| word.text().contains("RAY_AUTH") || word.text().contains("auth-token"));
-    // Ray also reads `~/.ray/auth_token`.
-    let has_token_file = container["volumeMounts"]
-        .items()
-        .iter()
-        .any(|mount| mount["mountPath"].text().contains("/.ray"));
-    let may_have_variables_elsewhere =
-        !container["envFrom"].is_empty() || has_script || has_token_file;
+    let may_have_variables_elsewhere = !container["envFrom"].is_empty()
+        || mentions_auth(&container["command"])
+        || mentions_auth(&container["args"])
+        || may_mount_token_file(container);
     Some(Undecided {
         ray,
         field,
@@ -74,24 +67,59 @@ fn undecided_group<'a>(cluster: Cluster<'a>, group: Group<'a>) -> Option<Undecid
 /// KubeRay before 1.8 passes that on to neither the autoscaler nor a submitter.
 pub fn is_off_by_variable(cluster: Cluster<'_>) -> bool {
     let head = cluster.head();
-    let is_off = head
-        .env(MODE_VARIABLE)
-        .is_some_and(|variable| variable["value"].text().eq_ignore_ascii_case(DISABLED));
-    is_off && ray_of(cluster, head).is_some_and(|(ray, _)| ray >= TOKEN_BY_DEFAULT)
+    let Some(mode) = head.env(MODE_VARIABLE) else {
+        return false;
+    };
+
+    mode["value"].text().eq_ignore_ascii_case(DISABLED)
+        && shown_version(cluster, head).is_some_and(|shown| shown.ray >= TOKEN_BY_DEFAULT)
 }
 
 /// Whether a container, or the options for one, could have been told how to authenticate.
 pub fn may_be_told(container: &Node) -> bool {
-    let has = |name: &str| container["env"].find("name", name).is_some();
-    has(MODE_VARIABLE) || TOKEN_VARIABLES.into_iter().any(has) || !container["envFrom"].is_empty()
+    has_auth_variable(container) || !container["envFrom"].is_empty()
+}
+
+fn has_auth_variable(container: &Node) -> bool {
+    let variables = container["env"].items();
+    variables
+        .iter()
+        .any(|variable| AUTH_VARIABLES.contains(&variable["name"].text()))
+}
+
+/// Whether a command line may set the variables, or fetch a token, by itself.
+fn mentions_auth(words: &Node) -> bool {
+    let mut words = words.items().iter().map(Node::text);
+    words.any(|word| word.contains("RAY_AUTH") || word.contains("auth-token"))
+}
+
+/// Ray also reads `~/.ray/auth_token`.
+fn may_mount_token_file(container: &Node) -> bool {
+    let mounts = container["volumeMounts"].items();
+    mounts
+        .iter()
+        .any(|mount| mount["mountPath"].text().contains("/.ray"))
 }
 
 /// A group's Ray version, and the field that shows it.
-fn ray_of<'a>(cluster: Cluster<'a>, group: Group<'a>) -> Option<(RayVersion, &'a Node)> {
+struct ShownVersion<'a> {
+    ray: RayVersion,
+    field: &'a Node,
+}
+
+fn shown_version<'a>(cluster: Cluster<'a>, group: Group<'a>) -> Option<ShownVersion<'a>> {
+    // The image is what runs, so its tag counts for more than `rayVersion`.
     let image = &group.container()["image"];
-    let stated = &cluster.spec["rayVersion"];
-    match ImageTag::of(image.text()) {
-        Some(tag) => Some((tag.ray, image)),
-        None => Some((RayVersion::parse(stated.text())?, stated)),
+    if let Some(tag) = ImageTag::of(image.text()) {
+        return Some(ShownVersion {
+            ray: tag.ray,
+            field: image,
+        });
     }
+
+    let stated = &cluster.spec["rayVersion"];
+    Some(ShownVersion {
+        ray: RayVersion::parse(stated.text())?,
+        field: stated,
+    })
 }

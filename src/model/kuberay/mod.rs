@@ -1,11 +1,19 @@
 //! KubeRay as rayform knows it: its types, releases, generated names and resource totals.
+//!
+//! [`RayObject`], [`Job`], [`Cluster`] and [`Group`] are views of a tree. They read it as the
+//! operator does, CRD defaults included, and cost nothing to copy.
 
 pub mod auth;
+mod cluster;
 pub mod cron;
+mod gate;
+mod group;
+mod job;
+mod kind;
+mod labels;
 mod object;
 pub mod operator;
 pub mod pod;
-mod status;
 mod submission;
 mod target;
 pub mod totals;
@@ -13,11 +21,15 @@ pub mod types;
 mod version;
 
 pub use crate::model::release::Release;
-pub use object::{
-    CLUSTER_LABEL, Cluster, Group, Job, Kind, PRIORITY_LABEL, QUEUE_LABEL, RayObject,
-};
+pub use cluster::Cluster;
+pub use gate::Gate;
+pub use group::Group;
+pub use job::Job;
+pub use kind::Kind;
+pub use labels::{CLUSTER_LABEL, PRIORITY_LABEL, QUEUE_LABEL};
+pub use object::RayObject;
 pub use submission::SubmissionMode;
-pub use target::{Gate, Target};
+pub use target::Target;
 pub use version::{ImageTag, RayVersion};
 
 /// The API group of KubeRay's kinds.

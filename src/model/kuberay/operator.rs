@@ -4,6 +4,10 @@ use super::Release;
 use crate::yaml::Node;
 
 const CHART: &str = "kuberay-operator";
+/// Where the chart lies in KubeRay's Git repository.
+const CHART_PATH: &str = "helm-chart/kuberay-operator";
+/// The end of the image's repository, in any registry.
+const IMAGE: &str = "kuberay/operator";
 
 /// Whether an object of this kind can install the operator.
 pub fn may_install(group: &str, kind: &str) -> bool {
@@ -17,39 +21,53 @@ pub fn may_install(group: &str, kind: &str) -> bool {
 
 /// The release that these objects install, if they name exactly one and rayform knows it.
 pub fn installed_release(objects: &[Node]) -> Option<Release> {
-    let mut releases = objects
-        .iter()
-        .flat_map(versions)
-        .map(|version| Release::parse(version).ok());
-    let first = releases.next()??;
-    releases.all(|other| other == Some(first)).then_some(first)
+    let mut installed = None;
+
+    for version in objects.iter().flat_map(operator_versions) {
+        let release = Release::parse(version).ok()?;
+        if installed.is_some_and(|earlier| earlier != release) {
+            return None;
+        }
+        installed = Some(release);
+    }
+    installed
 }
 
 /// The operator's image tags and chart versions in an object.
-fn versions(root: &Node) -> Vec<&str> {
+fn operator_versions(root: &Node) -> Vec<&str> {
     let spec = &root["spec"];
-    let containers = spec["template"]["spec"]["containers"].items();
-    let mut versions: Vec<&str> = containers
-        .iter()
-        .filter_map(|container| operator_tag(container["image"].text()))
-        .collect();
+    let mut versions = Vec::new();
 
-    // Argo CD
+    // A Deployment.
+    for container in spec["template"]["spec"]["containers"].items() {
+        if let Some(tag) = operator_tag(container["image"].text()) {
+            versions.push(tag);
+        }
+    }
+
+    // An Argo CD Application, with several sources or one.
     for source in spec["sources"].items().iter().chain([&spec["source"]]) {
-        if source["chart"].text() == CHART || source["path"].text() == "helm-chart/kuberay-operator"
-        {
+        if source["chart"].text() == CHART || source["path"].text() == CHART_PATH {
             versions.push(source["targetRevision"].text());
         }
     }
-    // Flux
+
+    // A Flux HelmRelease.
     let chart = &spec["chart"]["spec"];
     if chart["chart"].text() == CHART {
         versions.push(chart["version"].text());
     }
+
     versions
 }
 
+/// The image's tag, if it is the operator's.
 fn operator_tag(image: &str) -> Option<&str> {
-    let (repository, tag) = image.split('@').next()?.rsplit_once(':')?;
-    repository.ends_with("kuberay/operator").then_some(tag)
+    let without_digest = image.split('@').next()?;
+    let (repository, tag) = without_digest.rsplit_once(':')?;
+    if repository.ends_with(IMAGE) {
+        Some(tag)
+    } else {
+        None
+    }
 }

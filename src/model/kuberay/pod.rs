@@ -1,7 +1,8 @@
 //! The pod that the operator builds from a group, as far as its additions can clash with the user's.
 
-use super::SubmissionMode;
-use super::{Cluster, Group, Job, Release};
+use super::cluster::METRICS_PORT;
+use super::labels::{CLUSTER_LABEL, GROUP_LABEL, NODE_TYPE_LABEL};
+use super::{Cluster, Group, Job, Release, SubmissionMode};
 use crate::yaml::{Node, Origin};
 
 /// The container that submits a job.
@@ -9,59 +10,72 @@ pub const SUBMITTER: &str = "ray-job-submitter";
 /// The container that ships logs to the history server.
 pub const COLLECTOR: &str = "ray-history-collector";
 
+const WAIT_FOR_GCS: &str = "wait-gcs-ready";
+const WAIT_FOR_TLS: &str = "wait-for-tls-ip-san";
+
+const LOGS_PATH: &str = "/tmp/ray";
+const GCS_STORAGE_VOLUME: &str = "gcs-storage";
+const GCS_STORAGE_PATH: &str = "/data/gcs";
+
 /// The CPU and memory that the operator gives one of its own containers.
 pub struct Size {
-    requests: [&'static str; 2],
-    limits: [&'static str; 2],
+    requests: Amounts,
+    limits: Amounts,
 }
 
-/// The size of the autoscaler.
+struct Amounts {
+    cpu: &'static str,
+    memory: &'static str,
+}
+
+const fn amounts(cpu: &'static str, memory: &'static str) -> Amounts {
+    Amounts { cpu, memory }
+}
+
+/// Mirrors `BuildAutoscalerContainer`.
 pub const AUTOSCALER_SIZE: Size = Size {
-    requests: ["500m", "512Mi"],
-    limits: ["500m", "512Mi"],
+    requests: amounts("500m", "512Mi"),
+    limits: amounts("500m", "512Mi"),
 };
-/// The size of a submitter.
+/// Mirrors `GetDefaultSubmitterContainer`.
 pub const SUBMITTER_SIZE: Size = Size {
-    requests: ["500m", "200Mi"],
-    limits: ["1", "1Gi"],
+    requests: amounts("500m", "200Mi"),
+    limits: amounts("1", "1Gi"),
 };
 const WAIT_FOR_GCS_SIZE: Size = Size {
-    requests: ["200m", "256Mi"],
-    limits: ["200m", "256Mi"],
+    requests: amounts("200m", "256Mi"),
+    limits: amounts("200m", "256Mi"),
 };
 const WAIT_FOR_TLS_SIZE: Size = Size {
-    requests: ["50m", "64Mi"],
-    limits: ["50m", "64Mi"],
+    requests: amounts("50m", "64Mi"),
+    limits: amounts("50m", "64Mi"),
 };
 
 impl Size {
     /// A container that has nothing but this size.
     pub fn container(&self) -> Node {
-        self.given_to(Node::NULL)
+        built_in_map([("resources", self.resources())])
     }
 
-    /// A container's options with this size, unless they have resources.
-    fn given_to(&self, mut options: Node) -> Node {
-        let amounts = |amounts: [&str; 2]| {
-            Node::map(
-                Origin::BUILT_IN,
-                ["cpu", "memory"]
-                    .into_iter()
-                    .zip(amounts.map(Node::built_in)),
-            )
-        };
-        if !options.has("resources") {
-            let resources = [
-                ("requests", amounts(self.requests)),
-                ("limits", amounts(self.limits)),
-            ];
-            options.set("resources", Node::map(Origin::BUILT_IN, resources));
-        }
-        options
+    fn resources(&self) -> Node {
+        built_in_map([
+            ("limits", self.limits.node()),
+            ("requests", self.requests.node()),
+        ])
+    }
+}
+
+impl Amounts {
+    fn node(&self) -> Node {
+        built_in_map([
+            ("cpu", Node::built_in(self.cpu)),
+            ("memory", Node::built_in(self.memory)),
+        ])
     }
 }
 
 /// A group's pod template with the operator's containers, volumes, ports and variables.
+/// Mirrors `DefaultHeadPodTemplate`, `DefaultWorkerPodTemplate` and `BuildPod`.
 pub fn build(
     cluster: Cluster<'_>,
     group: Group<'_>,
@@ -72,161 +86,220 @@ pub fn build(
     if !group.container().is_map() {
         return template;
     }
+
     if !template["metadata"].is_empty() {
-        let metadata = template.child_mut("metadata");
-        let is_overwritten = |key: &str| {
-            matches!(key, "ray.io/cluster" | "ray.io/group" | "ray.io/node-type")
-                || group.spec["labels"].has(key)
-        };
-        metadata.set(
-            "labels",
-            metadata["labels"].filter(|key, _| !is_overwritten(key)),
-        );
-        if !group.is_head {
-            metadata.remove("name");
-        }
+        drop_overwritten_metadata(template.child_mut("metadata"), group);
     }
-    let pod = template.child_mut("spec");
-    let is_sidecar_mode = job.is_some_and(|job| job.mode() == SubmissionMode::Sidecar);
+
+    let mut builder = Builder {
+        pod: template.child_mut("spec"),
+        cluster,
+        group,
+    };
+    let has_submitter =
+        group.is_head && job.is_some_and(|job| job.mode() == SubmissionMode::Sidecar);
+
+    if has_submitter {
+        builder.add_container(SUBMITTER, &SUBMITTER_SIZE.container());
+    }
     if group.is_head {
-        add_head_parts(pod, cluster, is_sidecar_mode);
+        builder.add_autoscaler();
+        builder.add_gcs_storage();
+        builder.add_redis_credentials();
     } else {
-        add_container(
-            pod,
-            "initContainers",
-            "wait-gcs-ready",
-            &waiting(group, &WAIT_FOR_GCS_SIZE),
-        );
+        builder.add_waiting_container(WAIT_FOR_GCS, &WAIT_FOR_GCS_SIZE);
     }
-    if cluster.collector().is_map() {
-        add_container(pod, "containers", COLLECTOR, cluster.collector());
-        add_volume(
-            pod,
-            "ray-logs",
-            !mounts(group.container(), "/tmp/ray") || !mounts(cluster.collector(), "/tmp/ray"),
-        );
+    builder.add_collector();
+    builder.add_shared_memory();
+    builder.add_token_volume();
+    builder.add_tls();
+    builder.add_metrics_port();
+
+    // The operator sets the policy itself, so the user's has no effect.
+    if has_submitter || cluster.never_restarts(release) {
+        builder.pod.remove("restartPolicy");
     }
-    add_volume(
-        pod,
-        "shared-mem",
-        !group.params().has("plasma-directory") && !mounts(group.container(), "/dev/shm"),
-    );
-    add_volume(
-        pod,
-        "ray-token",
-        cluster.spec["authOptions"]["enableK8sTokenAuth"].is_true(),
-    );
-    if cluster.spec["tlsOptions"]["enabled"].is_true() {
-        add_volume(pod, "ray-tls", true);
-        if pod["initContainers"]
-            .find("name", "wait-for-tls-ip-san")
-            .is_none()
-        {
-            add_container(
-                pod,
-                "initContainers",
-                "wait-for-tls-ip-san",
-                &waiting(group, &WAIT_FOR_TLS_SIZE),
-            );
-        }
-    }
-    if pod["hostNetwork"].is_true() && group.container()["ports"].find("name", "metrics").is_none()
-    {
-        let port = Node::map(Origin::BUILT_IN, [("containerPort", Node::built_in(8080))]);
-        push(ray_container(pod), "ports", port);
-    }
-    if cluster.never_restarts(release) || (is_sidecar_mode && group.is_head) {
-        pod.remove("restartPolicy");
-    }
+
     template
 }
 
-fn add_head_parts(pod: &mut Node, cluster: Cluster<'_>, is_sidecar_mode: bool) {
-    if is_sidecar_mode {
-        add_container(pod, "containers", SUBMITTER, &SUBMITTER_SIZE.container());
+/// Removes what never reaches the pod. Mirrors `labelPod` and `mergeLabels`.
+fn drop_overwritten_metadata(metadata: &mut Node, group: Group<'_>) {
+    let is_overwritten = |key: &str| {
+        matches!(key, CLUSTER_LABEL | GROUP_LABEL | NODE_TYPE_LABEL)
+            || group.spec["labels"].has(key)
+    };
+    let labels = metadata["labels"].filter(|key, _| !is_overwritten(key));
+    metadata.set("labels", labels);
+
+    if !group.is_head {
+        metadata.remove("name");
     }
-    if cluster.is_autoscaled() {
-        add_container(
-            pod,
-            "containers",
-            "autoscaler",
-            &AUTOSCALER_SIZE.given_to(cluster.autoscaler().clone()),
-        );
-        add_volume(
-            pod,
-            "ray-logs",
-            !mounts(cluster.head().container(), "/tmp/ray")
-                || !mounts(cluster.autoscaler(), "/tmp/ray"),
-        );
+}
+
+/// Adds to a PodSpec. Each step does nothing unless the cluster has its feature.
+struct Builder<'a> {
+    pod: &'a mut Node,
+    cluster: Cluster<'a>,
+    group: Group<'a>,
+}
+
+impl Builder<'_> {
+    /// Mirrors `BuildAutoscalerContainer` and `mergeAutoscalerOverrides`.
+    fn add_autoscaler(&mut self) {
+        if !self.cluster.is_autoscaled() {
+            return;
+        }
+
+        let mut options = self.cluster.autoscaler().clone();
+        if !options.has("resources") {
+            options.set("resources", AUTOSCALER_SIZE.resources());
+        }
+        self.add_container("autoscaler", &options);
+        self.share_logs_with(&options);
     }
-    let options = cluster.fault_tolerance();
-    if options["backend"].text() == "rocksdb" {
-        add_volume(pod, "gcs-storage", true);
-        let mount = [
-            ("name", Node::built_in("gcs-storage")),
-            ("mountPath", Node::built_in("/data/gcs")),
-            ("subPath", options["storage"]["subPath"].clone()),
-        ];
-        if !mounts(cluster.head().container(), "/data/gcs") {
-            push(
-                ray_container(pod),
-                "volumeMounts",
-                Node::map(Origin::BUILT_IN, mount),
-            );
+
+    /// Mirrors `configureEmbeddedFT`.
+    fn add_gcs_storage(&mut self) {
+        let options = self.cluster.fault_tolerance();
+        if options["backend"].text() != "rocksdb" {
+            return;
+        }
+
+        self.add_volume(GCS_STORAGE_VOLUME);
+        if !has_mount(self.group.container(), GCS_STORAGE_PATH) {
+            let mount = built_in_map([
+                ("name", Node::built_in(GCS_STORAGE_VOLUME)),
+                ("mountPath", Node::built_in(GCS_STORAGE_PATH)),
+                ("subPath", options["storage"]["subPath"].clone()),
+            ]);
+            append(self.ray_container(), "volumeMounts", mount);
         }
     }
-    for (field, variable) in [
-        ("redisUsername", "REDIS_USERNAME"),
-        ("redisPassword", "REDIS_PASSWORD"),
-    ] {
-        if let Some(mut entry) = options.get(field).cloned() {
-            entry.set("name", Node::built_in(variable));
-            push(ray_container(pod), "env", entry);
+
+    /// Mirrors `configureRedisFT`.
+    fn add_redis_credentials(&mut self) {
+        let options = self.cluster.fault_tolerance();
+
+        if let Some(source) = options.get("redisUsername") {
+            self.add_variable("REDIS_USERNAME", source);
         }
+        if let Some(source) = options.get("redisPassword") {
+            self.add_variable("REDIS_PASSWORD", source);
+        }
+    }
+
+    /// Mirrors `BuildCollectorContainer`.
+    fn add_collector(&mut self) {
+        let options = self.cluster.collector();
+        if options.is_map() {
+            self.add_container(COLLECTOR, options);
+            self.share_logs_with(options);
+        }
+    }
+
+    fn add_shared_memory(&mut self) {
+        let has_own = self.group.params().has("plasma-directory")
+            || has_mount(self.group.container(), "/dev/shm");
+        if !has_own {
+            self.add_volume("shared-mem");
+        }
+    }
+
+    /// Mirrors `AddRayTokenVolume`.
+    fn add_token_volume(&mut self) {
+        if self.cluster.spec["authOptions"]["enableK8sTokenAuth"].is_true() {
+            self.add_volume("ray-token");
+        }
+    }
+
+    /// Mirrors `configureTLS`.
+    fn add_tls(&mut self) {
+        if !self.cluster.spec["tlsOptions"]["enabled"].is_true() {
+            return;
+        }
+
+        self.add_volume("ray-tls");
+        if !has_named(&self.pod["initContainers"], WAIT_FOR_TLS) {
+            self.add_waiting_container(WAIT_FOR_TLS, &WAIT_FOR_TLS_SIZE);
+        }
+    }
+
+    /// The operator adds the port to every pod, but only on the host's network can it clash.
+    fn add_metrics_port(&mut self) {
+        if self.pod["hostNetwork"].is_true()
+            && !has_named(&self.group.container()["ports"], METRICS_PORT.name)
+        {
+            let port = built_in_map([("containerPort", Node::built_in(METRICS_PORT.number))]);
+            append(self.ray_container(), "ports", port);
+        }
+    }
+
+    /// The volume for Ray's logs is added for whichever container has no mount for them.
+    /// Mirrors `addEmptyDir`.
+    fn share_logs_with(&mut self, sidecar: &Node) {
+        if !has_mount(self.group.container(), LOGS_PATH) || !has_mount(sidecar, LOGS_PATH) {
+            self.add_volume("ray-logs");
+        }
+    }
+
+    fn add_container(&mut self, name: &str, options: &Node) {
+        append(self.pod, "containers", own_container(name, options));
+    }
+
+    /// Adds an init container, which runs with the Ray container's security context.
+    fn add_waiting_container(&mut self, name: &str, size: &Size) {
+        let security_context = self.group.container()["securityContext"].clone();
+        let options = built_in_map([
+            ("resources", size.resources()),
+            ("securityContext", security_context),
+        ]);
+        append(self.pod, "initContainers", own_container(name, &options));
+    }
+
+    /// Adds a volume, unless the user has one of this name.
+    fn add_volume(&mut self, name: &str) {
+        if !has_named(&self.pod["volumes"], name) {
+            let volume = built_in_map([("name", Node::built_in(name))]);
+            append(self.pod, "volumes", volume);
+        }
+    }
+
+    /// `source` has the variable's `value` or `valueFrom`.
+    fn add_variable(&mut self, name: &str, source: &Node) {
+        let mut variable = source.clone();
+        variable.set("name", Node::built_in(name));
+        append(self.ray_container(), "env", variable);
+    }
+
+    fn ray_container(&mut self) -> &mut Node {
+        &mut self.pod.child_mut("containers").items_mut()[0]
     }
 }
 
-/// The options of an init container, which runs with the Ray container's security context.
-fn waiting(group: Group<'_>, size: &Size) -> Node {
-    let context = [(
-        "securityContext",
-        group.container()["securityContext"].clone(),
-    )];
-    size.given_to(Node::map(Origin::BUILT_IN, context))
-}
-
-fn ray_container(pod: &mut Node) -> &mut Node {
-    &mut pod.child_mut("containers").items_mut()[0]
-}
-
-fn push(owner: &mut Node, list: &str, entry: Node) {
-    owner.child_mut(list).items_mut().push(entry);
-}
-
-fn mounts(container: &Node, path: &str) -> bool {
-    container["volumeMounts"].find("mountPath", path).is_some()
-}
-
-/// Adds one of the operator's containers, with the fields that the user may set on it.
-fn add_container(pod: &mut Node, list: &str, name: &str, options: &Node) {
-    let identity = [
+/// One of the operator's containers, with the fields that the user may set on it.
+fn own_container(name: &str, options: &Node) -> Node {
+    // The image only stands in for the operator's choice. One among the options replaces it.
+    let defaults = [
         ("name", Node::built_in(name)),
         ("image", Node::built_in("ray")),
     ];
     let chosen = options.fields().map(|(key, value)| (key, value.clone()));
-    push(
-        pod,
-        list,
-        Node::map(options.at, identity.into_iter().chain(chosen)),
-    );
+    Node::map(options.at, defaults.into_iter().chain(chosen))
 }
 
-fn add_volume(pod: &mut Node, name: &str, is_needed: bool) {
-    if is_needed && pod["volumes"].find("name", name).is_none() {
-        push(
-            pod,
-            "volumes",
-            Node::map(Origin::BUILT_IN, [("name", Node::built_in(name))]),
-        );
-    }
+fn built_in_map<const N: usize>(entries: [(&str, Node); N]) -> Node {
+    Node::map(Origin::BUILT_IN, entries)
+}
+
+fn append(owner: &mut Node, list: &str, entry: Node) {
+    owner.child_mut(list).items_mut().push(entry);
+}
+
+fn has_named(list: &Node, name: &str) -> bool {
+    list.find("name", name).is_some()
+}
+
+fn has_mount(container: &Node, path: &str) -> bool {
+    container["volumeMounts"].find("mountPath", path).is_some()
 }

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
-use super::{Cluster, Group, RayObject};
-use crate::model::kubernetes::Objects;
-use crate::model::kubernetes::devices::Claimed;
-use crate::model::kubernetes::devices::Claims;
-use crate::model::kubernetes::{Quantity, Resources};
+use super::{Group, RayObject};
+use crate::model::kubernetes::devices::{Claimed, Claims};
+use crate::model::kubernetes::{Objects, Quantity, Resources};
 use crate::yaml::Text;
+
+/// The CRD's default for `maxReplicas`, which stands for no bound.
+const OPEN_MAXIMUM: i64 = i32::MAX as i64;
 
 /// A point on a cluster's range of sizes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,8 +26,9 @@ impl Scale {
     pub const ALL: [Scale; 3] = [Scale::Minimum, Scale::Desired, Scale::Maximum];
 }
 
-/// A group's `replicas`, as the operator clamps them.
+/// A group's `replicas`, as the operator clamps them in `GetWorkerGroupDesiredReplicas`.
 pub fn within_bounds(group: Group<'_>) -> i64 {
+    // Not `clamp`, which panics if the bounds are the wrong way round.
     group
         .number("replicas")
         .min(group.number("maxReplicas"))
@@ -35,38 +37,48 @@ pub fn within_bounds(group: Group<'_>) -> i64 {
 
 /// A group's replicas, or `None` for a maximum that was left open.
 pub fn replicas(group: Group<'_>, scale: Scale) -> Option<i64> {
-    if group.is_head || group.spec["suspend"].is_true() {
-        return Some(i64::from(group.is_head));
+    if group.is_head {
+        return Some(1);
     }
-    let (minimum, maximum) = (group.number("minReplicas"), group.number("maxReplicas"));
+    if group.spec["suspend"].is_true() {
+        return Some(0);
+    }
+
     let count = match scale {
-        Scale::Minimum => minimum,
+        Scale::Minimum => group.number("minReplicas"),
         Scale::Desired => within_bounds(group),
-        Scale::Maximum if maximum >= i64::from(i32::MAX) => return None,
-        Scale::Maximum => maximum,
+        Scale::Maximum => group.number("maxReplicas"),
     };
+    if scale == Scale::Maximum && count >= OPEN_MAXIMUM {
+        return None;
+    }
     Some(count.max(0))
 }
 
 /// A group's pods: its replicas times `numOfHosts`.
+/// Mirrors `CalculateMinReplicas`, `CalculateDesiredReplicas` and `CalculateMaxReplicas`.
 pub fn pods(group: Group<'_>, scale: Scale) -> Option<i64> {
-    Some(replicas(group, scale)?.saturating_mul(group.number("numOfHosts").max(0)))
+    let hosts = group.number("numOfHosts").max(0);
+    Some(replicas(group, scale)?.saturating_mul(hosts))
 }
 
 /// Each group with its claimed and shared devices. A claim that several groups share goes to the first.
 pub fn devices<'a>(object: RayObject<'a>, others: &Objects) -> Vec<(Group<'a>, Claimed)> {
-    let mut seen = HashSet::new();
-    let with_devices = |group: Group<'a>| {
-        let mut claimed = Claims::among(others).of_pod(&group.spec["template"], object.namespace());
-        claimed.shared.retain(|(name, _)| seen.insert(name.clone()));
-        (group, claimed)
+    let Some(cluster) = object.owned_cluster() else {
+        return Vec::new();
     };
-    object
-        .owned_cluster()
-        .into_iter()
-        .flat_map(Cluster::groups)
-        .map(with_devices)
-        .collect()
+    let claims = Claims::among(others);
+
+    let mut counted_claims = HashSet::new();
+    let mut devices = Vec::new();
+    for group in cluster.groups() {
+        let mut claimed = claims.of_pod(&group.spec["template"], object.namespace());
+        claimed
+            .shared
+            .retain(|(name, _)| counted_claims.insert(name.clone()));
+        devices.push((group, claimed));
+    }
+    devices
 }
 
 /// Pods and what they ask for.
@@ -81,30 +93,34 @@ pub struct Usage {
 }
 
 impl Usage {
-    /// The usage of a group at a scale.
+    /// The usage of a group at a scale. Like `CalculateDesiredResources`, it leaves out init
+    /// containers and those that the operator adds.
     pub fn of_group(group: Group<'_>, claimed: &Claimed, scale: Scale) -> Usage {
         let mut per_pod = Resources::of_containers(group.pod()["containers"].items());
         per_pod.add(&claimed.per_pod, 1);
 
         let mut usage = Usage::default();
-        let count = pods(group, scale);
-        match count {
-            Some(pods) => {
-                usage.pods = pods;
-                usage.resources.add(&per_pod, pods);
+        let pod_count = pods(group, scale);
+        match pod_count {
+            Some(count) => {
+                usage.pods = count;
+                usage.resources.add(&per_pod, count);
             }
             None => usage.unbounded = Some(per_pod),
         }
+
+        // A shared claim counts once. Without pods it counts for nothing, but keeps its names listed.
+        let copies = if pod_count == Some(0) { 0 } else { 1 };
         for (_, devices) in &claimed.shared {
-            usage.resources.add(devices, i64::from(count != Some(0)));
+            usage.resources.add(devices, copies);
         }
         usage
     }
 
-    /// Adds another usage.
     pub fn add(&mut self, other: &Usage) {
         self.pods = self.pods.saturating_add(other.pods);
         self.resources.add(&other.resources, 1);
+
         if let Some(unbounded) = &other.unbounded {
             self.unbounded.get_or_insert_default().add(unbounded, 1);
         }
@@ -112,17 +128,18 @@ impl Usage {
 
     /// The total of one resource, or `None` if it has no bound.
     pub fn amount(&self, name: &str) -> Option<Quantity> {
-        self.unbounded
-            .as_ref()
-            .is_none_or(|open| open.get(name).is_zero())
-            .then(|| self.resources.get(name))
+        if let Some(unbounded) = &self.unbounded
+            && !unbounded.get(name).is_zero()
+        {
+            return None;
+        }
+        Some(self.resources.get(name))
     }
 
-    /// The names of all resources in use.
+    /// The names of all resources in use. One may come twice.
     pub fn names(&self) -> impl Iterator<Item = &Text> {
-        self.resources
-            .0
-            .keys()
-            .chain(self.unbounded.iter().flat_map(|open| open.0.keys()))
+        let bounded = self.resources.0.keys();
+        let unbounded = self.unbounded.iter().flat_map(|per_pod| per_pod.0.keys());
+        bounded.chain(unbounded)
     }
 }

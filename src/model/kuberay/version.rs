@@ -2,17 +2,23 @@
 
 use std::fmt;
 
-/// A Ray version without its suffix.
+/// The major, minor and patch number of a Ray version, without its suffix.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RayVersion(pub u64, pub u64, pub u64);
 
 impl RayVersion {
     /// Reads a version as the operator does: `2.52`, `v2.52.0` and any suffix pass; `3` and `02.52` do not.
+    /// Mirrors apimachinery's `ParseGeneric`.
     pub fn parse(text: &str) -> Option<RayVersion> {
         let text = text.trim_start();
         let text = text.strip_prefix('v').unwrap_or(text);
-        match leading_numbers(text).0[..] {
-            _ if text.starts_with('0') && !text.starts_with("0.") => None,
+
+        let has_leading_zero = text.starts_with('0') && !text.starts_with("0.");
+        if has_leading_zero {
+            return None;
+        }
+
+        match Dotted::at_start_of(text).numbers[..] {
             [major, minor] => Some(RayVersion(major, minor, 0)),
             [major, minor, patch, ..] => Some(RayVersion(major, minor, patch)),
             _ => None,
@@ -22,29 +28,14 @@ impl RayVersion {
 
 impl fmt::Display for RayVersion {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}.{}.{}", self.0, self.1, self.2)
+        let RayVersion(major, minor, patch) = self;
+        write!(f, "{major}.{minor}.{patch}")
     }
-}
-
-/// The dotted numbers at the start of a text, and the rest.
-fn leading_numbers(text: &str) -> (Vec<u64>, &str) {
-    let (mut numbers, mut rest) = (Vec::new(), text);
-    let mut next = Some(text);
-    while let Some(part) = next {
-        let after = part.trim_start_matches(|c: char| c.is_ascii_digit());
-        let Ok(number) = part[..part.len() - after.len()].parse() else {
-            break;
-        };
-        numbers.push(number);
-        (rest, next) = (after, after.strip_prefix('.'));
-    }
-    (numbers, rest)
 }
 
 /// What the tag of a Ray image says about its contents.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ImageTag<'a> {
-    /// The Ray version.
     pub ray: RayVersion,
     /// The digits of a `-py312` part.
     pub python: Option<&'a str>,
@@ -53,22 +44,55 @@ pub struct ImageTag<'a> {
 impl ImageTag<'_> {
     /// Reads an image whose last path part contains `ray` and whose tag starts `2.<n>.<n>`.
     pub fn of(image: &str) -> Option<ImageTag<'_>> {
-        let (name, tag) = image
-            .split('@')
-            .next()?
-            .rsplit('/')
-            .next()?
-            .split_once(':')?;
-        let (numbers, rest) = leading_numbers(tag);
+        // A digest and a registry's port have colons too.
+        let without_digest = image.split('@').next()?;
+        let last_part = without_digest.rsplit('/').next()?;
+        let (name, tag) = last_part.split_once(':')?;
+        if !name.contains("ray") {
+            return None;
+        }
+
+        let Dotted { numbers, suffix } = Dotted::at_start_of(tag);
         let [2, minor, patch, ..] = numbers[..] else {
             return None;
         };
-        let mut parts = rest.split('-').filter_map(|part| part.strip_prefix("py"));
-        let python = parts.find(|digits| digits.parse::<u32>().is_ok());
-        name.contains("ray").then_some(ImageTag {
+
+        let python = suffix
+            .split('-')
+            .filter_map(|part| part.strip_prefix("py"))
+            .find(|digits| digits.parse::<u32>().is_ok());
+        Some(ImageTag {
             ray: RayVersion(2, minor, patch),
             python,
         })
+    }
+}
+
+/// Numbers with dots between them, and the text after the last.
+struct Dotted<'a> {
+    numbers: Vec<u64>,
+    suffix: &'a str,
+}
+
+impl Dotted<'_> {
+    fn at_start_of(text: &str) -> Dotted<'_> {
+        let mut numbers = Vec::new();
+        let mut suffix = text;
+
+        let mut next_part = Some(text);
+        while let Some(part) = next_part {
+            let after_digits = part.trim_start_matches(|digit: char| digit.is_ascii_digit());
+            let digits = &part[..part.len() - after_digits.len()];
+            let Ok(number) = digits.parse() else {
+                break;
+            };
+
+            numbers.push(number);
+            suffix = after_digits;
+            next_part = after_digits.strip_prefix('.');
+        }
+
+        Dotted { numbers, suffix }
     }
 }
 

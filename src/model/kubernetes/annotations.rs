@@ -2,6 +2,8 @@
 
 use crate::yaml::{Node, Text};
 
+// What kustomize and kpt read and write.
+
 /// Marks an object that is not meant for the cluster.
 pub const LOCAL_CONFIG: &str = "config.kubernetes.io/local-config";
 /// Declares the program behind a function's config.
@@ -31,12 +33,18 @@ pub const AFFIXES: [&str; 2] = [
 pub const NEEDS_HASH: &str = "internal.config.kubernetes.io/needsHashSuffix";
 /// The transformers that an item went through, with `buildMetadata: [transformerAnnotations]`.
 pub const TRANSFORMATIONS: &str = "alpha.config.kubernetes.io/transformations";
+
+// rayform's own.
+
 /// Names the template of an object that was rendered in place.
 pub const TEMPLATE: &str = "rayform.dev/template";
 /// Lists the rules that are waived for an object.
 pub const IGNORE: &str = "rayform.dev/ignore";
 /// Holds a job's entrypoint as written, when the spec has it encoded.
 pub const ENTRYPOINT: &str = "rayform.dev/entrypoint";
+
+// What controllers in the cluster read.
+
 /// Makes an object an Argo CD hook.
 pub const ARGO_HOOK: &str = "argocd.argoproj.io/hook";
 /// Lets Kueue admit a cluster that changes its size.
@@ -44,27 +52,27 @@ pub const ELASTIC: &str = "kueue.x-k8s.io/elastic-job";
 
 /// Whether a host wrote the annotation for itself, so that it belongs on no other object.
 pub fn is_bookkeeping(key: &str) -> bool {
-    match key.split_once('/') {
-        Some((
-            "internal.config.kubernetes.io" | "internal.config.k8s.io" | "internal.kpt.dev",
-            _,
-        )) => true,
-        Some(("config.kubernetes.io", name)) => {
-            matches!(
-                name,
-                "local-config" | "function" | "path" | "index" | "origin"
-            )
-        }
-        Some(("config.k8s.io", name)) => matches!(name, "id" | "function"),
+    let Some((domain, name)) = key.split_once('/') else {
+        return false;
+    };
+
+    match domain {
+        "internal.config.kubernetes.io" | "internal.config.k8s.io" | "internal.kpt.dev" => true,
+        "config.kubernetes.io" => matches!(
+            name,
+            "local-config" | "function" | "path" | "index" | "origin"
+        ),
+        "config.k8s.io" => matches!(name, "id" | "function"),
         _ => key == KUSTOMIZE_ID,
     }
 }
 
-/// Whether the annotations keep their object from the cluster.
+/// Whether the annotations keep their object from the cluster. Any value but `false` does.
 pub fn is_local_config(annotations: &Node) -> bool {
-    annotations
-        .get(LOCAL_CONFIG)
-        .is_some_and(|mark| mark.text() != "false" && !mark.is_false())
+    let Some(mark) = annotations.get(LOCAL_CONFIG) else {
+        return false;
+    };
+    mark.text() != "false" && !mark.is_false()
 }
 
 /// The names that kustomize has recorded for an object, oldest first.
@@ -79,14 +87,16 @@ pub fn previous_names(annotations: &Node) -> Vec<Text> {
 
 /// The object without the annotations that `is_dropped` picks.
 pub fn without(root: &Node, is_dropped: impl Fn(&str) -> bool) -> Node {
-    let (mut root, annotations) = (root.clone(), &root["metadata"]["annotations"]);
+    let annotations = &root["metadata"]["annotations"];
+    let mut stripped = root.clone();
+
+    // An object with nothing to drop stays shared, and keeps even an empty `annotations`.
     if annotations.entries().iter().any(|(key, _)| is_dropped(key)) {
-        root.child_mut("metadata").set(
-            "annotations",
-            annotations.filter(|key, _| !is_dropped(key)).unless_empty(),
-        );
+        let kept = annotations.filter(|key, _| !is_dropped(key));
+        let metadata = stripped.child_mut("metadata");
+        metadata.set("annotations", kept.unless_empty());
     }
-    root
+    stripped
 }
 
 /// Sets one annotation of an object.

@@ -4,14 +4,17 @@ pub mod annotations;
 pub mod devices;
 pub mod names;
 pub mod namespace;
+mod network;
 mod normalize;
 mod objects;
 pub mod patch;
 mod quantity;
 pub mod resources;
+mod respell;
 pub mod types;
 
-pub use normalize::{Spelling, normalize, respell_quantities};
+pub use normalize::{Spelling, normalize};
 pub use objects::Objects;
 pub use quantity::Quantity;
 pub use resources::Resources;
+pub use respell::respell_quantities;

@@ -1,83 +1,68 @@
-//! The syntax of names, labels and paths.
+//! The syntax of names, labels and paths. The upstream functions are apimachinery's.
 
 use std::fmt;
-use std::net::IpAddr;
+
+pub use super::network::{Network, address};
+
+const LONGEST_LABEL: usize = 63;
+const LONGEST_SUBDOMAIN: usize = 253;
+const LONGEST_PORT_NAME: usize = 15;
 
 /// A syntax that the API server demands of a string.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Syntax {
-    /// An RFC 1123 label.
+    /// Mirrors `IsDNS1123Label`.
     DnsLabel,
-    /// An RFC 1035 label, which starts with a letter.
+    /// A DNS label that starts with a letter. Mirrors `IsDNS1035Label`.
     ServiceName,
-    /// An RFC 1123 subdomain.
+    /// Mirrors `IsDNS1123Subdomain`.
     DnsSubdomain,
-    /// A label's key.
+    /// Mirrors `IsLabelKey`.
     LabelKey,
-    /// A label's value.
+    /// Mirrors `IsLabelValue`.
     LabelValue,
-    /// An annotation's key.
+    /// A label key in which case does not matter. Mirrors `ValidateAnnotations`.
     AnnotationKey,
-    /// An IANA service name.
+    /// An IANA service name. Mirrors `IsValidPortName`.
     PortName,
-    /// A key of a ConfigMap or Secret.
+    /// A key of a ConfigMap or Secret. Mirrors `IsConfigMapKey`.
     DataKey,
-    /// An environment variable's name.
+    /// Mirrors `IsRelaxedEnvVarName`.
     EnvName,
     /// A path that stays inside its directory.
     InnerPath,
-    /// An IP address.
+    /// Mirrors `IsValidIPForLegacyField` without strict validation.
     Ip,
-    /// A block of IP addresses.
+    /// A block of IP addresses. Mirrors `IsValidCIDRForLegacyField` without strict validation.
     Cidr,
-    /// A host's name, which may start with `*.`.
+    /// A subdomain, or one after `*.`.
     Host,
-    /// An HTTP header's name.
+    /// Mirrors `IsHTTPHeaderName`.
     HeaderName,
 }
 
 impl Syntax {
-    /// Whether the text has this syntax.
     pub fn allows(self, text: &str) -> bool {
         match self {
-            Syntax::DnsLabel => text.len() <= 63 && is_dns_word(text),
-            Syntax::ServiceName => {
-                Syntax::DnsLabel.allows(text) && text.starts_with(|c: char| c.is_ascii_lowercase())
-            }
-            Syntax::DnsSubdomain => text.len() <= 253 && text.split('.').all(is_dns_word),
-            Syntax::LabelKey => match text.split_once('/') {
-                Some((prefix, name)) => Syntax::DnsSubdomain.allows(prefix) && is_label_word(name),
-                None => is_label_word(text),
-            },
+            Syntax::DnsLabel => is_dns_label(text),
+            Syntax::ServiceName => is_dns_label(text) && text.starts_with(is_lower_case_letter),
+            Syntax::DnsSubdomain => is_dns_subdomain(text),
+            Syntax::LabelKey => is_label_key(text),
             Syntax::LabelValue => text.is_empty() || is_label_word(text),
-            Syntax::AnnotationKey => Syntax::LabelKey.allows(&text.to_ascii_lowercase()),
-            Syntax::PortName => {
-                text.len() <= 15
-                    && is_dns_word(text)
-                    && !text.contains("--")
-                    && text.contains(|c: char| c.is_ascii_lowercase())
-            }
-            Syntax::DataKey => {
-                (1..=253).contains(&text.len())
-                    && text != "."
-                    && !text.starts_with("..")
-                    && consists_of(text, b"-_.")
-            }
-            Syntax::EnvName => {
-                !text.is_empty()
-                    && text
-                        .bytes()
-                        .all(|byte| matches!(byte, b' '..=b'~') && byte != b'=')
-            }
+            Syntax::AnnotationKey => is_label_key(&text.to_ascii_lowercase()),
+            Syntax::PortName => is_port_name(text),
+            Syntax::DataKey => is_data_key(text),
+            Syntax::EnvName => is_env_name(text),
             Syntax::InnerPath => !text.starts_with('/') && text.split('/').all(|part| part != ".."),
             Syntax::Ip => address(text).is_some(),
             Syntax::Cidr => Network::parse(text).is_some(),
-            Syntax::Host => Syntax::DnsSubdomain.allows(text.strip_prefix("*.").unwrap_or(text)),
-            Syntax::HeaderName => !text.is_empty() && consists_of(text, b"-"),
+            Syntax::Host => is_dns_subdomain(text.strip_prefix("*.").unwrap_or(text)),
+            Syntax::HeaderName => !text.is_empty() && is_alphanumeric_or(text, b"-"),
         }
     }
 }
 
+/// What follows "must be" in a message.
 impl fmt::Display for Syntax {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
@@ -102,51 +87,56 @@ impl fmt::Display for Syntax {
     }
 }
 
-/// A block of IP addresses.
-#[derive(Clone, Copy, Debug)]
-pub struct Network {
-    is_v4: bool,
-    /// The address, from the highest bit down.
-    bits: u128,
-    prefix: u32,
+// Upstream uses regular expressions. These tests run on every name and label, and need no compiling.
+
+fn is_dns_label(text: &str) -> bool {
+    text.len() <= LONGEST_LABEL && is_dns_word(text)
 }
 
-impl Network {
-    /// Reads `10.0.0.0/8` or `fd00::/64`.
-    pub fn parse(text: &str) -> Option<Network> {
-        let (start, prefix) = text
-            .split_once('/')
-            .filter(|(_, prefix)| !prefix.starts_with('+'))?;
-        let (bits, width) = match address(start)? {
-            IpAddr::V4(start) => (u128::from(start.to_bits()) << 96, 32),
-            IpAddr::V6(start) => (start.to_bits(), 128),
-        };
-        Some(Network {
-            is_v4: width == 32,
-            bits,
-            prefix: prefix.parse().ok().filter(|prefix| *prefix <= width)?,
-        })
-    }
+fn is_dns_subdomain(text: &str) -> bool {
+    text.len() <= LONGEST_SUBDOMAIN && text.split('.').all(is_dns_word)
+}
 
-    /// Whether the block lies inside a larger one.
-    pub fn is_part_of(self, whole: Network) -> bool {
-        self.is_v4 == whole.is_v4
-            && self.prefix > whole.prefix
-            && (self.bits ^ whole.bits).leading_zeros() >= whole.prefix
+fn is_label_key(text: &str) -> bool {
+    match text.split_once('/') {
+        Some((domain, name)) => is_dns_subdomain(domain) && is_label_word(name),
+        None => is_label_word(text),
     }
 }
 
-/// Reads an IP address. Unlike Rust, Kubernetes takes leading zeros in IPv4.
-pub fn address(text: &str) -> Option<IpAddr> {
-    let number = |part: &str| part.parse::<u8>().ok().filter(|_| !part.starts_with('+'));
-    let numbers: Option<Vec<u8>> = text.split('.').map(number).collect();
-    numbers
-        .and_then(|numbers| <[u8; 4]>::try_from(numbers).ok())
-        .map(IpAddr::from)
-        .or(text.parse().ok())
+fn is_port_name(text: &str) -> bool {
+    text.len() <= LONGEST_PORT_NAME
+        && is_dns_word(text)
+        && !text.contains("--")
+        && text.contains(is_lower_case_letter)
 }
 
-fn consists_of(text: &str, others: &[u8]) -> bool {
+fn is_data_key(text: &str) -> bool {
+    // A key becomes the name of a file when it is mounted.
+    let is_reserved = text == "." || text.starts_with("..");
+
+    (1..=LONGEST_SUBDOMAIN).contains(&text.len())
+        && !is_reserved
+        && is_alphanumeric_or(text, b"-_.")
+}
+
+fn is_env_name(text: &str) -> bool {
+    let is_allowed = |byte| matches!(byte, b' '..=b'~') && byte != b'=';
+    !text.is_empty() && text.bytes().all(is_allowed)
+}
+
+/// Lower-case letters, digits and inner dashes, of any length.
+fn is_dns_word(text: &str) -> bool {
+    let is_allowed = |byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-');
+    has_alphanumeric_ends(text) && text.bytes().all(is_allowed)
+}
+
+/// A label's value, or the part of its key after the domain.
+fn is_label_word(text: &str) -> bool {
+    text.len() <= LONGEST_LABEL && has_alphanumeric_ends(text) && is_alphanumeric_or(text, b"-_.")
+}
+
+fn is_alphanumeric_or(text: &str, others: &[u8]) -> bool {
     text.bytes()
         .all(|byte| byte.is_ascii_alphanumeric() || others.contains(&byte))
 }
@@ -157,13 +147,6 @@ fn has_alphanumeric_ends(text: &str) -> bool {
         && bytes.last().is_some_and(u8::is_ascii_alphanumeric)
 }
 
-fn is_dns_word(text: &str) -> bool {
-    has_alphanumeric_ends(text)
-        && text
-            .bytes()
-            .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
-}
-
-fn is_label_word(text: &str) -> bool {
-    text.len() <= 63 && has_alphanumeric_ends(text) && consists_of(text, b"-_.")
+fn is_lower_case_letter(character: char) -> bool {
+    character.is_ascii_lowercase()
 }

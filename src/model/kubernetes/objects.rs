@@ -19,6 +19,8 @@ impl Objects {
         let mut by_name: HashMap<Text, Vec<Node>> = HashMap::new();
         for object in objects {
             let metadata = &object["metadata"];
+
+            // A reference that kustomize has yet to update still has the name as it was written.
             let previous_names = annotations::previous_names(&metadata["annotations"]);
             if let Some(original) = previous_names.into_iter().next() {
                 by_name.entry(original).or_default().push(object.clone());

@@ -41,15 +41,19 @@ pub struct Resources(pub BTreeMap<Text, Quantity>);
 
 impl Resources {
     /// The requests of some containers, or their limits where they have no request.
+    /// Mirrors KubeRay's `CalculatePodResource`.
     pub fn of_containers<'a>(containers: impl IntoIterator<Item = &'a Node>) -> Resources {
         let mut total = Resources::default();
         for container in containers {
             let requests = &container["resources"]["requests"];
-            let only_limited = container["resources"]["limits"]
-                .fields()
-                .filter(|(name, _)| !requests.has(name));
-            for (name, amount) in requests.fields().chain(only_limited) {
-                total.add_one(name, Quantity::of(amount).unwrap_or_default());
+            for (name, amount) in requests.fields() {
+                total.add_written(name, amount);
+            }
+
+            for (name, amount) in container["resources"]["limits"].fields() {
+                if !requests.has(name) {
+                    total.add_written(name, amount);
+                }
             }
         }
         total
@@ -64,7 +68,9 @@ impl Resources {
             let mut running = Resources::of_containers([container]);
             running.add(&sidecars, 1);
             peak.raise_to(&running);
-            if container["restartPolicy"].text() == "Always" {
+
+            let is_sidecar = container["restartPolicy"].text() == "Always";
+            if is_sidecar {
                 sidecars = running;
             }
         }
@@ -78,15 +84,17 @@ impl Resources {
     /// What the scheduler reserves for a pod. Mirrors `PodRequests`.
     pub fn of_pod(pod: &Node) -> Resources {
         let mut total = Resources::peak_of(pod);
+
         // A pod can have resources of its own, which the API server demands to cover its containers'.
         total.raise_to(&Resources::of_containers([pod]));
+
         for (name, amount) in pod["overhead"].fields() {
-            total.add_one(name, Quantity::of(amount).unwrap_or_default());
+            total.add_written(name, amount);
         }
         total
     }
 
-    /// The amount of one resource.
+    /// The amount of one resource, which is zero if it is not among them.
     pub fn get(&self, name: &str) -> Quantity {
         self.0.get(name).copied().unwrap_or_default()
     }
@@ -98,17 +106,26 @@ impl Resources {
         }
     }
 
-    /// Adds to one resource.
     pub fn add_one(&mut self, name: &str, amount: Quantity) {
         let total = self.0.entry(name.into()).or_default();
         *total = total.plus(amount);
     }
 
+    /// An amount that cannot be read counts as zero, because the schema check has reported it.
+    fn add_written(&mut self, name: &str, amount: &Node) {
+        self.add_one(name, Quantity::of(amount).unwrap_or_default());
+    }
+
     /// Keeps the larger amount of each resource.
     pub fn raise_to(&mut self, other: &Resources) {
         for (name, amount) in &other.0 {
-            let own = self.0.entry(name.clone()).or_default();
-            *own = (*own).max(*amount);
+            self.raise_one(name.clone(), *amount);
         }
+    }
+
+    /// Keeps the larger amount of one resource.
+    pub(super) fn raise_one(&mut self, name: Text, amount: Quantity) {
+        let own = self.0.entry(name).or_default();
+        *own = Quantity::max(*own, amount);
     }
 }

@@ -1,7 +1,9 @@
 //! The Kubernetes types inside KubeRay's objects. `build.rs` writes most of them.
 
 use crate::model::release::Release;
-use crate::model::schema::{Default, Field, Object, STRING_MAP, STRINGS, Type, field};
+// The generated tables call it `Default`.
+use crate::model::schema::DefaultValue as Default;
+use crate::model::schema::{Field, Object, STRING_MAP, STRINGS, Type, field};
 
 include!(concat!(env!("OUT_DIR"), "/kubernetes.rs"));
 
@@ -45,6 +47,7 @@ pub static SERVICE: Object = Object::new(
     ]],
 );
 
+/// Fields that older CRDs have, and that k8s-openapi no longer knows. `build.rs` adds them to `POD_SPEC`.
 const REMOVED_POD_FIELDS: &[Field] = &[field("workloadRef", Type::Object(&WORKLOAD_REFERENCE))
     .since(Release::V1_6)
     .until(Release::V1_6)];

@@ -2,33 +2,35 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Object, Type};
+use super::{Field, Object, Type};
 use crate::model::release::Release;
 
-const QUANTITY: &str =
+const QUANTITY_PATTERN: &str =
     r"^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$";
 
-/// A schema that takes any of the kinds of one `apiVersion`. With `partial`, no field is required
+/// A schema that takes any of the kinds of one `apiVersion`. With `is_partial`, no field is required
 /// and a null is allowed for each, since another layer may complete or remove it.
 pub fn json_schema(
     api_version: &str,
     kinds: &[&'static Object],
     release: Release,
-    partial: bool,
+    is_partial: bool,
 ) -> Value {
     let mut writer = Writer {
         definitions: Map::new(),
         release,
-        partial,
+        is_partial,
     };
-    let by_kind = |kind: &&'static Object| {
-        json!({
+
+    let mut branches = Vec::new();
+    for kind in kinds {
+        branches.push(json!({
             "if": {"properties": {"kind": {"const": kind.name}}, "required": ["kind"]},
-            "then": writer.schema(&Type::Object(kind)),
-        })
-    };
-    let branches: Vec<Value> = kinds.iter().map(by_kind).collect();
+            "then": writer.type_schema(&Type::Object(kind)),
+        }));
+    }
     let names: Vec<&str> = kinds.iter().map(|kind| kind.name).collect();
+
     // Other objects may share a file with ours, so they pass.
     json!({
         "$schema": "http://json-schema.org/draft-07/schema#",
@@ -40,13 +42,14 @@ pub fn json_schema(
 }
 
 struct Writer {
+    /// The schema of each object type met so far, by name.
     definitions: Map<String, Value>,
     release: Release,
-    partial: bool,
+    is_partial: bool,
 }
 
 impl Writer {
-    fn schema(&mut self, ty: &Type) -> Value {
+    fn type_schema(&mut self, ty: &Type) -> Value {
         let mut schema = match ty {
             Type::Any => json!({}),
             Type::Bool => json!({"type": "boolean"}),
@@ -59,71 +62,92 @@ impl Writer {
             Type::String => json!({"type": "string"}),
             Type::Enum(values) => json!({"type": "string", "enum": values}),
             Type::IntOrString => json!({"type": ["integer", "string"]}),
-            Type::Quantity => json!({"type": ["integer", "string"], "pattern": QUANTITY}),
-            Type::List(item) => json!({"type": "array", "items": self.schema(item)}),
+            Type::Quantity => json!({"type": ["integer", "string"], "pattern": QUANTITY_PATTERN}),
+            Type::List(item) => json!({"type": "array", "items": self.type_schema(item)}),
             Type::KeyedList(item, []) => {
-                json!({"type": "array", "items": self.schema(item), "uniqueItems": true})
+                json!({"type": "array", "items": self.type_schema(item), "uniqueItems": true})
             }
-            Type::KeyedList(item, keys) => {
-                json!({"type": "array", "items": self.schema(item), "x-kubernetes-list-map-keys": keys})
-            }
+            Type::KeyedList(item, keys) => json!({
+                "type": "array",
+                "items": self.type_schema(item),
+                "x-kubernetes-list-map-keys": keys,
+            }),
             Type::Map(values) => {
-                json!({"type": "object", "additionalProperties": self.schema(values)})
+                json!({"type": "object", "additionalProperties": self.type_schema(values)})
             }
             Type::Either(choices) => {
-                json!({"anyOf": choices.iter().map(|ty| self.schema(ty)).collect::<Vec<_>>()})
+                let choices: Vec<Value> = choices.iter().map(|ty| self.type_schema(ty)).collect();
+                json!({"anyOf": choices})
             }
             Type::Object(object) => {
                 self.define(object);
+                // Draft 7 ignores what stands beside a `$ref`, such as a field's description.
                 json!({"allOf": [{"$ref": format!("#/definitions/{}", object.name)}]})
             }
         };
-        self.allow_null(&mut schema);
+
+        if self.is_partial {
+            allow_null(&mut schema);
+        }
         schema
     }
 
+    fn field_schema(&mut self, field: &Field) -> Value {
+        let mut schema = self.type_schema(&field.ty);
+
+        if !field.doc.is_empty() {
+            schema["description"] = field.doc.into();
+        }
+        if let Some(default) = field.default {
+            schema["default"] = json!(default.node());
+        }
+        schema
+    }
+
+    /// Adds an object type to the definitions, unless it is there.
     fn define(&mut self, object: &Object) {
         if self.definitions.contains_key(object.name) {
             return;
         }
-        let release = self.release;
+
         let mut properties = Map::new();
-        for field in object
-            .fields()
-            .filter(|field| field.exists_in(release) || self.partial)
-            .collect::<Vec<_>>()
-        {
-            let mut schema = self.schema(&field.ty);
-            if !field.doc.is_empty() {
-                schema["description"] = field.doc.into();
+        for field in object.fields() {
+            // A template may be meant for any release.
+            if self.is_partial || field.exists_in(self.release) {
+                properties.insert(field.name.to_owned(), self.field_schema(field));
             }
-            if let Some(default) = field.default {
-                schema["default"] = json!(default.node());
-            }
-            properties.insert(field.name.to_owned(), schema);
         }
+
         let mut schema =
             json!({"type": "object", "properties": properties, "additionalProperties": false});
-        if self.partial {
+        if self.is_partial {
             schema["patternProperties"] = json!({"^\\$patch$": {"enum": ["delete", "replace"]}});
+            allow_null(&mut schema);
         } else {
             schema["required"] = object
                 .fields()
-                .filter(|field| field.is_required_in(release))
+                .filter(|field| field.is_required_in(self.release))
                 .map(|field| field.name)
                 .collect();
         }
-        self.allow_null(&mut schema);
+
         self.definitions.insert(object.name.to_owned(), schema);
     }
+}
 
-    fn allow_null(&self, schema: &mut Value) {
-        for (keyword, choice) in [("type", json!("null")), ("enum", Value::Null)] {
-            match schema.get_mut(keyword).filter(|_| self.partial) {
-                Some(Value::Array(choices)) => choices.push(choice),
-                Some(single) => *single = json!([single.take(), choice]),
-                None => {}
-            }
-        }
+fn allow_null(schema: &mut Value) {
+    if let Some(types) = schema.get_mut("type") {
+        add_choice(types, json!("null"));
+    }
+    if let Some(values) = schema.get_mut("enum") {
+        add_choice(values, Value::Null);
+    }
+}
+
+/// Adds to a keyword's value, which is a list of choices or a single one.
+fn add_choice(choices: &mut Value, choice: Value) {
+    match choices {
+        Value::Array(list) => list.push(choice),
+        single => *single = json!([single.take(), choice]),
     }
 }

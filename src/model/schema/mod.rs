@@ -8,22 +8,23 @@ pub use json::json_schema;
 use crate::model::release::Release;
 use crate::yaml::{Node, Value};
 
+pub const STRINGS: Type = Type::List(&Type::String);
+pub const STRING_MAP: Type = Type::Map(&Type::String);
+/// A map of anything.
+pub const FREE_MAP: Type = Type::Map(&Type::Any);
+
 /// The type of a value.
 #[derive(Clone, Copy, Debug)]
 pub enum Type {
     /// Anything; nulls inside it are data.
     Any,
-    /// A boolean.
     Bool,
-    /// A 32-bit integer.
     Int32,
-    /// A 64-bit integer.
     Int64,
     /// A 32-bit integer with a minimum.
     AtLeast(i32),
-    /// Any number.
+    /// Any number, whole or not.
     Number,
-    /// A string.
     String,
     /// One of these strings.
     Enum(&'static [&'static str]),
@@ -31,7 +32,6 @@ pub enum Type {
     IntOrString,
     /// An integer, or a string such as `500m` or `16Gi`.
     Quantity,
-    /// A list.
     List(&'static Type),
     /// A list whose entries differ in these keys, or as wholes if there are none.
     KeyedList(&'static Type, &'static [&'static str]),
@@ -46,42 +46,34 @@ pub enum Type {
 impl Type {
     /// Whether the type takes this kind of value, whatever is inside it.
     pub fn takes(&self, node: &Node) -> bool {
-        match (self, &node.value) {
-            (Type::Either(choices), _) => choices.iter().any(|choice| choice.takes(node)),
-            (Type::Any, _)
-            | (Type::Bool, Value::Bool(_))
-            | (Type::Int32 | Type::Int64 | Type::AtLeast(_) | Type::Number, Value::Int(_))
-            | (Type::Number, Value::Float(_))
-            | (Type::IntOrString | Type::Quantity, Value::Int(_) | Value::Str(_))
-            | (Type::String | Type::Enum(_), Value::Str(_))
-            | (Type::List(_) | Type::KeyedList(..), Value::List(_))
-            | (Type::Map(_) | Type::Object(_), Value::Map(_)) => true,
-            _ => false,
-        }
-    }
+        let value = &node.value;
 
-    /// The type of a map's value.
-    pub fn child(&self, key: &str) -> &Type {
         match self {
-            Type::Object(object) => object.field(key).map_or(&Type::Any, |field| &field.ty),
-            Type::Map(values) => values,
-            _ => &Type::Any,
+            Type::Any => true,
+            Type::Bool => matches!(value, Value::Bool(_)),
+            Type::Int32 | Type::Int64 | Type::AtLeast(_) => matches!(value, Value::Int(_)),
+            Type::Number => matches!(value, Value::Int(_) | Value::Float(_)),
+            Type::String | Type::Enum(_) => matches!(value, Value::Str(_)),
+            Type::IntOrString | Type::Quantity => matches!(value, Value::Int(_) | Value::Str(_)),
+            Type::List(_) | Type::KeyedList(..) => node.is_list(),
+            Type::Map(_) | Type::Object(_) => node.is_map(),
+            Type::Either(choices) => choices.iter().any(|choice| choice.takes(node)),
         }
     }
 
-    /// The value that the API server gives a map's field when it is left out, or null.
-    pub fn default_of(&self, key: &str) -> Node {
-        let Type::Object(object) = self else {
-            return Node::NULL;
-        };
-        object
-            .field(key)
-            .and_then(|field| field.default)
-            .map(Default::node)
-            .unwrap_or_default()
+    /// The type of a map's value, or `Any` if that is not known.
+    pub fn child(&self, key: &str) -> &Type {
+        if let Type::Map(values) = self {
+            return values;
+        }
+
+        match self.field(key) {
+            Some(field) => &field.ty,
+            None => &Type::Any,
+        }
     }
 
-    /// The type of a list's entries.
+    /// The type of a list's entries, or `Any` if this is no list.
     pub fn item(&self) -> &Type {
         match self {
             Type::List(item) | Type::KeyedList(item, _) => item,
@@ -89,7 +81,23 @@ impl Type {
         }
     }
 
-    /// The name of an object type.
+    /// The field with this name, if this is an object type that has one.
+    pub fn field(&self, name: &str) -> Option<&'static Field> {
+        match self {
+            Type::Object(object) => object.field(name),
+            _ => None,
+        }
+    }
+
+    /// The value that the API server gives a map's field when it is left out, or null.
+    pub fn default_of(&self, key: &str) -> Node {
+        match self.field(key).and_then(|field| field.default) {
+            Some(default) => default.node(),
+            None => Node::NULL,
+        }
+    }
+
+    /// The name of an object type. Other types have an empty one.
     pub fn name(&self) -> &str {
         match self {
             Type::Object(object) => object.name,
@@ -101,30 +109,21 @@ impl Type {
 /// A map with known keys.
 #[derive(Debug)]
 pub struct Object {
-    /// The type's name.
     pub name: &'static str,
     /// The fields, in parts that several types can share.
     parts: &'static [&'static [Field]],
-    /// How many fields are required in some release.
+    /// How many fields are required in some release. A check that has seen as many need not
+    /// search the table for missing ones.
     pub required: usize,
 }
 
 impl Object {
     /// A type with the fields of all parts.
     pub const fn new(name: &'static str, parts: &'static [&'static [Field]]) -> Object {
-        let (mut required, mut part) = (0, 0);
-        while part < parts.len() {
-            let mut index = 0;
-            while index < parts[part].len() {
-                required += parts[part][index].required_until.is_some() as usize;
-                index += 1;
-            }
-            part += 1;
-        }
         Object {
             name,
             parts,
-            required,
+            required: count_required(parts),
         }
     }
 
@@ -133,44 +132,40 @@ impl Object {
         self.parts.iter().copied().flatten()
     }
 
-    /// The field with this name.
     pub fn field(&self, name: &str) -> Option<&'static Field> {
+        // This runs for every key of every object, so each part is scanned as a plain slice.
         self.parts
             .iter()
             .find_map(|part| part.iter().find(|field| field.name == name))
     }
 }
 
-/// The value that the API server gives a field that is left out.
-#[derive(Clone, Copy, Debug)]
-pub enum Default {
-    /// An integer.
-    Int(i64),
-    /// A string.
-    Str(&'static str),
-}
+// A `const fn` can use neither iterators nor `for`.
+const fn count_required(mut parts: &[&[Field]]) -> usize {
+    let mut count = 0;
 
-impl Default {
-    /// The default as a node.
-    pub fn node(self) -> Node {
-        match self {
-            Default::Int(number) => Node::built_in(number),
-            Default::Str(text) => Node::built_in(text),
+    while let [part, other_parts @ ..] = parts {
+        let mut fields = *part;
+        while let [field, other_fields @ ..] = fields {
+            if field.required_until.is_some() {
+                count += 1;
+            }
+            fields = other_fields;
         }
+        parts = other_parts;
     }
+
+    count
 }
 
-/// One key of an [`Object`].
+/// One key of an [`Object`]. Tables make one with [`field`], and then chain what else is true of it.
 #[derive(Clone, Copy, Debug)]
 pub struct Field {
-    /// The key.
     pub name: &'static str,
-    /// The value's type.
     pub ty: Type,
     /// What the field means, for editors.
     pub doc: &'static str,
-    /// The value when it is left out.
-    pub default: Option<Default>,
+    pub default: Option<DefaultValue>,
     /// The first release that has the field.
     pub since: Release,
     /// The last release that has the field.
@@ -193,7 +188,6 @@ pub const fn field(name: &'static str, ty: Type) -> Field {
 }
 
 impl Field {
-    /// The field must be there.
     pub const fn required(self) -> Field {
         self.required_until(Release::NEWEST)
     }
@@ -216,35 +210,42 @@ impl Field {
         Field { until, ..self }
     }
 
-    /// The field has a default.
-    pub const fn default(self, default: Default) -> Field {
+    pub const fn default(self, default: DefaultValue) -> Field {
         Field {
             default: Some(default),
             ..self
         }
     }
 
-    /// The field has a description.
     pub const fn doc(self, doc: &'static str) -> Field {
         Field { doc, ..self }
     }
 
-    /// Whether a release has the field.
     pub fn exists_in(&self, release: Release) -> bool {
-        self.since <= release && !release.is_past(self.until)
+        release.is_between(self.since, self.until)
     }
 
     /// Whether a release refuses an object without the field.
     pub fn is_required_in(&self, release: Release) -> bool {
-        self.required_until
-            .is_some_and(|last| !release.is_past(last))
-            && self.exists_in(release)
+        let Some(last) = self.required_until else {
+            return false;
+        };
+        !release.is_past(last) && self.exists_in(release)
     }
 }
 
-/// A list of strings.
-pub const STRINGS: Type = Type::List(&Type::String);
-/// A map of anything.
-pub const FREE_MAP: Type = Type::Map(&Type::Any);
-/// A map of strings.
-pub const STRING_MAP: Type = Type::Map(&Type::String);
+/// The value that the API server gives a field that is left out.
+#[derive(Clone, Copy, Debug)]
+pub enum DefaultValue {
+    Int(i64),
+    Str(&'static str),
+}
+
+impl DefaultValue {
+    pub fn node(self) -> Node {
+        match self {
+            DefaultValue::Int(number) => Node::built_in(number),
+            DefaultValue::Str(text) => Node::built_in(text),
+        }
+    }
+}

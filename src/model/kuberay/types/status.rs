@@ -1,9 +1,9 @@
 //! The `status` of each kind. It occurs in files saved from a cluster, where the API server
 //! ignores its values but still refuses unknown fields.
 
-use super::Release;
+use crate::model::kuberay::Release;
 use crate::model::kubernetes::types::CONDITION;
-use crate::model::schema::{Default, Field, Object, STRING_MAP, Type, field};
+use crate::model::schema::{DefaultValue, Field, Object, STRING_MAP, Type, field};
 
 const CONDITIONS: Field = field(
     "conditions",
@@ -69,8 +69,8 @@ pub static JOB: Object = Object::new(
             field("reason", Type::String),
             field("message", Type::String),
             field("dashboardURL", Type::String),
-            field("succeeded", Type::Int32).default(Default::Int(0)),
-            field("failed", Type::Int32).default(Default::Int(0)),
+            field("succeeded", Type::Int32).default(DefaultValue::Int(0)),
+            field("failed", Type::Int32).default(DefaultValue::Int(0)),
             field("rayJobInfo", Type::Object(&JOB_INFO)),
             field("jobStatusCheckFailureStartTime", Type::String).since(Release::V1_7),
         ],

@@ -1,23 +1,31 @@
 //! Resource quantities, with exact arithmetic.
 
+mod literal;
+
 use std::cmp::Ordering;
 use std::fmt;
 
 use crate::yaml::{Node, Value};
+use literal::{BINARY_UNITS, DECIMAL_UNITS, Literal, Suffix, decimal_exponent};
 
-const NANOS: i128 = 1_000_000_000;
-const BINARY: [&str; 7] = ["", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei"];
-const DECIMAL: [&str; 10] = ["n", "u", "m", "", "k", "M", "G", "T", "P", "E"];
+const NANOS_PER_UNIT: i128 = 1_000_000_000;
+const KIBI: i128 = 1 << 10;
+const MEBI: i128 = 1 << 20;
 
+/// The family of suffixes in which an amount is written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 enum Notation {
+    /// `500m`, `2` or `16G`.
     #[default]
     Decimal,
+    /// `16Gi`.
     Binary,
+    /// `2e9`.
     Exponent,
 }
 
 /// An amount such as `500m` or `16Gi`. Like Kubernetes, it rounds up to billionths.
+/// Quantities compare by their amounts alone.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Quantity {
     nanos: i128,
@@ -25,10 +33,9 @@ pub struct Quantity {
 }
 
 impl Quantity {
-    /// A whole amount.
     pub fn whole(amount: i64) -> Quantity {
         Quantity {
-            nanos: i128::from(amount) * NANOS,
+            nanos: i128::from(amount) * NANOS_PER_UNIT,
             notation: Notation::Decimal,
         }
     }
@@ -37,6 +44,7 @@ impl Quantity {
     pub fn of(node: &Node) -> Option<Quantity> {
         match &node.value {
             Value::Int(amount) => Some(Quantity::whole(*amount)),
+            // Through its text, so that `0.1` is exact.
             Value::Float(amount) => Quantity::parse(&amount.to_string()),
             Value::Str(text) => Quantity::parse(text),
             _ => None,
@@ -44,84 +52,64 @@ impl Quantity {
     }
 
     /// Reads the syntax that both the CRDs and the operator accept. Huge amounts saturate.
+    /// Mirrors `ParseQuantity`.
     pub fn parse(text: &str) -> Option<Quantity> {
-        let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
-        let suffix = unsigned.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
-        let number = &unsigned[..unsigned.len() - suffix.len()];
-        let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-        if whole.len() + fraction.len() == 0 || fraction.contains('.') {
-            return None;
-        }
-        let (notation, factor, exponent) =
-            if let Some(step) = DECIMAL.iter().position(|unit| *unit == suffix) {
-                (Notation::Decimal, 1, 3 * step as i64 - 9)
-            } else if let Some(step) = BINARY.iter().position(|unit| *unit == suffix) {
-                (Notation::Binary, 1_i128 << (10 * step), 0)
-            } else {
-                (
-                    Notation::Exponent,
-                    1,
-                    i64::from(suffix.strip_prefix(['e', 'E'])?.parse::<i32>().ok()?),
-                )
-            };
-        let fraction = fraction.trim_end_matches('0');
-        let fraction = &fraction[..fraction.len().min(18)];
-        let digits = whole.bytes().chain(fraction.bytes());
-        let mantissa = digits.fold(0_i128, |sum, digit| {
-            sum.saturating_mul(10)
-                .saturating_add(i128::from(digit - b'0'))
-        });
-        let scaled = mantissa.saturating_mul(factor);
-        let shift = exponent + 9 - fraction.len() as i64;
-        let power = 10_i128.saturating_pow(shift.unsigned_abs().min(40) as u32);
-        let nanos = if shift >= 0 {
-            scaled.saturating_mul(power)
-        } else {
-            divide_up(scaled, power)
+        Some(Quantity::of_literal(&Literal::parse(text)?))
+    }
+
+    fn of_literal(literal: &Literal<'_>) -> Quantity {
+        let notation = match literal.suffix {
+            Suffix::Decimal { .. } => Notation::Decimal,
+            Suffix::Binary { .. } => Notation::Binary,
+            Suffix::Exponent { .. } => Notation::Exponent,
         };
-        Some(Quantity {
-            nanos: if text.starts_with('-') { -nanos } else { nanos },
+        Quantity {
+            nanos: literal.nanos(),
             notation,
-        })
+        }
     }
 
     /// The string that a controller writes back for a quantity that it was given as `text`.
     /// Both spellings give the same hash in KubeRay, so one can replace the other.
     pub fn as_written_back(text: &str) -> Option<String> {
-        let quantity = Quantity::parse(text)?;
+        let literal = Literal::parse(text)?;
+        let quantity = Quantity::of_literal(&literal);
+
         // Go caps such amounts in ways of its own, and no node has them.
-        let is_huge = quantity.truncated().unsigned_abs() >= 1 << 63;
-        if is_huge || go_keeps_spelling(text) {
+        let is_huge = quantity.truncated().abs() > i128::from(i64::MAX);
+        if is_huge || literal.is_kept_by_go() {
             return Some(text.to_owned());
         }
+
         // `1.953125Ki` comes back as `2000`, and that as `2k`, which would be another hash.
         let canonical = quantity.to_string();
         let is_stable = Quantity::parse(&canonical)?.to_string() == canonical;
-        Some(if is_stable {
-            canonical
-        } else {
-            text.to_owned()
-        })
+        if !is_stable {
+            return Some(text.to_owned());
+        }
+        Some(canonical)
     }
 
-    /// Whether the amount is zero.
     pub fn is_zero(self) -> bool {
         self.nanos == 0
     }
 
-    /// Whether the amount is below zero.
     pub fn is_negative(self) -> bool {
         self.nanos < 0
     }
 
+    pub fn is_positive(self) -> bool {
+        self.nanos > 0
+    }
+
     /// Whether the amount has no fraction.
     pub fn is_whole(self) -> bool {
-        self.nanos % NANOS == 0
+        self.nanos % NANOS_PER_UNIT == 0
     }
 
     /// The amount rounded towards zero.
     pub fn truncated(self) -> i128 {
-        self.nanos / NANOS
+        self.nanos / NANOS_PER_UNIT
     }
 
     /// The sum, in this quantity's notation unless it is zero.
@@ -131,25 +119,31 @@ impl Quantity {
         } else {
             self.notation
         };
-        Quantity {
-            nanos: self.nanos.saturating_add(other.nanos).max(-i128::MAX),
-            notation,
-        }
+        Quantity::saturated(self.nanos.saturating_add(other.nanos), notation)
     }
 
-    /// The amount times a count.
     pub fn times(self, count: i64) -> Quantity {
+        Quantity::saturated(self.nanos.saturating_mul(count.into()), self.notation)
+    }
+
+    /// `i128::MIN` has no opposite, so it could not be read back from its text.
+    fn saturated(nanos: i128, notation: Notation) -> Quantity {
         Quantity {
-            nanos: self.nanos.saturating_mul(i128::from(count)).max(-i128::MAX),
-            ..self
+            nanos: nanos.max(-i128::MAX),
+            notation,
         }
     }
 
     /// The shorter of the decimal and binary spellings, so that equal amounts read the same.
     pub fn shortest(self) -> String {
-        let decimal = self.in_notation(Notation::Decimal);
-        let binary = self.in_notation(Notation::Binary);
-        if binary.len() < decimal.len() && self.truncated().abs() >= 1 << 20 {
+        let decimal = self.spelt_in(Notation::Decimal);
+        // A small amount is likely a count, and 1024 CPUs should not read `1Ki`.
+        if self.truncated().abs() < MEBI {
+            return decimal;
+        }
+
+        let binary = self.spelt_in(Notation::Binary);
+        if binary.len() < decimal.len() {
             binary
         } else {
             decimal
@@ -159,79 +153,58 @@ impl Quantity {
     /// The amount as a decimal number without a unit.
     pub fn plain(self) -> String {
         let sign = if self.is_negative() { "-" } else { "" };
-        let text = format!(
-            "{sign}{}.{:09}",
-            self.truncated().unsigned_abs(),
-            (self.nanos % NANOS).unsigned_abs()
-        );
+        let whole = self.truncated().unsigned_abs();
+        let fraction = (self.nanos % NANOS_PER_UNIT).unsigned_abs();
+
+        let text = format!("{sign}{whole}.{fraction:09}");
         text.trim_end_matches('0').trim_end_matches('.').to_owned()
     }
 
-    fn in_notation(self, notation: Notation) -> String {
+    fn spelt_in(self, notation: Notation) -> String {
         Quantity { notation, ..self }.to_string()
     }
 }
 
-/// Mirrors the fast path of `ParseQuantity`, which takes some spellings for canonical that are not,
-/// such as `1.250` and `+3Gi`, and keeps them.
-fn go_keeps_spelling(text: &str) -> bool {
-    let unsigned = text.trim_start_matches(['+', '-']);
-    let suffix = unsigned.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.');
-    let number = &unsigned[..unsigned.len() - suffix.len()];
-    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
-    let whole = whole.trim_start_matches('0');
-    if whole.is_empty() {
-        return false;
-    }
-
-    if let Some(step) = BINARY
-        .iter()
-        .position(|unit| *unit == suffix && !unit.is_empty())
-    {
-        let fits = whole.len() + 3 * step <= 14;
-        return fits
-            && fraction.is_empty()
-            && whole.parse::<u64>().is_ok_and(|value| value % 8 != 0);
-    }
-
-    let exponent = match DECIMAL.iter().position(|unit| *unit == suffix) {
-        Some(step) => 3 * step as i64 - 9,
-        None => suffix[1..].parse().unwrap_or_default(),
-    };
-    let digits = [whole, fraction].concat();
-    let scale = exponent - fraction.len() as i64;
-    digits.len() <= 18 && scale >= -9 && scale % 3 == 0 && !digits.ends_with("000")
-}
-
-fn divide_up(amount: i128, divisor: i128) -> i128 {
-    amount / divisor + i128::from(amount % divisor != 0)
-}
-
-/// Divides by `base` as often as it goes evenly, at most `most` times.
-fn reduce(mut amount: i128, base: i128, most: usize) -> (i128, usize) {
-    let mut steps = 0;
-    while steps < most && amount % base == 0 {
-        amount /= base;
-        steps += 1;
-    }
-    (amount, steps)
-}
-
 /// The canonical form of Kubernetes: the largest unit that leaves no fraction.
+/// Mirrors `CanonicalizeBytes`.
 impl fmt::Display for Quantity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if self.is_zero() {
             return f.write_str("0");
         }
-        if self.notation == Notation::Binary && self.is_whole() && self.truncated().abs() >= 1024 {
-            let (amount, step) = reduce(self.truncated(), 1024, BINARY.len() - 1);
-            return write!(f, "{amount}{}", BINARY[step]);
+
+        // Binary units cannot express a fraction, so such an amount falls back to decimal ones.
+        if self.notation == Notation::Binary && self.is_whole() && self.truncated().abs() >= KIBI {
+            let Scaled { amount, step } = Scaled::new(self.truncated(), KIBI, &BINARY_UNITS);
+            return write!(f, "{amount}{}", BINARY_UNITS[step]);
         }
-        let (amount, step) = reduce(self.nanos, 1000, DECIMAL.len() - 1);
-        match (self.notation, 3 * step as i32 - 9) {
-            (Notation::Exponent, exponent) if exponent != 0 => write!(f, "{amount}e{exponent}"),
-            _ => write!(f, "{amount}{}", DECIMAL[step]),
+
+        let Scaled { amount, step } = Scaled::new(self.nanos, 1000, &DECIMAL_UNITS);
+        let exponent = decimal_exponent(step);
+        if self.notation == Notation::Exponent && exponent != 0 {
+            write!(f, "{amount}e{exponent}")
+        } else {
+            write!(f, "{amount}{}", DECIMAL_UNITS[step])
         }
+    }
+}
+
+/// An amount in the largest unit of a table that leaves no fraction.
+struct Scaled {
+    amount: i128,
+    /// The unit's index in the table.
+    step: usize,
+}
+
+impl Scaled {
+    /// `amount` is in the first of the units, each of which is `base` times the one before.
+    fn new(mut amount: i128, base: i128, units: &[&str]) -> Scaled {
+        let mut step = 0;
+        while step + 1 < units.len() && amount % base == 0 {
+            amount /= base;
+            step += 1;
+        }
+        Scaled { amount, step }
     }
 }
 
