@@ -1,20 +1,38 @@
 //! Names that only one object may hold, and the clashes between objects that follow.
 
 use std::collections::HashMap;
+use std::collections::hash_map::Entry;
 
 use super::gitops::{DUPLICATE, NAME_CLASH, STORAGE_NAMESPACE, storage_namespace};
-use crate::finding::{Fault, Resource, Rule, code};
-use crate::model::kuberay::SubmissionMode;
-use crate::model::kuberay::{Kind, RayObject};
-use crate::yaml::{Node, Origin};
+use crate::finding::{Fault, Resource, code};
+use crate::model::kuberay::{Kind, RayObject, SubmissionMode};
+use crate::yaml::{Node, Origin, Text};
 
-/// A name that only one object may hold.
+/// An object's hold on a name. It is all that is kept of the object for the checks across objects.
 #[derive(Clone, Debug)]
-pub struct Claim {
-    /// The namespace, the kind of thing and its name, joined so that a claim stays small.
-    key: Box<str>,
+pub struct NameClaim {
+    name: UniqueName,
     role: Role,
     at: Origin,
+}
+
+pub type Claim = NameClaim;
+
+/// A name, with all that tells it apart from an equal name elsewhere.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+enum UniqueName {
+    Object {
+        namespace: Text,
+        kind: Text,
+        name: Text,
+    },
+    /// The name under which a cluster keeps its state in Redis.
+    Storage {
+        /// Empty if the address means the same Redis in every namespace.
+        redis_namespace: Text,
+        redis_address: Text,
+        name: Text,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,130 +41,168 @@ enum Role {
     Own,
     /// The name of anyone else's object.
     Foreign,
-    /// The name of something that KubeRay creates.
+    /// The name of something that is created for an object that rayform checks.
     Child,
-    Storage,
 }
 
-impl Claim {
-    fn new(role: Role, namespace: &str, kind: &str, name: &str, at: Origin) -> Claim {
-        Claim {
-            key: [namespace, kind, name].join("\0").into(),
-            role,
-            at,
-        }
+impl NameClaim {
+    fn on_object(role: Role, namespace: &str, kind: &str, name: &str, at: Origin) -> NameClaim {
+        let name = UniqueName::Object {
+            namespace: namespace.into(),
+            kind: kind.into(),
+            name: name.into(),
+        };
+        NameClaim { name, role, at }
     }
 
     /// The claim of an object that is not KubeRay's, if it could clash with one that is.
-    pub fn of_foreign(resource: &Resource, namespace: &str, at: Origin) -> Option<Claim> {
+    pub fn of_foreign(resource: &Resource, namespace: &str, at: Origin) -> Option<NameClaim> {
+        let kind = resource.kind.as_str();
         let can_clash = matches!(
-            (resource.group(), resource.kind.as_str()),
+            (resource.group(), kind),
             ("", "Service" | "ConfigMap") | ("batch", "Job")
         );
-        can_clash.then(|| Claim::new(Role::Foreign, namespace, &resource.kind, &resource.name, at))
+        if !can_clash {
+            return None;
+        }
+        Some(Self::on_object(
+            Role::Foreign,
+            namespace,
+            kind,
+            &resource.name,
+            at,
+        ))
     }
 
-    /// The claims of a Ray object or an emitted ConfigMap.
-    pub fn all_of(root: &Node, default_namespace: &str) -> Vec<Claim> {
-        let name = &root["metadata"]["name"];
-        let namespace = root["metadata"]["namespace"]
-            .filled()
-            .map_or(default_namespace, Node::text);
-        let claim = |role, kind, text: &str| Claim::new(role, namespace, kind, text, name.at);
-        let mut claims = Vec::from_iter(
-            name.filled()
-                .map(|name| claim(Role::Own, root["kind"].text(), name.text())),
-        );
-        let Some(object) = RayObject::of(root).filter(|_| !name.is_empty()) else {
+    /// The claims of a Ray object or an emitted ConfigMap. That on its own name comes first.
+    pub fn all_of(root: &Node, default_namespace: &str) -> Vec<NameClaim> {
+        let Some(name) = root["metadata"]["name"].filled() else {
+            return Vec::new();
+        };
+        let namespace = match root["metadata"]["namespace"].filled() {
+            Some(namespace) => namespace.text(),
+            None => default_namespace,
+        };
+        let claim = |role, kind, text: &str| Self::on_object(role, namespace, kind, text, name.at);
+
+        let mut claims = vec![claim(Role::Own, root["kind"].text(), name.text())];
+        let Some(object) = RayObject::of(root) else {
             return claims;
         };
-        claims.extend(
-            [object.head_service(), object.serve_service()]
-                .iter()
-                .flatten()
-                .map(|service| claim(Role::Child, "Service", service)),
-        );
+
+        if let Some(service) = object.head_service() {
+            claims.push(claim(Role::Child, "Service", &service));
+        }
+        if let Some(service) = object.serve_service() {
+            claims.push(claim(Role::Child, "Service", &service));
+        }
         if object.kind == Kind::Job
-            && object
-                .job()
-                .is_some_and(|job| job.mode() == SubmissionMode::K8sJob)
+            && let Some(job) = object.job()
+            && job.mode() == SubmissionMode::K8sJob
         {
             claims.push(claim(Role::Child, "Job", name.text()));
         }
-        if let Some((storage, cluster)) = storage_namespace(object).zip(object.owned_cluster()) {
-            let variable = cluster
-                .head()
-                .env("RAY_REDIS_ADDRESS")
-                .map_or("", |variable| variable["value"].text());
-            let address = cluster.fault_tolerance()["redisAddress"]
-                .as_str()
-                .unwrap_or(variable);
-            // A host without a dot is a Service of the cluster's own namespace.
-            let scope = if address.contains('.') { "" } else { namespace };
-            claims.push(Claim::new(
-                Role::Storage,
-                scope,
-                address,
-                storage.text(),
-                storage.at,
-            ));
+        if let Some(storage) = Self::on_storage(object, namespace) {
+            claims.push(storage);
         }
         claims
     }
-}
 
-/// Finds the claims that clash. Each fault comes with its holder and the one that was there first.
-pub fn clashes<'a>(
-    holders: impl Iterator<Item = (usize, &'a [Claim])>,
-    describe: impl Fn(usize) -> String,
-) -> Vec<(usize, usize, Fault)> {
-    let mut first_holders: HashMap<&str, (usize, &Claim)> = HashMap::new();
-    let mut faults = Vec::new();
-    for (holder, claims) in holders {
-        // Two objects with one name share everything else too, which is not worth saying.
-        let mut is_duplicate = false;
-        for claim in claims {
-            let (first, earlier) = *first_holders.entry(&claim.key).or_insert((holder, claim));
-            let is_clash = !std::ptr::eq(earlier, claim)
-                && (earlier.role, claim.role) != (Role::Foreign, Role::Foreign);
-            if claim.role == Role::Own {
-                is_duplicate = false;
+    fn on_storage(object: RayObject<'_>, namespace: &str) -> Option<NameClaim> {
+        let storage = storage_namespace(object)?;
+        let cluster = object.owned_cluster()?;
+
+        let variable = cluster.head().env("RAY_REDIS_ADDRESS");
+        let address = cluster.fault_tolerance()["redisAddress"]
+            .as_str()
+            .or_else(|| variable?["value"].as_str())
+            .unwrap_or_default();
+
+        // A host without a dot is a Service of the cluster's own namespace.
+        let redis_namespace = if address.contains('.') { "" } else { namespace };
+
+        Some(NameClaim {
+            name: UniqueName::Storage {
+                redis_namespace: redis_namespace.into(),
+                redis_address: address.into(),
+                name: storage.text().into(),
+            },
+            role: Role::Child,
+            at: storage.at,
+        })
+    }
+
+    /// The fault for a name that also comes from `other`.
+    fn clash_with(&self, other: &str) -> Fault {
+        match &self.name {
+            UniqueName::Object { kind, name, .. } if self.role == Role::Child => {
+                let name = code(name);
+                let message = format!(
+                    "KubeRay would create the {kind} {name}, which also comes from {other}"
+                );
+                Fault::new(&NAME_CLASH, self.at, message)
             }
-            if is_clash && !is_duplicate {
-                let ((holder, claim), first) = if claim.role == Role::Foreign {
-                    ((first, earlier), holder)
-                } else {
-                    ((holder, claim), first)
-                };
-                let (rule, message) = explain(claim, &describe(first));
-                is_duplicate = claim.role == Role::Own;
-                faults.push((holder, first, Fault::new(rule, claim.at, message)));
+            UniqueName::Object { kind, name, .. } => {
+                let message = format!("the {kind} {} also comes from {other}", code(name));
+                Fault::new(&DUPLICATE, self.at, message)
+            }
+            UniqueName::Storage { name, .. } => {
+                let name = code(name);
+                let message = format!(
+                    "another cluster, from {other}, keeps its state under {name} in the same Redis"
+                );
+                Fault::new(&STORAGE_NAMESPACE, self.at, message)
             }
         }
     }
-    faults
 }
 
-fn explain(claim: &Claim, other: &str) -> (&'static Rule, String) {
-    let mut parts = claim.key.splitn(3, '\0').skip(1);
-    let (kind, name) = (
-        parts.next().unwrap_or_default(),
-        code(parts.next().unwrap_or_default()),
-    );
-    match claim.role {
-        Role::Own | Role::Foreign => (
-            &DUPLICATE,
-            format!("the {kind} {name} also comes from {other}"),
-        ),
-        Role::Child => (
-            &NAME_CLASH,
-            format!("KubeRay would create the {kind} {name}, which also comes from {other}"),
-        ),
-        Role::Storage => (
-            &STORAGE_NAMESPACE,
-            format!(
-                "another cluster, from {other}, keeps its state under {name} in the same Redis"
-            ),
-        ),
+/// A claim, and the index of the input that it comes from.
+#[derive(Clone, Copy)]
+struct HeldClaim<'a> {
+    holder: usize,
+    claim: &'a NameClaim,
+}
+
+/// Finds the claims that clash. Each fault comes after the holder that it blames, and the other.
+pub fn clashes<'a>(
+    holders: impl Iterator<Item = (usize, &'a [NameClaim])>,
+    describe: impl Fn(usize) -> String,
+) -> Vec<(usize, usize, Fault)> {
+    let mut first_claims: HashMap<&UniqueName, HeldClaim<'_>> = HashMap::new();
+    let mut faults = Vec::new();
+
+    for (holder, claims) in holders {
+        // Two objects with one name share everything else too, which is not worth saying.
+        let mut is_duplicate = false;
+
+        for claim in claims {
+            // A template holds several objects, and the claims of each start with its own name.
+            if claim.role == Role::Own {
+                is_duplicate = false;
+            }
+
+            let mut blamed = HeldClaim { holder, claim };
+            let mut other = match first_claims.entry(&claim.name) {
+                Entry::Occupied(first) => *first.get(),
+                Entry::Vacant(free) => {
+                    free.insert(blamed);
+                    continue;
+                }
+            };
+
+            // The later claim is blamed, unless its object is not rayform's to judge.
+            if blamed.claim.role == Role::Foreign {
+                std::mem::swap(&mut blamed, &mut other);
+            }
+            if is_duplicate || blamed.claim.role == Role::Foreign {
+                continue;
+            }
+
+            is_duplicate = blamed.claim.role == Role::Own;
+            let fault = blamed.claim.clash_with(&describe(other.holder));
+            faults.push((blamed.holder, other.holder, fault));
+        }
     }
+    faults
 }

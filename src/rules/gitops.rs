@@ -43,84 +43,120 @@ rules! {
         "Make it smaller, or apply it server-side.";
 }
 
+const ARGO_SYNC_OPTIONS: &str = "argocd.argoproj.io/sync-options";
+const STORAGE_NAMESPACE_ANNOTATION: &str = "ray.io/external-storage-namespace";
+
 pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
     let object = subject.object;
 
-    let hook = object.metadata()["annotations"]
-        .get(ARGO_HOOK)
-        .filter(|hook| hook.text() != "Skip");
+    // Argo CD creates a hook anew on each sync, so a hook needs no name and may delete itself.
+    if let Some(hook) = argo_hook(object) {
+        check_hook(object, hook, out);
+    } else {
+        check_generated_name(object, out);
+        check_self_deletion(object, out);
+    }
+
+    check_autoscaled_replicas(object, out);
+    check_reused_storage(object, out);
+}
+
+/// The annotation that makes the object a hook.
+fn argo_hook(object: RayObject<'_>) -> Option<&Node> {
+    let hook = object.metadata()["annotations"].get(ARGO_HOOK)?;
+    if hook.text() == "Skip" {
+        return None;
+    }
+    Some(hook)
+}
+
+fn check_hook(object: RayObject<'_>, hook: &Node, out: &mut Faults) {
     if matches!(object.kind, Kind::Cluster | Kind::Service) {
-        out.forbid(
-            &HOOK,
-            hook,
-            "Argo CD would delete and recreate this object on each sync",
-        );
+        let message = "Argo CD would delete and recreate this object on each sync";
+        out.add(&HOOK, hook, message);
     }
-    if hook.is_none() && object.metadata()["name"].is_empty() {
-        out.forbid(
-            &GENERATED_NAME,
-            object.metadata()["generateName"].filled(),
-            "an object without a name cannot be applied",
-        );
-    }
-    if let Some(job) = object
-        .job()
-        .filter(|_| object.kind == Kind::Job && hook.is_none())
+}
+
+fn check_generated_name(object: RayObject<'_>, out: &mut Faults) {
+    let metadata = object.metadata();
+    if metadata["name"].is_empty()
+        && let Some(prefix) = metadata["generateName"].filled()
     {
-        let policy = job
-            .deletion_policies()
-            .find(|policy| policy.text() == "DeleteSelf");
-        out.forbid(
-            &SELF_DELETION,
-            policy,
-            "the job would run again on the next sync",
-        );
+        let message = "an object without a name cannot be applied";
+        out.add(&GENERATED_NAME, prefix, message);
     }
-    let Some(cluster) = object.owned_cluster() else {
+}
+
+fn check_self_deletion(object: RayObject<'_>, out: &mut Faults) {
+    // The jobs of a RayCronJob are not in Git, so nothing brings them back.
+    if object.kind != Kind::Job {
+        return;
+    }
+    let Some(job) = object.job() else {
         return;
     };
-    if object.kind == Kind::Cluster
-        && cluster.is_autoscaled()
-        && object.label(QUEUE_LABEL).is_empty()
-    {
-        let scalable = cluster
-            .workers()
-            .filter(|group| group.number("minReplicas") < group.number("maxReplicas"));
-        scalable.for_each(|group| {
-            out.forbid(
-                &REPLICAS,
-                group.spec.get("replicas"),
-                "Git and the autoscaler would both set this",
-            )
-        });
+
+    let mut policies = job.deletion_policies();
+    if let Some(policy) = policies.find(|policy| policy.text() == "DeleteSelf") {
+        let message = "the job would run again on the next sync";
+        out.add(&SELF_DELETION, policy, message);
     }
-    if matches!(object.kind, Kind::Service | Kind::CronJob) {
+}
+
+fn check_autoscaled_replicas(object: RayObject<'_>, out: &mut Faults) {
+    // For the other kinds, the autoscaler changes a RayCluster that is not in Git.
+    if object.kind != Kind::Cluster {
+        return;
+    }
+    let Some(cluster) = object.cluster() else {
+        return;
+    };
+
+    // Kueue reserves quota by `replicas`, so a queued cluster has a reason to state them.
+    let is_queued = !object.label(QUEUE_LABEL).is_empty();
+    if !cluster.is_autoscaled() || is_queued {
+        return;
+    }
+
+    for group in cluster.workers() {
+        if let Some(replicas) = group.spec.get("replicas")
+            && group.number("minReplicas") < group.number("maxReplicas")
+        {
+            let message = "Git and the autoscaler would both set this";
+            out.add(&REPLICAS, replicas, message);
+        }
+    }
+}
+
+fn check_reused_storage(object: RayObject<'_>, out: &mut Faults) {
+    let creates_many_clusters = matches!(object.kind, Kind::Service | Kind::CronJob);
+    if creates_many_clusters && let Some(namespace) = storage_namespace(object) {
         let message = format!(
             "the clusters that a {} creates one after another would share this namespace",
             object.kind.name()
         );
-        out.forbid(&STORAGE_NAMESPACE, storage_namespace(object), &message);
+        out.add(&STORAGE_NAMESPACE, namespace, message);
     }
 }
 
 /// Warns of an object that only server-side apply can take.
-pub(super) fn check_size(root: &Node, weight: usize, out: &mut Faults) {
-    let is_server_side = root["metadata"]["annotations"]["argocd.argoproj.io/sync-options"]
-        .text()
-        .contains("ServerSideApply=true");
-    if (limits::ANNOTATION_BYTES..=limits::STORED_OBJECT_BYTES).contains(&weight) && !is_server_side
-    {
-        out.add(
-            &CLIENT_SIDE_APPLY,
-            root,
-            format!("the {} is larger than 256 KiB", root["kind"].text()),
-        );
+pub(super) fn check_size(root: &Node, json_size: usize, out: &mut Faults) {
+    // An object that cannot be stored at all has an error of its own.
+    let needs_server_side = limits::ANNOTATION_BYTES..=limits::STORED_OBJECT_BYTES;
+    if !needs_server_side.contains(&json_size) {
+        return;
+    }
+
+    let sync_options = root["metadata"]["annotations"][ARGO_SYNC_OPTIONS].text();
+    if !sync_options.contains("ServerSideApply=true") {
+        let message = format!("the {} is larger than 256 KiB", root["kind"].text());
+        out.add(&CLIENT_SIDE_APPLY, root, message);
     }
 }
 
+/// The field that says under which name the object's cluster keeps its state in Redis.
 pub(super) fn storage_namespace(object: RayObject<'_>) -> Option<&Node> {
-    let options = object.owned_cluster()?.fault_tolerance();
-    options["externalStorageNamespace"].filled().or(object
-        .annotation("ray.io/external-storage-namespace")
-        .filled())
+    let option = &object.owned_cluster()?.fault_tolerance()["externalStorageNamespace"];
+    let annotation = object.annotation(STORAGE_NAMESPACE_ANNOTATION);
+    option.filled().or(annotation.filled())
 }

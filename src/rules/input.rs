@@ -1,4 +1,4 @@
-//! The rules about input.
+//! The rules about files, configs and kustomizations. The code that reads those raises them.
 
 use crate::finding::{Faults, rules};
 use crate::yaml::{Problem, ProblemKind};
@@ -94,20 +94,38 @@ rules! {
 /// Reports the problems that reading an object met.
 pub fn report(problems: &[Problem], out: &mut Faults) {
     for problem in problems {
-        let (rule, message) = match problem.kind {
-            ProblemKind::RepeatedKey => (&REPEATED_KEY, "this key stands twice"),
-            ProblemKind::KeyBeforeMerge => (&AMBIGUOUS_MERGE, "the `<<` below has this key too"),
-            ProblemKind::BadMerge => (&SYNTAX, "`<<` takes a map or a list of maps"),
-            ProblemKind::CollectionKey => (
-                &SYNTAX,
-                "a key in this map is a map or list, as with an unfilled `{{ placeholder }}`",
-            ),
-            ProblemKind::UnknownTag => (
-                &SYNTAX,
-                "YAML reads a value that starts with `!` as a tag; add quotes",
-            ),
-            ProblemKind::NotFinite => (&SYNTAX, "JSON cannot hold `.inf` or `.nan`; add quotes"),
-        };
-        out.add_at(rule, problem.at, message);
+        match problem.kind {
+            ProblemKind::RepeatedKey => {
+                out.add_at(&REPEATED_KEY, problem.at, "this key stands twice");
+            }
+            ProblemKind::KeyBeforeMerge => {
+                let message = "the `<<` below has this key too";
+                out.add_at(&AMBIGUOUS_MERGE, problem.at, message);
+            }
+            ProblemKind::BadMerge => {
+                let message = "`<<` takes a map or a list of maps";
+                let help = "Give `<<` the alias of a map, as in `<<: *defaults`.";
+                report_syntax(problem, message, help, out);
+            }
+            ProblemKind::CollectionKey => {
+                let message =
+                    "a key in this map is a map or list, as with an unfilled `{{ placeholder }}`";
+                let help = "Fill in the placeholder before rayform reads the file, or quote it.";
+                report_syntax(problem, message, help, out);
+            }
+            ProblemKind::UnknownTag => {
+                let message = "YAML reads a value that starts with `!` as a tag; add quotes";
+                report_syntax(problem, message, "Put the whole value in quotes.", out);
+            }
+            ProblemKind::NotFinite => {
+                let message = "JSON cannot hold `.inf` or `.nan`; add quotes";
+                let help = "Write a finite number, or quote the value if it is text.";
+                report_syntax(problem, message, help, out);
+            }
+        }
     }
+}
+
+fn report_syntax(problem: &Problem, message: &str, help: &'static str, out: &mut Faults) {
+    out.with_help(help, |out| out.add_at(&SYNTAX, problem.at, message));
 }

@@ -1,13 +1,21 @@
-//! The checks that every Ray object goes through, emitted or hand-written. Each file declares its
-//! rules beside the code that raises them.
+//! The checks that every Ray object goes through, emitted or hand-written.
+//!
+//! Each group of rules has a folder, and each topic a file in it. To add a rule:
+//!
+//! 1. Declare it in the `rules!` block of the file for its topic.
+//! 2. Raise it from that file's `check`, which gets a [`Subject`] and a [`Faults`] to add to.
+//! 3. If the file is new, name it twice in its folder's `mod.rs`: its `RULES` in `CATALOGUE`, and
+//!    its `check` in `check`.
 
 pub mod catalogue;
 pub mod claims;
+mod context;
+mod fields;
 mod gitops;
 pub mod input;
 mod kuberay;
 mod kueue;
-mod old_version;
+mod object_meta;
 mod policy;
 pub mod runtime;
 mod schema;
@@ -18,94 +26,121 @@ mod workload;
 
 use std::collections::HashSet;
 
-pub use policy::{Policy, refuse_hidden_objects};
-pub use subject::{Context, Subject};
+pub use context::{Context, Policy};
+pub use policy::refuse_hidden_objects;
+pub use subject::Subject;
 
 use crate::finding::{Fault, Faults, Rule};
 use crate::model::kuberay::{RayObject, Release, Target};
-use crate::yaml::Node;
+use crate::yaml::{Node, Origin};
 
-/// The rules of this module, in the order of their groups.
+/// The rules about objects, in the order in which `rayform rules` lists them.
 pub fn catalogue() -> impl Iterator<Item = &'static Rule> {
-    let lists = [
-        &[schema::RULES],
+    let topics = [
+        schema::CATALOGUE,
         kuberay::CATALOGUE,
         workload::CATALOGUE,
         runtime::CATALOGUE,
         kueue::CATALOGUE,
-        &[gitops::RULES, policy::RULES],
+        &[gitops::RULES],
+        policy::CATALOGUE,
     ]
     .concat();
-    lists.into_iter().flatten().copied()
+    topics.into_iter().flatten().copied()
 }
 
 /// Runs every check on one object: one of KubeRay's group, or an emitted ConfigMap.
-pub fn check(root: &Node, weight: usize, context: &Context<'_>, out: &mut Faults) {
-    schema::check_size(root, weight, out);
-    gitops::check_size(root, weight, out);
-    match RayObject::of(root) {
-        Some(object) => check_ray_object(object, context, out),
-        None if root["apiVersion"].text() == "v1" => schema::check_metadata(root, out),
-        None => {
-            schema::check_unknown(root, out);
-            if !context.policies.is_empty() {
-                policy::refuse_unknown(root, out);
-            }
-        }
+pub fn check(root: &Node, json_size: usize, context: &Context<'_>, out: &mut Faults) {
+    schema::check_size(root, json_size, out);
+    gitops::check_size(root, json_size, out);
+
+    if let Some(object) = RayObject::of(root) {
+        check_ray_object(object, context, out);
+        return;
+    }
+
+    let is_config_map = root["apiVersion"].text() == "v1";
+    if is_config_map {
+        schema::check_metadata(root, out);
+        return;
+    }
+
+    schema::report_unknown_kind(root, out);
+    if !context.policies.is_empty() {
+        policy::refuse_unknown_kind(root, out);
     }
 }
 
 /// The form of every check of a Ray object.
 type Check = fn(&Subject<'_>, &mut Faults);
 
+/// The groups whose verdict depends on KubeRay's release.
+const RELEASE_DEPENDENT: [Check; 4] = [
+    schema::check,
+    kuberay::check,
+    workload::check,
+    runtime::check,
+];
+
 fn check_ray_object(object: RayObject<'_>, context: &Context<'_>, out: &mut Faults) {
     let subject = Subject::new(object, context.target.for_object(object), context);
 
-    for check in [
-        schema::check,
-        kuberay::check,
-        workload::check,
-        runtime::check,
-    ] {
-        naming_the_release(check, &subject, context, out);
+    for check in RELEASE_DEPENDENT {
+        let faults = out.raised_by(|out| check(&subject, out));
+        if !faults.is_empty() {
+            name_the_release(faults, check, &subject, context);
+        }
     }
+
     kueue::check(&subject, out);
     gitops::check(&subject, out);
     policy::check(&subject, out);
 }
 
-/// Runs a check, and names the release in each fault that another release would not draw.
+/// What makes the faults of two runs the same one.
+#[derive(PartialEq, Eq, Hash)]
+struct FaultKey {
+    rule: &'static str,
+    at: Origin,
+    message: String,
+}
+
+impl FaultKey {
+    fn of(fault: &Fault) -> FaultKey {
+        FaultKey {
+            rule: fault.rule.id,
+            at: fault.at,
+            message: fault.message.clone(),
+        }
+    }
+}
+
+/// Names the target in each of a check's faults that another release would not draw.
 /// Trying the others costs time only where there are faults, and no rule can forget to do it.
-fn naming_the_release(
+fn name_the_release(
+    faults: &mut [Fault],
     check: Check,
     subject: &Subject<'_>,
     context: &Context<'_>,
-    out: &mut Faults,
 ) {
     let target = &subject.target;
-    let found = out.raised_by(|out| check(subject, out));
-    if found.is_empty() {
-        return;
-    }
 
-    let identity = |fault: &Fault| (fault.rule.id, fault.at, fault.message.clone());
-    let mut in_every_release: HashSet<_> = found.iter().map(identity).collect();
+    let mut in_every_release: HashSet<FaultKey> = faults.iter().map(FaultKey::of).collect();
     for release in Release::MILESTONES {
-        let mut elsewhere = Faults::default();
         let other_target = Target {
             release,
             ..target.clone()
         };
-        check(
-            &Subject::new(subject.object, other_target, context),
-            &mut elsewhere,
-        );
-        let also_there: HashSet<_> = elsewhere.take().iter().map(identity).collect();
-        in_every_release.retain(|fault| also_there.contains(fault));
+        let other_subject = Subject::new(subject.object, other_target, context);
+        let mut other_faults = Faults::default();
+        check(&other_subject, &mut other_faults);
+
+        let in_this_release: HashSet<_> = other_faults.take().iter().map(FaultKey::of).collect();
+        in_every_release.retain(|key| in_this_release.contains(key));
     }
 
-    for fault in found {
-        if !in_every_release.contains(&identity(fault)) {
+    for fault in faults {
+        if !in_every_release.contains(&FaultKey::of(fault)) {
             fault.message = format!("with {target}, {}", fault.message);
         }
     }

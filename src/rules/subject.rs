@@ -2,19 +2,10 @@
 
 use std::cell::OnceCell;
 
-use super::Policy;
+use super::context::{Context, Policy};
 use crate::model::kuberay::{self, Group, RayObject, Target};
 use crate::model::kubernetes::Objects;
 use crate::yaml::Node;
-
-/// What all objects of a run are checked against.
-pub struct Context<'a> {
-    /// The operator.
-    pub target: Target,
-    pub policies: Vec<&'a Policy>,
-    /// The objects among the inputs that Ray objects refer to.
-    pub others: &'a Objects,
-}
 
 /// A Ray object, and all that a rule may know about it.
 pub struct Subject<'a> {
@@ -24,6 +15,7 @@ pub struct Subject<'a> {
     pub policies: &'a [&'a Policy],
     /// The objects among the inputs that it may refer to.
     pub others: &'a Objects,
+    /// Built when a check first asks for them.
     pods: OnceCell<Vec<BuiltPod<'a>>>,
 }
 

@@ -1,10 +1,12 @@
-//! Kueue's labels and annotations on a Ray object. Mirrors `ValidateJobOnCreate`.
+//! Kueue's labels and annotations on a Ray object. Its webhook checks them, queued or not.
 
 use std::collections::HashSet;
 
 use crate::finding::{Faults, code, rules};
-use crate::model::kuberay::{PRIORITY_LABEL, QUEUE_LABEL, RayObject};
+use crate::model::kuberay::{PRIORITY_LABEL, QUEUE_LABEL};
 use crate::model::kubernetes::names::Syntax;
+use crate::rules::Subject;
+use crate::rules::fields::check_strict_syntax;
 use crate::yaml::Node;
 
 rules! {
@@ -23,18 +25,23 @@ const EXECUTION_TIME: &str = "kueue.x-k8s.io/max-exec-time-seconds";
 const PREBUILT_WORKLOAD: &str = "kueue.x-k8s.io/prebuilt-workload-name";
 const ADMISSION_GATES: &str = "kueue.x-k8s.io/admission-gated-by";
 
-pub fn check(object: RayObject<'_>, out: &mut Faults) {
+const GATE_NAME_LENGTH: usize = 63;
+const PATH_PUNCTUATION: &str = "/-._~%!$&'()*+,;=:";
+
+/// Mirrors `ValidateJobOnCreate`.
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    let object = subject.object;
     let labels = &object.workload_metadata()["labels"];
-    object_name(&labels[QUEUE_LABEL], out);
-    object_name(
-        object
-            .annotation(PREBUILT_WORKLOAD)
-            .filled()
-            .unwrap_or(&labels[PREBUILT_WORKLOAD]),
-        out,
-    );
-    execution_time(&labels[EXECUTION_TIME], out);
-    admission_gates(object.annotation(ADMISSION_GATES), out);
+
+    let workload = object
+        .annotation(PREBUILT_WORKLOAD)
+        .filled()
+        .unwrap_or(&labels[PREBUILT_WORKLOAD]);
+    check_strict_syntax(&LABEL, &labels[QUEUE_LABEL], Syntax::DnsSubdomain, out);
+    check_strict_syntax(&LABEL, workload, Syntax::DnsSubdomain, out);
+
+    check_execution_time(&labels[EXECUTION_TIME], out);
+    check_admission_gates(object.annotation(ADMISSION_GATES), out);
 
     // The webhook lets this one through, and then no Workload is ever created.
     if object.queue().is_some() {
@@ -42,47 +49,43 @@ pub fn check(object: RayObject<'_>, out: &mut Faults) {
     }
 }
 
-/// A value that is there must be a name, even if it is empty.
-fn object_name(field: &Node, out: &mut Faults) {
-    if let Some(name) = field.as_str() {
-        out.text_syntax(&LABEL, field, name, Syntax::DnsSubdomain);
-    }
-}
+/// Mirrors `validateCreateForMaxExecTime`.
+fn check_execution_time(field: &Node, out: &mut Faults) {
+    let Some(text) = field.as_str() else {
+        return;
+    };
 
-fn execution_time(field: &Node, out: &mut Faults) {
-    let Some(text) = field.as_str() else { return };
     match text.parse::<i64>() {
         Ok(seconds) if seconds > i64::from(i32::MAX) => {
             out.add(&TIME_IGNORED, field, "Kueue ignores a time this long");
         }
         Ok(seconds) if seconds > 0 => {}
-        _ => out.add(
-            &LABEL,
-            field,
-            "the maximum execution time must be a positive number of seconds",
-        ),
+        _ => {
+            let message = "the maximum execution time must be a positive number of seconds";
+            let help = "Write the seconds in quotes and without a unit, such as `\"3600\"`.";
+            out.add_with_help(&LABEL, field, message, help);
+        }
     }
 }
 
 /// Mirrors `validateAdmissionGatedByAnnotationFormat`.
-fn admission_gates(field: &Node, out: &mut Faults) {
+fn check_admission_gates(field: &Node, out: &mut Faults) {
     if field.text().trim().is_empty() {
         return;
     }
+
+    let help = "List each gate once, as `<domain>/<name>`, with commas between them.";
     let mut seen = HashSet::new();
     for gate in field.text().split(',').map(str::trim) {
-        if gate.len() > 63 || !is_domain_prefixed_path(gate) {
+        if gate.len() > GATE_NAME_LENGTH || !is_domain_prefixed_path(gate) {
             let message = format!(
                 "{} must be a name such as `example.com/gate`, of at most 63 characters",
                 code(gate)
             );
-            out.add(&LABEL, field, message);
+            out.add_with_help(&LABEL, field, message, help);
         } else if !seen.insert(gate) {
-            out.add(
-                &LABEL,
-                field,
-                format!("the gate {} stands twice", code(gate)),
-            );
+            let message = format!("the gate {} stands twice", code(gate));
+            out.add_with_help(&LABEL, field, message, help);
         }
     }
 }
@@ -91,6 +94,9 @@ fn is_domain_prefixed_path(text: &str) -> bool {
     let Some((domain, path)) = text.split_once('/') else {
         return false;
     };
-    let is_path_character = |c: char| c.is_ascii_alphanumeric() || "/-._~%!$&'()*+,;=:".contains(c);
     Syntax::DnsSubdomain.allows(domain) && !path.is_empty() && path.chars().all(is_path_character)
+}
+
+fn is_path_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || PATH_PUNCTUATION.contains(character)
 }

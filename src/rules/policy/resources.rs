@@ -1,18 +1,28 @@
 //! `maxResources`: what a fully scaled cluster asks of the scheduler.
 
-use super::{RESOURCES, UNCOUNTED};
-use crate::finding::{Faults, code};
-use crate::model::kuberay::SubmissionMode;
+use crate::finding::{Faults, code, rules};
 use crate::model::kuberay::totals::{self, Scale};
-use crate::model::kuberay::{Cluster, Group, RayObject, pod};
-use crate::model::kubernetes::Objects;
-use crate::model::kubernetes::devices::Claims;
-use crate::model::kubernetes::devices::{Cause, Claimed, Uncounted};
+use crate::model::kuberay::{Cluster, Group, SubmissionMode, pod};
+use crate::model::kubernetes::devices::{Cause, Claimed, Claims, Uncounted};
 use crate::model::kubernetes::{Quantity, Resources, resources};
+use crate::rules::{Policy, Subject};
 use crate::yaml::Node;
+
+rules! {
+    group: Policy;
+
+    RESOURCES = Error "policy/resources",
+        "A fully scaled cluster asks for more than `maxResources` allows.",
+        "Lower the groups' maximum replicas or sizes.";
+
+    UNCOUNTED = Error "policy/uncounted-claim",
+        "`maxResources` limits a device, and a pod has a resource claim whose devices cannot be counted.",
+        "Put the claim or its template among the inputs, with an exact count, and its DeviceClass if that is not a vendor's own.";
+}
 
 /// Pods that are alike: a group's, or a job's submitter.
 struct Demand<'a> {
+    /// What one pod asks for, with the devices that it claims for itself.
     per_pod: Resources,
     /// `None` if they have no maximum.
     pods: Option<i64>,
@@ -21,171 +31,178 @@ struct Demand<'a> {
     field: &'a Node,
 }
 
-pub fn check(
-    object: RayObject<'_>,
-    limits: &[(String, String)],
-    others: &Objects,
-    out: &mut Faults,
-) {
-    let demands = demands(object, others);
-    for (name, most) in limits {
-        within_limit(
-            &demands,
-            name,
-            Quantity::parse(most).unwrap_or_default(),
-            out,
-        );
-    }
-    for claim in demands
-        .iter()
-        .filter(|demand| demand.pods != Some(0))
-        .flat_map(|demand| &demand.claimed.uncounted)
-    {
-        refuse_uncounted(claim, limits, out);
+impl Demand<'_> {
+    /// How much of a resource the pods take together, or `None` if that has no bound.
+    fn total(&self, resource: &str) -> Option<Quantity> {
+        let per_pod = self.per_pod.get(resource);
+        if self.pods.is_none() && !per_pod.is_zero() {
+            return None;
+        }
+
+        let mut total = per_pod.times(self.pods.unwrap_or_default());
+        for (_, devices) in &self.claimed.shared {
+            total = total.plus(devices.get(resource));
+        }
+        Some(total)
     }
 }
 
-fn demands<'a>(object: RayObject<'a>, others: &Objects) -> Vec<Demand<'a>> {
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    for policy in subject.policies {
+        if !policy.max_resources.is_empty() {
+            check_limits(&demands(subject), policy, out);
+        }
+    }
+}
+
+fn check_limits(demands: &[Demand<'_>], policy: &Policy, out: &mut Faults) {
+    for (resource, limit) in &policy.max_resources {
+        let limit = Quantity::parse(limit).unwrap_or_default();
+        check_limit(demands, resource, limit, out);
+    }
+
+    for demand in demands {
+        if demand.pods == Some(0) {
+            continue;
+        }
+        for claim in &demand.claimed.uncounted {
+            check_uncounted(claim, policy, out);
+        }
+    }
+}
+
+fn demands<'a>(subject: &Subject<'a>) -> Vec<Demand<'a>> {
+    let object = subject.object;
     let mut demands = Vec::new();
-    let mut add = |sized: Resources, pods, claimed: Claimed, field| {
-        let mut per_pod = Claims::among(others).with_classes_resolved(&sized);
-        per_pod.add(&claimed.per_pod, 1);
-        demands.push(Demand {
-            per_pod,
-            pods,
-            claimed,
-            field,
-        });
-    };
 
     if let Some(cluster) = object.owned_cluster() {
-        for (group, claimed) in totals::devices(object, others) {
+        for (group, claimed) in totals::devices(object, subject.others) {
             let field = if group.is_head {
                 group.spec
             } else {
                 group.spec["maxReplicas"].or(group.spec)
             };
-            add(
-                pod_size(cluster, group),
-                most_pods(cluster, group),
+            demands.push(Demand {
+                per_pod: with_devices(&pod_size(cluster, group), &claimed, subject),
+                pods: most_pods(cluster, group),
                 claimed,
                 field,
-            );
+            });
         }
     }
+
     if let Some(job) = object.job()
         && job.mode() == SubmissionMode::K8sJob
         && let Some(template) = job.spec.get("submitterPodTemplate")
     {
         let size = beyond_default(&Resources::of_pod(&template["spec"]), &pod::SUBMITTER_SIZE);
-        add(
-            size,
-            Some(1),
-            Claims::among(others).of_pod(template, object.namespace()),
-            template,
-        );
+        let claimed = Claims::among(subject.others).of_pod(template, object.namespace());
+        demands.push(Demand {
+            per_pod: with_devices(&size, &claimed, subject),
+            pods: Some(1),
+            claimed,
+            field: template,
+        });
     }
+
     demands
+}
+
+/// A pod's size and its claimed devices, under the names that a limit uses.
+fn with_devices(size: &Resources, claimed: &Claimed, subject: &Subject<'_>) -> Resources {
+    let mut total = Claims::among(subject.others).with_classes_resolved(size);
+    total.add(&claimed.per_pod, 1);
+    total
 }
 
 fn pod_size(cluster: Cluster<'_>, group: Group<'_>) -> Resources {
     let mut size = Resources::of_pod(group.pod());
     size.add(&Resources::of_containers([cluster.collector()]), 1);
+
     if group.is_head && cluster.is_autoscaled() {
-        size.add(
-            &beyond_default(
-                &Resources::of_containers([cluster.autoscaler()]),
-                &pod::AUTOSCALER_SIZE,
-            ),
-            1,
-        );
+        let autoscaler = Resources::of_containers([cluster.autoscaler()]);
+        size.add(&beyond_default(&autoscaler, &pod::AUTOSCALER_SIZE), 1);
     }
     size
 }
 
-/// A container of KubeRay's is free up to the size that KubeRay gives it. What the user raises counts in full.
+/// A container of KubeRay's is free up to the size that KubeRay gives it. What the user raises
+/// counts in full.
 fn beyond_default(asked: &Resources, default: &pod::Size) -> Resources {
     let free = Resources::of_containers([&default.container()]);
-    let raised = asked
-        .0
-        .iter()
-        .filter(|(name, amount)| **amount > free.get(name));
-    Resources(
-        raised
-            .map(|(name, amount)| (name.clone(), *amount))
-            .collect(),
-    )
+
+    let mut raised = asked.clone();
+    raised.0.retain(|name, amount| *amount > free.get(name));
+    raised
 }
 
 fn most_pods(cluster: Cluster<'_>, group: Group<'_>) -> Option<i64> {
-    match totals::pods(group, Scale::Maximum) {
-        // Without the autoscaler nothing in Git takes a group past its replicas, unless it has a bound to grow to.
-        None if !cluster.is_autoscaled() => totals::pods(group, Scale::Desired),
-        bounded => bounded,
+    let maximum = totals::pods(group, Scale::Maximum);
+
+    // Without the autoscaler nothing in Git takes a group past its replicas, unless it has a bound
+    // to grow to.
+    if maximum.is_none() && !cluster.is_autoscaled() {
+        return totals::pods(group, Scale::Desired);
     }
+    maximum
 }
 
-fn within_limit(demands: &[Demand<'_>], name: &str, most: Quantity, out: &mut Faults) {
-    let mut shares = Vec::new();
+fn check_limit(demands: &[Demand<'_>], resource: &str, limit: Quantity, out: &mut Faults) {
+    let mut total = Quantity::default();
     for demand in demands {
-        let per_pod = demand.per_pod.get(name);
-        if demand.pods.is_none() && !per_pod.is_zero() {
-            let message = format!(
-                "the group has no maximum, and {} is limited to {most}",
-                code(name)
-            );
-            return out.add(&RESOURCES, demand.field, message);
-        }
-        let shared = demand
-            .claimed
-            .shared
-            .iter()
-            .map(|(_, devices)| devices.get(name));
-        let share = shared.fold(
-            per_pod.times(demand.pods.unwrap_or_default()),
-            Quantity::plus,
-        );
-        shares.push((share, demand.field));
+        let Some(share) = demand.total(resource) else {
+            let resource = code(resource);
+            let message = format!("the group has no maximum, and {resource} is limited to {limit}");
+            let help = "Set `maxReplicas`, or in a template `replicas.max`.";
+            out.add_with_help(&RESOURCES, demand.field, message, help);
+            return;
+        };
+        total = total.plus(share);
+    }
+    if total <= limit {
+        return;
     }
 
-    let total = shares
-        .iter()
-        .map(|(share, _)| *share)
-        .fold(Quantity::default(), Quantity::plus);
-    if total > most
-        && let Some((_, field)) = shares.iter().rev().max_by_key(|(share, _)| *share)
-    {
+    // Of equal demands `max_by_key` takes the last, and the first should be blamed.
+    let backwards = demands.iter().rev();
+    if let Some(largest) = backwards.max_by_key(|demand| demand.total(resource)) {
         let message = format!(
-            "fully scaled, the cluster asks for {total} of {}, and the limit is {most}",
-            code(name)
+            "fully scaled, the cluster asks for {total} of {}, and the limit is {limit}",
+            code(resource)
         );
-        out.add(&RESOURCES, field, message);
+        out.add(&RESOURCES, largest.field, message);
     }
 }
 
 /// A claim that cannot be counted would get round a limit on devices.
-fn refuse_uncounted(claim: &Uncounted, limits: &[(String, String)], out: &mut Faults) {
+fn check_uncounted(claim: &Uncounted, policy: &Policy, out: &mut Faults) {
+    let limits = &policy.max_resources;
     let is_limited = |resource: &str| limits.iter().any(|(name, _)| name == resource);
     let limits_devices = limits.iter().any(|(name, _)| resources::is_device(name));
-    let cause = match &claim.cause {
-        Cause::NotFound if limits_devices => "it is not among the inputs".to_owned(),
+
+    match &claim.cause {
+        Cause::NotFound if limits_devices => {
+            let help = "Put the ResourceClaim or ResourceClaimTemplate among the inputs.";
+            report_uncounted(claim, "it is not among the inputs", help, out);
+        }
         Cause::TakesAll(resource) if is_limited(resource) => {
-            format!("it takes all of a node's {}", code(resource))
+            let cause = format!("it takes all of a node's {}", code(resource));
+            let help = "Ask for an exact `count` in place of `allocationMode: All`.";
+            report_uncounted(claim, &cause, help, out);
         }
         Cause::UnknownClass(resource) if limits_devices && !is_limited(resource) => {
-            format!(
+            let cause = format!(
                 "nothing among the inputs says what {} holds",
                 code(resource)
-            )
+            );
+            report_uncounted(claim, &cause, UNCOUNTED.fix, out);
         }
-        _ => return,
-    };
-    out.add(
-        &UNCOUNTED,
-        &claim.field,
-        format!(
-            "the claim {} cannot be counted: {cause}",
-            code(claim.field.text())
-        ),
-    );
+        _ => {}
+    }
+}
+
+fn report_uncounted(claim: &Uncounted, cause: &str, help: &'static str, out: &mut Faults) {
+    let name = code(claim.field.text());
+    let message = format!("the claim {name} cannot be counted: {cause}");
+    out.add_with_help(&UNCOUNTED, &claim.field, message, help);
 }

@@ -1,9 +1,10 @@
-//! Environment variables and the downward API.
+//! Environment variables and their sources.
 
-use super::exactly_one;
-use crate::finding::{Faults, Rule, code, listing, rules};
-use crate::model::kubernetes::Quantity;
+use super::downward_api;
+use super::pod::Pod;
+use crate::finding::{Faults, rules};
 use crate::model::kubernetes::names::Syntax;
+use crate::rules::fields::{USE_VALID_NAME, check_exactly_one, check_no_parent_dir};
 use crate::yaml::Node;
 
 rules! {
@@ -14,8 +15,16 @@ rules! {
         "Give each variable a name and either `value` or one complete source.";
 }
 
+const VALUE_SOURCES: [&str; 5] = [
+    "secretKeyRef",
+    "configMapKeyRef",
+    "fieldRef",
+    "resourceFieldRef",
+    "fileKeyRef",
+];
+
 /// The pod's fields that a variable can show.
-const FIELDS: [&str; 10] = [
+const POD_FIELDS: [&str; 10] = [
     "metadata.name",
     "metadata.namespace",
     "metadata.uid",
@@ -28,131 +37,100 @@ const FIELDS: [&str; 10] = [
     "status.podIPs",
 ];
 
-pub fn variable(variable: &Node, pod: &Node, out: &mut Faults) {
+pub(super) fn check(pod: &Pod<'_>, out: &mut Faults) {
+    for container in pod.all_containers() {
+        for variable in container["env"].items() {
+            check_variable(variable, pod, out);
+        }
+        for source in container["envFrom"].items() {
+            check_env_from(source, out);
+        }
+    }
+}
+
+/// Mirrors `ValidateEnv`.
+fn check_variable(variable: &Node, pod: &Pod<'_>, out: &mut Faults) {
     out.require(&ENV, variable, "name");
+
+    // The message does not quote the name: `NAME=value` in its place would show the value.
     let name = &variable["name"];
-    // `NAME=value` in the name's place would show the value.
     if !name.text().is_empty() && !Syntax::EnvName.allows(name.text()) {
-        out.add(
-            &ENV,
-            name,
-            format!("a variable's name must be {}", Syntax::EnvName),
-        );
+        let message = format!("a variable's name must be {}", Syntax::EnvName);
+        let help = "Write the name alone, and keep the value apart from it.";
+        out.add_with_help(&ENV, name, message, help);
     }
-    let Some(source) = variable.get("valueFrom") else {
-        return;
-    };
-    if !variable["value"].is_empty() {
-        out.add(
-            &ENV,
-            source,
-            "a variable takes `value` or `valueFrom`, not both",
-        );
-    }
-    exactly_one(
-        &ENV,
-        source,
-        &[
-            "secretKeyRef",
-            "configMapKeyRef",
-            "fieldRef",
-            "resourceFieldRef",
-            "fileKeyRef",
-        ],
-        out,
-    );
-    for reference in [&source["secretKeyRef"], &source["configMapKeyRef"]] {
-        out.require_syntax(&ENV, reference, "name", Syntax::DnsSubdomain);
-        out.require_syntax(&ENV, reference, "key", Syntax::DataKey);
-    }
-    downward(&ENV, source, &FIELDS, out);
-    if let Some(file) = source.get("fileKeyRef") {
-        file_key(file, pod, out);
+
+    if let Some(source) = variable.get("valueFrom") {
+        if !variable["value"].is_empty() {
+            let message = "a variable takes `value` or `valueFrom`, not both";
+            out.add_with_help(&ENV, source, message, "Remove one of the two.");
+        }
+        check_value_from(source, pod, out);
     }
 }
 
-fn file_key(file: &Node, pod: &Node, out: &mut Faults) {
-    out.require_syntax(&ENV, file, "key", Syntax::EnvName);
-    out.require(&ENV, file, "path");
-    super::volumes::no_way_up(&ENV, &file["path"], out);
-    let volume = pod["volumes"].find("name", file["volumeName"].text());
-    // A volume without a source is an `emptyDir`.
-    if !volume.is_some_and(|volume| volume.has("emptyDir") || volume.fields().count() == 1) {
-        out.missing(
-            &ENV,
-            file,
-            "volumeName",
-            "this must name an `emptyDir` volume of the pod",
-        );
+/// Mirrors `validateEnvVarValueFrom`.
+fn check_value_from(source: &Node, pod: &Pod<'_>, out: &mut Faults) {
+    check_exactly_one(&ENV, source, &VALUE_SOURCES, out);
+
+    let help = "Give the `name` of the Secret or ConfigMap, and a `key` in it.";
+    out.with_help(help, |out| {
+        for reference in [&source["secretKeyRef"], &source["configMapKeyRef"]] {
+            out.require_syntax(&ENV, reference, "name", Syntax::DnsSubdomain);
+            out.require_syntax(&ENV, reference, "key", Syntax::DataKey);
+        }
+    });
+
+    downward_api::check_references(&ENV, source, &POD_FIELDS, out);
+
+    if let Some(reference) = source.get("fileKeyRef") {
+        let help = "Give the `volumeName` of an `emptyDir`, a file's `path` in it, and a `key`.";
+        out.with_help(help, |out| check_file_key(reference, pod, out));
     }
 }
 
-pub fn source_of_many(source: &Node, out: &mut Faults) {
-    exactly_one(&ENV, source, &["configMapRef", "secretRef"], out);
-    out.syntax(&ENV, &source["prefix"], Syntax::EnvName);
-    for reference in [&source["secretRef"], &source["configMapRef"]] {
-        out.require(&ENV, reference, "name");
-        // Kubernetes checks these names as prefixes, which may end in a dash.
-        let name = reference["name"].text();
-        if !name.strip_suffix('-').is_some_and(|stem| {
-            !stem.is_empty() && Syntax::DnsSubdomain.allows(&format!("{stem}x"))
-        }) {
-            out.syntax(&ENV, &reference["name"], Syntax::DnsSubdomain);
-        }
+/// Mirrors `validateFileKeySelector` and `validateFileKeyRefVolumes`.
+fn check_file_key(reference: &Node, pod: &Pod<'_>, out: &mut Faults) {
+    out.require_syntax(&ENV, reference, "key", Syntax::EnvName);
+    out.require(&ENV, reference, "path");
+    check_no_parent_dir(&ENV, &reference["path"], out);
+
+    let volume = pod.volume(reference["volumeName"].text());
+    if !volume.is_some_and(is_empty_dir) {
+        let message = "this must name an `emptyDir` volume of the pod";
+        out.missing(&ENV, reference, "volumeName", message);
     }
 }
 
-/// Checks the `fieldRef` and `resourceFieldRef` of a variable or file.
-pub fn downward(rule: &'static Rule, source: &Node, fields: &[&str], out: &mut Faults) {
-    let (field, resource) = (&source["fieldRef"], &source["resourceFieldRef"]);
-    out.one_of(rule, &field["apiVersion"], &["v1"]);
-    let path = &field["fieldPath"];
-    match path
-        .text()
-        .strip_suffix("']")
-        .and_then(|path| path.split_once("['"))
-    {
-        Some(("metadata.labels", key)) => out.text_syntax(rule, path, key, Syntax::LabelKey),
-        Some(("metadata.annotations", key)) => {
-            out.text_syntax(rule, path, key, Syntax::AnnotationKey)
+fn is_empty_dir(volume: &Node) -> bool {
+    // The API server makes a volume without a source an `emptyDir`.
+    let has_only_name = volume.fields().count() == 1;
+    volume.has("emptyDir") || has_only_name
+}
+
+/// Mirrors `ValidateEnvFrom`.
+fn check_env_from(source: &Node, out: &mut Faults) {
+    check_exactly_one(&ENV, source, &["configMapRef", "secretRef"], out);
+    out.with_help(USE_VALID_NAME, |out| {
+        out.syntax(&ENV, &source["prefix"], Syntax::EnvName);
+    });
+
+    out.with_help("Give the `name` of the Secret or ConfigMap.", |out| {
+        for reference in [&source["secretRef"], &source["configMapRef"]] {
+            out.require(&ENV, reference, "name");
+
+            // Kubernetes checks these names as prefixes, which may end in a dash.
+            let name = &reference["name"];
+            if !is_name_with_final_dash(name.text()) {
+                out.syntax(&ENV, name, Syntax::DnsSubdomain);
+            }
         }
-        _ => out.strictly_one_of(rule, path, fields),
-    }
-    let Some(name) = resource["resource"].as_str() else {
-        return;
+    });
+}
+
+fn is_name_with_final_dash(name: &str) -> bool {
+    let Some(stem) = name.strip_suffix('-') else {
+        return false;
     };
-    let divisors: &[&str] = match name
-        .strip_prefix("limits.")
-        .or(name.strip_prefix("requests."))
-    {
-        Some("cpu") => &["1m", "1"],
-        Some(name)
-            if matches!(name, "memory" | "ephemeral-storage") || name.starts_with("hugepages-") =>
-        {
-            &[
-                "1", "1k", "1M", "1G", "1T", "1P", "1E", "1Ki", "1Mi", "1Gi", "1Ti", "1Pi", "1Ei",
-            ]
-        }
-        _ => {
-            return out.add(
-                rule,
-                &resource["resource"],
-                format!(
-                    "{} is not a resource such as `limits.cpu` or `requests.memory`",
-                    code(name)
-                ),
-            );
-        }
-    };
-    let divisor = Quantity::of(&resource["divisor"]).filter(|divisor| !divisor.is_zero());
-    if divisor.is_some_and(|divisor| !divisors.contains(&divisor.to_string().as_str())) {
-        out.add(
-            rule,
-            &resource["divisor"],
-            format!(
-                "the divisors of this resource are {}",
-                listing(divisors.iter().copied())
-            ),
-        );
-    }
+    !stem.is_empty() && Syntax::DnsSubdomain.allows(&format!("{stem}x"))
 }

@@ -1,176 +1,102 @@
-//! A pod as a whole.
+//! The view of a pod that every topic about pods gets.
 
 use std::collections::HashSet;
 
-use super::{container, os, resources, scheduling, security, strict_syntax, volumes};
-use crate::finding::{Faults, code, rules};
-use crate::model::kubernetes::names::Syntax;
+use crate::model::kuberay::{RayObject, SubmissionMode};
+use crate::rules::subject::BuiltPod;
 use crate::yaml::Node;
 
-rules! {
-    group: Workload;
+/// The values of `restartPolicy`, for a pod and for a container.
+pub(super) const RESTART_POLICIES: [&str; 3] = ["Always", "OnFailure", "Never"];
 
-    METADATA = Error "workload/pod-metadata",
-        "A pod's name, label, annotation or finalizer breaks Kubernetes' syntax.",
-        "Use only the characters and length that the message names.";
+/// The values of a container's `imagePullPolicy` and an image volume's `pullPolicy`.
+pub(super) const PULL_POLICIES: [&str; 3] = ["Always", "IfNotPresent", "Never"];
 
-    SPEC = Error "workload/pod-spec",
-        "A field of the pod has a value that the CRD lets through but a Pod may not have.",
-        "Give the field a value that Kubernetes allows.";
+const DEFAULT_GRACE_SECONDS: i64 = 30;
 
-    DNS = Error "workload/dns",
-        "A pod's DNS policy, DNS config, host name or host aliases are invalid.",
-        "Use a known policy, at most three name servers given as IP addresses, and valid host names.";
-}
-
-/// What a container may refer to in its pod.
-pub struct Pod<'a> {
+/// A pod as the API server will get it.
+pub(super) struct Pod<'a> {
+    /// `metadata.name`, or null if the template's name never reaches the pod.
+    pub name: &'a Node,
+    pub metadata: &'a Node,
     pub spec: &'a Node,
-    pub volumes: HashSet<&'a str>,
+    pub containers: &'a [Node],
+    pub init_containers: &'a [Node],
+    pub volumes: &'a [Node],
+    volume_names: HashSet<&'a str>,
 }
 
 impl<'a> Pod<'a> {
+    pub fn of_group(built: &'a BuiltPod<'_>) -> Pod<'a> {
+        Pod::of_template(&built.template)
+    }
+
+    /// The pod that submits a job, if KubeRay makes it from a template of the user's.
+    pub fn of_submitter(object: RayObject<'a>) -> Option<Pod<'a>> {
+        let job = object.job()?;
+        let template = &job.spec["submitterPodTemplate"];
+        if job.mode() != SubmissionMode::K8sJob || !template.has("spec") {
+            return None;
+        }
+
+        // A Job names its pods itself.
+        Some(Pod {
+            name: &Node::NULL,
+            ..Pod::of_template(template)
+        })
+    }
+
+    fn of_template(template: &'a Node) -> Pod<'a> {
+        let metadata = &template["metadata"];
+        let spec = &template["spec"];
+        let volumes = spec["volumes"].items();
+
+        Pod {
+            name: &metadata["name"],
+            metadata,
+            spec,
+            containers: spec["containers"].items(),
+            init_containers: spec["initContainers"].items(),
+            volumes,
+            volume_names: volumes.iter().map(|volume| volume["name"].text()).collect(),
+        }
+    }
+
     /// The containers, then the init containers.
-    pub fn containers(&self) -> impl Iterator<Item = &'a Node> + Clone + use<'a> {
-        self.spec["containers"]
-            .items()
-            .iter()
-            .chain(self.spec["initContainers"].items())
+    pub fn all_containers(&self) -> impl Iterator<Item = &'a Node> + Clone + use<'a> {
+        self.containers.iter().chain(self.init_containers)
     }
-}
 
-pub fn check(template: &Node, out: &mut Faults) {
-    let spec = &template["spec"];
-    super::metadata(&METADATA, &template["metadata"], Syntax::DnsSubdomain, out);
-    super::finalizers(&METADATA, &template["metadata"], out);
-    annotations(&template["metadata"]["annotations"], spec, out);
-    let pod = Pod {
-        spec,
-        volumes: spec["volumes"]
-            .items()
-            .iter()
-            .map(|volume| volume["name"].text())
-            .collect(),
-    };
-    spec["volumes"]
-        .items()
-        .iter()
-        .for_each(|volume| volumes::check(volume, out));
-    container::check_all(&pod, out);
-    resources::check_pod(spec, out);
-    scheduling::check(spec, &template["metadata"]["labels"], out);
-    security::check_pod(spec, out);
-    security::check_annotations(&template["metadata"]["annotations"], &pod, out);
-    os::check(&pod, out);
-    dns(spec, out);
+    pub fn container(&self, name: &str) -> Option<&'a Node> {
+        self.all_containers()
+            .find(|container| container["name"].text() == name)
+    }
 
-    out.one_of(
-        &SPEC,
-        &spec["restartPolicy"],
-        &["Always", "OnFailure", "Never"],
-    );
-    out.strictly_one_of(
-        &SPEC,
-        &spec["preemptionPolicy"],
-        &["PreemptLowerPriority", "Never"],
-    );
-    out.range(&SPEC, &spec["activeDeadlineSeconds"], 1..=i32::MAX.into());
-    out.forbid(
-        &SPEC,
-        spec["ephemeralContainers"].filled(),
-        "a pod cannot be created with ephemeral containers",
-    );
-    let account = spec["serviceAccountName"]
-        .filled()
-        .unwrap_or(&spec["serviceAccount"]);
-    for name in [account, &spec["priorityClassName"], &spec["nodeName"]] {
-        out.syntax(&SPEC, name, Syntax::DnsSubdomain);
+    pub fn volume(&self, name: &str) -> Option<&'a Node> {
+        self.spec["volumes"].find("name", name)
     }
-    strict_syntax(&SPEC, &spec["runtimeClassName"], Syntax::DnsSubdomain, out);
-    for gate in spec["readinessGates"].items() {
-        out.require_syntax(&SPEC, gate, "conditionType", Syntax::LabelKey);
-    }
-    if spec["shareProcessNamespace"].is_true() && spec["hostPID"].is_true() {
-        out.add(
-            &SPEC,
-            &spec["shareProcessNamespace"],
-            "this cannot stand beside `hostPID`",
-        );
-    }
-}
 
-/// Checks the annotations that the API server reads.
-fn annotations(annotations: &Node, spec: &Node, out: &mut Faults) {
-    let is_cost =
-        |text: &str| text == "0" || !text.starts_with(['+', '0']) && text.parse::<i32>().is_ok();
-    let cost = annotations.get("controller.kubernetes.io/pod-deletion-cost");
-    out.forbid(
-        &METADATA,
-        cost.filter(|cost| !cost.as_str().is_none_or(is_cost)),
-        "this must be a 32-bit integer",
-    );
-    let mirror = annotations
-        .get("kubernetes.io/config.mirror")
-        .filter(|_| spec["nodeName"].is_empty());
-    out.forbid(&METADATA, mirror, "a mirror pod needs a `nodeName`");
-}
+    pub fn has_volume(&self, name: &str) -> bool {
+        self.volume_names.contains(name)
+    }
 
-fn dns(spec: &Node, out: &mut Faults) {
-    let config = &spec["dnsConfig"];
-    out.one_of(
-        &DNS,
-        &spec["dnsPolicy"],
-        &["ClusterFirst", "ClusterFirstWithHostNet", "Default", "None"],
-    );
-    if spec["dnsPolicy"].text() == "None" && config["nameservers"].is_empty() {
-        out.add(
-            &DNS,
-            &spec["dnsPolicy"],
-            "the policy `None` needs `dnsConfig.nameservers`",
-        );
+    pub fn has_nameless_volume(&self) -> bool {
+        self.has_volume("")
     }
-    for (list, most) in [(&config["nameservers"], 3), (&config["searches"], 32)] {
-        if list.items().len() > most {
-            out.add(&DNS, list, format!("at most {most} entries are allowed"));
-        }
+
+    pub fn is_on_host_network(&self) -> bool {
+        self.spec["hostNetwork"].is_true()
     }
-    for server in config["nameservers"].items() {
-        out.text_syntax(&DNS, server, server.text(), Syntax::Ip);
+
+    /// Whether the pod has a user namespace of its own.
+    pub fn has_own_users(&self) -> bool {
+        self.spec["hostUsers"].is_false()
     }
-    for search in config["searches"]
-        .items()
-        .iter()
-        .filter(|search| search.text() != ".")
-    {
-        let domain = search.text().strip_suffix('.').unwrap_or(search.text());
-        if !Syntax::DnsSubdomain.allows(&domain.replace('_', "x")) {
-            out.add(
-                &DNS,
-                search,
-                format!("{} is not a search domain", code(search.text())),
-            );
-        }
-    }
-    config["options"]
-        .items()
-        .iter()
-        .for_each(|option| out.require(&DNS, option, "name"));
-    out.syntax(&DNS, &spec["hostname"], Syntax::DnsLabel);
-    out.syntax(&DNS, &spec["subdomain"], Syntax::DnsLabel);
-    if let Some(name) = spec.get("hostnameOverride") {
-        strict_syntax(&DNS, name, Syntax::DnsSubdomain, out);
-        if name.text().len() > 64
-            || spec["hostNetwork"].is_true()
-            || spec["setHostnameAsFQDN"].is_true()
-        {
-            out.add(&DNS, name, "this takes at most 64 characters, and neither `hostNetwork` nor `setHostnameAsFQDN`");
-        }
-    }
-    for alias in spec["hostAliases"].items() {
-        out.require_syntax(&DNS, alias, "ip", Syntax::Ip);
-        alias["hostnames"]
-            .items()
-            .iter()
-            .for_each(|name| out.text_syntax(&DNS, name, name.text(), Syntax::DnsSubdomain));
+
+    /// How long the pod may take to stop.
+    pub fn grace_seconds(&self) -> i64 {
+        self.spec["terminationGracePeriodSeconds"]
+            .as_int()
+            .unwrap_or(DEFAULT_GRACE_SECONDS)
     }
 }

@@ -1,9 +1,11 @@
-//! Requests, limits and claims.
+//! Requests and limits, of containers and of the pod as a whole.
 
-use super::exactly_one;
+use super::pod::Pod;
 use crate::finding::{Faults, code, did_you_mean, rules};
 use crate::model::kubernetes::names::Syntax;
-use crate::model::kubernetes::resources::{STANDARD, is_extended, is_huge_pages, is_resource_name};
+use crate::model::kubernetes::resources::{
+    STANDARD, is_bytes, is_extended, is_huge_pages, is_resource_name,
+};
 use crate::model::kubernetes::{Quantity, Resources};
 use crate::yaml::Node;
 
@@ -12,167 +14,173 @@ rules! {
 
     ABOVE_LIMIT = Error "workload/request-above-limit",
         "A request is above its limit.",
-        "Lower the request or raise the limit. `1Gi` is more than `1G`.";
+        "Lower the request or raise the limit.";
 
     RESOURCES = Error "workload/resources",
         "A resource has an unknown name or a negative amount, or is a device or huge page whose request and limit differ.",
-        "Use `cpu`, `memory`, `ephemeral-storage` or `vendor.com/name`; give devices one whole number as limit.";
-
-    CLAIM = Error "workload/resource-claim",
-        "A resource claim is incomplete, or a container uses one that the pod does not declare.",
-        "Declare the claim in the pod's `resourceClaims`, with one source.";
+        "Use `cpu`, `memory`, `ephemeral-storage`, `hugepages-<size>` or a device's `vendor.com/name`.";
 }
 
-pub fn check(resources: &Node, pod: &Node, out: &mut Faults) {
-    let (requests, limits) = (&resources["requests"], &resources["limits"]);
-    let all = || {
-        limits.fields().chain(
-            requests
-                .fields()
-                .filter(|(name, amount)| limits[*name] != **amount),
-        )
-    };
-    all().for_each(|(name, amount)| name_and_amount(name, amount, out));
-    for (name, field) in requests.fields() {
-        let (request, limit) = (Quantity::of(field), Quantity::of(&limits[name]));
-        if is_extended(name) || is_huge_pages(name) {
-            if request.is_some() && request != limit && (limit.is_some() || !limits.has(name)) {
-                out.add(
-                    &RESOURCES,
-                    field,
-                    format!("{} needs a limit equal to its request", code(name)),
-                );
-            }
-        } else if let Some((request, limit)) = request
-            .zip(limit)
-            .filter(|(request, limit)| request > limit && !limit.is_negative())
-        {
-            out.add(
-                &ABOVE_LIMIT,
-                field,
-                format!("the request of {request} is above the limit of {limit}"),
-            );
+pub(super) fn check(pod: &Pod<'_>, out: &mut Faults) {
+    for container in pod.all_containers() {
+        if let Some(resources) = container.get("resources") {
+            check_requirements(resources, out);
         }
     }
-    if !all().any(|(name, _)| matches!(name, "cpu" | "memory")) {
-        let huge_pages = all()
-            .find(|(name, _)| is_huge_pages(name))
-            .map(|(_, amount)| amount);
-        out.forbid(
-            &RESOURCES,
-            huge_pages,
-            "huge pages need `cpu` or `memory` beside them",
-        );
+
+    for (name, amount) in pod.spec["overhead"].fields() {
+        check_resource(name, amount, out);
     }
-    for claim in resources["claims"].items() {
-        out.syntax(&CLAIM, &claim["request"], Syntax::DnsLabel);
-        if let Some(name) = claim["name"]
-            .as_str()
-            .filter(|name| pod["resourceClaims"].find("name", name).is_none())
-        {
-            out.add(
-                &CLAIM,
-                &claim["name"],
-                format!("the pod declares no claim {}", code(name)),
-            );
-        }
+
+    if let Some(resources) = pod.spec.get("resources") {
+        check_requirements(resources, out);
+        check_pod_amounts(resources, pod, out);
+        check_container_limits(&resources["limits"], pod, out);
     }
 }
 
-pub fn check_pod(pod: &Node, out: &mut Faults) {
-    for claim in pod["resourceClaims"].items() {
-        const SOURCES: [&str; 2] = ["resourceClaimName", "resourceClaimTemplateName"];
-        out.require_syntax(&CLAIM, claim, "name", Syntax::DnsLabel);
-        exactly_one(&CLAIM, claim, &SOURCES, out);
-        for source in SOURCES.into_iter().filter(|source| claim.has(source)) {
-            out.require_syntax(&CLAIM, claim, source, Syntax::DnsSubdomain);
-        }
-    }
-    pod["overhead"]
+/// Mirrors `validateResourceRequirements`.
+fn check_requirements(resources: &Node, out: &mut Faults) {
+    let requests = &resources["requests"];
+    let limits = &resources["limits"];
+
+    // A request that repeats its limit would only repeat the limit's faults.
+    let other_requests = requests
         .fields()
-        .for_each(|(name, amount)| name_and_amount(name, amount, out));
-    let Some(resources) = pod.get("resources") else {
+        .filter(|(name, amount)| limits[*name] != **amount);
+    let mut amounts = limits.fields().chain(other_requests);
+    for (name, amount) in amounts.clone() {
+        check_resource(name, amount, out);
+    }
+
+    for (name, request) in requests.fields() {
+        check_request(name, request, &limits[name], out);
+    }
+
+    let has_cpu_or_memory = amounts.clone().any(|(name, _)| is_cpu_or_memory(name));
+    if !has_cpu_or_memory && let Some((_, pages)) = amounts.find(|(name, _)| is_huge_pages(name)) {
+        let message = "huge pages need `cpu` or `memory` beside them";
+        let help = "Add a request or limit for `memory`.";
+        out.add_with_help(&RESOURCES, pages, message, help);
+    }
+}
+
+fn is_cpu_or_memory(name: &str) -> bool {
+    matches!(name, "cpu" | "memory")
+}
+
+fn check_request(name: &str, request_field: &Node, limit_field: &Node, out: &mut Faults) {
+    let Some(request) = Quantity::of(request_field) else {
         return;
     };
-    check(resources, pod, out);
-    out.forbid(
-        &RESOURCES,
-        resources["claims"].filled(),
-        "a pod's own resources take no claims",
-    );
-    let peak = Resources::peak_of(pod);
-    for (name, amount) in resources["limits"]
-        .fields()
-        .chain(resources["requests"].fields())
-    {
-        if !matches!(name, "cpu" | "memory") && !is_huge_pages(name) {
-            out.add(
-                &RESOURCES,
-                amount,
-                "a pod's own resources are `cpu`, `memory` and huge pages",
-            );
-        } else if Quantity::of(amount).is_some_and(|amount| amount < peak.get(name)) {
-            out.add(
-                &ABOVE_LIMIT,
-                amount,
-                format!("the pod's containers together request {}", peak.get(name)),
-            );
-        }
+    let limit = Quantity::of(limit_field);
+
+    // The type check reports a limit that is no quantity.
+    if limit.is_none() && !limit_field.is_null() {
+        return;
     }
-    for (name, limit) in pod["containers"]
-        .items()
-        .iter()
-        .flat_map(|container| container["resources"]["limits"].fields())
+
+    let can_overcommit = !is_extended(name) && !is_huge_pages(name);
+    if !can_overcommit {
+        if limit != Some(request) {
+            let message = format!("{} needs a limit equal to its request", code(name));
+            let help = "Set only the limit: the request then defaults to it.";
+            out.add_with_help(&RESOURCES, request_field, message, help);
+        }
+        return;
+    }
+
+    // A negative limit has a fault of its own.
+    if let Some(limit) = limit
+        && request > limit
+        && !limit.is_negative()
     {
-        if let Some(most) = Quantity::of(&resources["limits"][name])
-            .filter(|most| Quantity::of(limit) > Some(*most))
-        {
-            out.add(
-                &ABOVE_LIMIT,
-                limit,
-                format!("the limit is above the pod's own limit of {most}"),
-            );
+        let message = format!("the request of {request} is above the limit of {limit}");
+        if is_bytes(name) {
+            let help = "Lower the request or raise the limit. `1Gi` is more than `1G`.";
+            out.add_with_help(&ABOVE_LIMIT, request_field, message, help);
+        } else {
+            out.add(&ABOVE_LIMIT, request_field, message);
         }
     }
 }
 
-fn name_and_amount(name: &str, field: &Node, out: &mut Faults) {
+/// Mirrors `validateContainerResourceName`.
+fn check_resource(name: &str, field: &Node, out: &mut Faults) {
     if !is_resource_name(name) || !Syntax::LabelKey.allows(name) {
         let guess = match name.to_lowercase().as_str() {
             "gpu" | "gpus" => "; did you mean `nvidia.com/gpu`?".to_owned(),
             _ => did_you_mean(name, STANDARD),
         };
-        return out.add(
-            &RESOURCES,
-            field,
-            format!("{} is not a resource name{guess}", code(name)),
-        );
+        let message = format!("{} is not a resource name{guess}", code(name));
+        out.add(&RESOURCES, field, message);
+    } else if let Some(amount) = Quantity::of(field) {
+        check_amount(name, amount, field, out);
     }
-    let Some(amount) = Quantity::of(field) else {
-        return;
-    };
+}
+
+/// Mirrors `ValidateResourceQuantityValue` and `validateResourceQuantityHugePageValue`.
+fn check_amount(name: &str, amount: Quantity, field: &Node, out: &mut Faults) {
     if amount.is_negative() {
-        out.add(
-            &RESOURCES,
-            field,
-            format!("the amount {amount} is negative"),
-        );
+        let message = format!("the amount {amount} is negative");
+        out.add_with_help(&RESOURCES, field, message, "Use 0 or more.");
     } else if is_extended(name) && !amount.is_whole() {
-        out.add(
-            &RESOURCES,
-            field,
-            format!("{} comes in whole units only", code(name)),
-        );
-    } else if let Some(size) = name.strip_prefix("hugepages-") {
-        let size = Quantity::parse(size)
-            .map(Quantity::truncated)
-            .filter(|size| *size > 0);
-        if size.is_none_or(|size| amount.truncated() % size != 0) {
-            out.add(
-                &RESOURCES,
-                field,
-                format!("{amount} is not a whole number of {}", code(name)),
-            );
+        let message = format!("{} comes in whole units only", code(name));
+        let help = "Ask for a whole number. Ray's tasks and actors can still share one device.";
+        out.add_with_help(&RESOURCES, field, message, help);
+    } else if let Some(page_size) = name.strip_prefix("hugepages-")
+        && !is_whole_pages(amount, page_size)
+    {
+        let message = format!("{amount} is not a whole number of {}", code(name));
+        let help = "Ask for a multiple of the page size, such as `100Mi` of `hugepages-2Mi`.";
+        out.add_with_help(&RESOURCES, field, message, help);
+    }
+}
+
+fn is_whole_pages(amount: Quantity, page_size: &str) -> bool {
+    let Some(page_size) = Quantity::parse(page_size) else {
+        return false;
+    };
+    let page_bytes = page_size.truncated();
+    page_bytes > 0 && amount.truncated() % page_bytes == 0
+}
+
+/// Mirrors `validatePodResources`.
+fn check_pod_amounts(resources: &Node, pod: &Pod<'_>, out: &mut Faults) {
+    if let Some(claims) = resources["claims"].filled() {
+        let message = "a pod's own resources take no claims";
+        let help = "Move `claims` to the `resources` of a container.";
+        out.add_with_help(&RESOURCES, claims, message, help);
+    }
+
+    let peak = Resources::peak_of(pod.spec);
+    let limits = resources["limits"].fields();
+    for (name, field) in limits.chain(resources["requests"].fields()) {
+        let needed = peak.get(name);
+        if !is_cpu_or_memory(name) && !is_huge_pages(name) {
+            let message = "a pod's own resources are `cpu`, `memory` and huge pages";
+            let help = "Move it to the `resources` of a container.";
+            out.add_with_help(&RESOURCES, field, message, help);
+        } else if Quantity::of(field).is_some_and(|amount| amount < needed) {
+            let message = format!("the pod's containers together request {needed}");
+            let help = "Raise the pod's amount, or lower its containers' requests. \
+                        The containers that KubeRay adds count too.";
+            out.add_with_help(&ABOVE_LIMIT, field, message, help);
+        }
+    }
+}
+
+/// Mirrors `validatePodResourceConsistency`.
+fn check_container_limits(pod_limits: &Node, pod: &Pod<'_>, out: &mut Faults) {
+    for container in pod.containers {
+        for (name, field) in container["resources"]["limits"].fields() {
+            if let Some(pod_limit) = Quantity::of(&pod_limits[name])
+                && Quantity::of(field).is_some_and(|limit| limit > pod_limit)
+            {
+                let message = format!("the limit is above the pod's own limit of {pod_limit}");
+                let help = "Lower the container's limit, or raise the pod's.";
+                out.add_with_help(&ABOVE_LIMIT, field, message, help);
+            }
         }
     }
 }

@@ -1,0 +1,94 @@
+//! The fields that an object must have, or leave alone, to go through a queue.
+
+use crate::finding::{Faults, rules};
+use crate::model::kuberay::{Group, Job, Kind, QUEUE_LABEL, RayObject};
+use crate::rules::Subject;
+use crate::yaml::Node;
+
+rules! {
+    group: Kueue;
+
+    START_PARAMS = Error "kueue/start-params",
+        "A queued group has no `rayStartParams`. Kueue's webhook writes `null` there, and the API server refuses that.",
+        "Add `rayStartParams: {}` to the group.";
+
+    JOB = Error "kueue/job",
+        "A queued job selects a cluster, or does not shut its cluster down.",
+        "Queue only jobs with a cluster of their own and `shutdownAfterJobFinishes: true`.";
+
+    SUSPEND = Warning "kueue/suspend",
+        "A queued object sets `suspend`, which Kueue owns: each sync would suspend or release it again.",
+        "Remove `suspend`.";
+
+    REPLICAS = Warning "kueue/replicas",
+        "Kueue counts a group's `replicas`, but KubeRay starts its higher minimum.",
+        "Set `replicas` to at least `minReplicas`.";
+
+    CRON_JOB = Warning "kueue/cron-job",
+        "A RayCronJob has a queue label, which the jobs that it creates do not inherit.",
+        "Move the label to `jobTemplate.metadata.labels`. Before KubeRay 1.8, use a LocalQueue named `default` instead.";
+}
+
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    let object = subject.object;
+    let Some(queue) = object.queue() else {
+        check_misplaced_queue(object, out);
+        return;
+    };
+
+    if let Some(job) = object.job() {
+        check_job(job, queue, out);
+    }
+    let Some(cluster) = object.owned_cluster() else {
+        return;
+    };
+
+    let suspended_spec = match object.job() {
+        Some(job) => job.spec,
+        None => cluster.spec,
+    };
+    if let Some(suspend) = suspended_spec.get("suspend") {
+        out.add(&SUSPEND, suspend, "Kueue sets and clears `suspend` itself");
+    }
+
+    for group in cluster.groups() {
+        if !group.spec.has("rayStartParams") {
+            let message = "a queued group needs `rayStartParams`, even empty ones";
+            out.missing(&START_PARAMS, group.spec, "rayStartParams", message);
+        }
+    }
+    for group in cluster.workers() {
+        check_replicas(group, out);
+    }
+}
+
+fn check_misplaced_queue(object: RayObject<'_>, out: &mut Faults) {
+    if object.kind == Kind::CronJob
+        && let Some(label) = object.label(QUEUE_LABEL).filled()
+    {
+        let message = "the scheduled jobs will not be in this queue";
+        out.add(&CRON_JOB, label, message);
+    }
+}
+
+/// Mirrors `validateCreate` of Kueue's `RayJobWebhook`.
+fn check_job(job: Job<'_>, queue: &Node, out: &mut Faults) {
+    if job.selects_cluster() {
+        let message = "a job that selects a cluster cannot be queued";
+        let help = "Take the queue off the job, and queue the cluster that it runs on.";
+        out.add_with_help(&JOB, queue, message, help);
+    } else if !job.shuts_down() {
+        let message = "a queued job needs `shutdownAfterJobFinishes: true`";
+        out.missing(&JOB, job.spec, "shutdownAfterJobFinishes", message);
+    }
+}
+
+fn check_replicas(group: Group<'_>, out: &mut Faults) {
+    let minimum = group.number("minReplicas");
+
+    // Bounds that contradict each other have an error of their own.
+    if group.number("replicas") < minimum && minimum <= group.number("maxReplicas") {
+        let message = "Kueue would reserve quota for fewer pods than start";
+        out.missing(&REPLICAS, group.spec, "replicas", message);
+    }
+}

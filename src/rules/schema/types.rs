@@ -1,0 +1,99 @@
+//! An object's fields against the type tables of the target release.
+
+use crate::finding::{Faults, code, rules};
+use crate::model::kuberay::{Kind, RayObject, Release};
+use crate::model::schema::Type;
+use crate::rules::Subject;
+use crate::rules::shape::{Checker, ReleaseCheck};
+use crate::yaml::Node;
+
+rules! {
+    group: Schema;
+
+    UNKNOWN = Error "schema/unknown-field",
+        "A field is not in the CRD. Strict validation refuses it; otherwise it is dropped.",
+        "Correct the field's spelling or indentation, or remove it.";
+
+    OTHER_RELEASE = Error "schema/field-not-in-release",
+        "A field belongs to another KubeRay release than the target.",
+        "Remove the field, or set `kuberayVersion` to the release that you run.";
+
+    MISSING = Error "schema/missing-field",
+        "A field that the CRD requires is missing.",
+        "Add the field.";
+
+    INVALID = Error "schema/invalid-value",
+        "A value has the wrong type, is outside its enum, pattern or range, or repeats an entry of a keyed list.",
+        "Give the field a value that the CRD allows.";
+}
+
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    let object = subject.object;
+    let release = subject.target.release;
+
+    if object.kind == Kind::CronJob && release >= object.kind.since() {
+        check_job_template_layout(object, release, out);
+    }
+
+    // A kind that is too new has its own fault, which each of its fields need not repeat.
+    check_fields(object, release.max(object.kind.since()), out);
+
+    let time_zone = &object.spec()["timeZone"];
+    if time_zone.as_str() == Some("") {
+        let help = "Name a zone, such as `Europe/Berlin`, or remove the field.";
+        out.add_with_help(&INVALID, time_zone, "the time zone is empty", help);
+    }
+}
+
+fn check_job_template_layout(cron_job: RayObject<'_>, release: Release, out: &mut Faults) {
+    let template = &cron_job.spec()["jobTemplate"];
+    let is_nested = template.has("spec");
+    let must_be_nested = release >= Release::V1_8;
+    let help = "Move the job's fields, or set `kuberayVersion` to the release that you run.";
+
+    if is_nested && !must_be_nested {
+        let message = "a job's fields stand directly under `jobTemplate`";
+        out.add_with_help(&OTHER_RELEASE, &template["spec"], message, help);
+    } else if !is_nested && must_be_nested && template.is_map() {
+        let message = "a job's fields stand under `jobTemplate.spec`";
+        out.add_with_help(&OTHER_RELEASE, template, message, help);
+    }
+}
+
+fn check_fields(object: RayObject<'_>, release: Release, out: &mut Faults) {
+    let checker = Checker {
+        unknown: &UNKNOWN,
+        missing: Some(&MISSING),
+        release: Some(ReleaseCheck {
+            release,
+            rule: &OTHER_RELEASE,
+        }),
+        ..Checker::under(&INVALID)
+    };
+    let object_type = object.ty();
+
+    let Some(status) = object.root.get("status") else {
+        checker.check(object.root, &object_type, out);
+        return;
+    };
+
+    // The API server drops a status that it is sent, but only after refusing unknown fields in it.
+    let without_status = object.root.filter(|key, _| key != "status");
+    checker.check(&without_status, &object_type, out);
+    out.with_help("Remove `status`: KubeRay writes it.", |out| {
+        report_unknown_fields(status, object_type.child("status"), out);
+    });
+}
+
+fn report_unknown_fields(node: &Node, ty: &Type, out: &mut Faults) {
+    for item in node.items() {
+        report_unknown_fields(item, ty.item(), out);
+    }
+
+    for (key, child) in node.entries() {
+        match ty.child(key) {
+            Type::Any => out.add(&UNKNOWN, child, format!("unknown field {}", code(key))),
+            child_type => report_unknown_fields(child, child_type, out),
+        }
+    }
+}

@@ -1,0 +1,171 @@
+//! The Services that KubeRay builds for the head and for Serve.
+
+mod ports;
+mod settings;
+
+use crate::finding::{Faults, rules};
+use crate::model::kuberay::{Cluster, Gate, Kind};
+use crate::rules::{Subject, object_meta};
+use crate::yaml::{Node, Origin, Value};
+
+rules! {
+    group: Workload;
+
+    SERVICE = Error "workload/service",
+        "The head or Serve Service would have an invalid name, type or setting.",
+        "Give the field a value that a Service of this type allows.";
+
+    SERVICE_PORT = Error "workload/service-port",
+        "A port of the head or Serve Service would be invalid, or repeat a name or number.",
+        "Give each port a name and a number of its own, in the form that the message names.";
+
+    NO_SERVE_PORT = Error "workload/serve-port",
+        "The head lists ports but none named `serve`, so KubeRay cannot build the Serve Service.",
+        "Add `{name: serve, containerPort: 8000}` to the head's ports.";
+}
+
+const ENABLE_SERVE_SERVICE: &str = "ray.io/enable-serve-service";
+
+/// A Service, as far as the user decides it.
+#[derive(Clone, Copy)]
+struct Service<'a> {
+    /// `headService` or `serveService`, or null.
+    custom: &'a Node,
+    /// The field that its type comes from, or null.
+    type_field: &'a Node,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum ServiceType {
+    ClusterIp,
+    NodePort,
+    LoadBalancer,
+    ExternalName,
+    Unknown,
+}
+
+impl<'a> Service<'a> {
+    /// Mirrors `setServiceTypeForUserProvidedService`.
+    fn new(custom: &'a Node, cluster: Cluster<'a>) -> Service<'a> {
+        let default_type = &cluster.head().spec["serviceType"];
+        Service {
+            custom,
+            type_field: custom["spec"]["type"].filled().unwrap_or(default_type),
+        }
+    }
+
+    fn spec(self) -> &'a Node {
+        &self.custom["spec"]
+    }
+
+    fn service_type(self) -> ServiceType {
+        match self.type_field.text() {
+            "" | "ClusterIP" => ServiceType::ClusterIp,
+            "NodePort" => ServiceType::NodePort,
+            "LoadBalancer" => ServiceType::LoadBalancer,
+            "ExternalName" => ServiceType::ExternalName,
+            _ => ServiceType::Unknown,
+        }
+    }
+}
+
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    let object = subject.object;
+    let Some(cluster) = object.owned_cluster() else {
+        return;
+    };
+    if !cluster.head().container().is_map() {
+        return;
+    }
+
+    let head_ports = generated_ports(cluster);
+    check_head_service(cluster, &head_ports, out);
+
+    if object.kind == Kind::Service || object.annotation(ENABLE_SERVE_SERVICE).text() == "true" {
+        check_serve_service(subject, cluster, &head_ports, out);
+    }
+}
+
+/// The ports that KubeRay puts on the head Service, each in the form of a Service's port.
+fn generated_ports(cluster: Cluster<'_>) -> Vec<Node> {
+    let mut ports = Vec::new();
+    for (name, number, source) in cluster.service_ports() {
+        let entries = [
+            ("name", derived_from(source, "name", name.into())),
+            ("port", derived_from(source, "containerPort", number.into())),
+        ];
+        ports.push(Node::map(source.at, entries));
+    }
+    ports
+}
+
+/// A value that is blamed on a field of a container's port.
+fn derived_from(container_port: &Node, field: &str, value: Value) -> Node {
+    // A port that the operator adds by itself has no field of its own to blame.
+    if !container_port.has("containerPort") {
+        return Node::new(Origin::BUILT_IN, value);
+    }
+    container_port[field].or(container_port).derive(value)
+}
+
+/// Mirrors `BuildServiceForHeadPod`.
+fn check_head_service(cluster: Cluster<'_>, head_ports: &[Node], out: &mut Faults) {
+    object_meta::check_annotations(&SERVICE, &cluster.spec["headServiceAnnotations"], out);
+
+    let service = Service::new(&cluster.head().spec["headService"], cluster);
+    settings::check_settings(service, out);
+
+    let own_ports = service.spec()["ports"].items();
+    ports::check_ports(own_ports, head_ports, service.service_type(), out);
+}
+
+/// Mirrors `BuildServeService`.
+fn check_serve_service(
+    subject: &Subject<'_>,
+    cluster: Cluster<'_>,
+    head_ports: &[Node],
+    out: &mut Faults,
+) {
+    let service = Service::new(custom_serve_service(subject), cluster);
+    settings::check_settings(service, out);
+
+    let serving_names: Vec<&str> = head_ports
+        .iter()
+        .map(|port| port["name"].text())
+        .filter(|name| is_serving_port(name))
+        .collect();
+    let mut own_ports = service.spec()["ports"].items().to_vec();
+
+    if !serving_names.is_empty() {
+        // KubeRay drops the other ports, so nothing about them can be wrong.
+        own_ports.retain(|port| serving_names.contains(&port["name"].text()));
+    } else if own_ports.is_empty() {
+        let listed = &cluster.head().container()["ports"];
+        out.add(&NO_SERVE_PORT, listed, "no port is named `serve`");
+    }
+    ports::check_ports(&own_ports, &[], service.service_type(), out);
+}
+
+/// `serveService` if KubeRay reads it, or null.
+fn custom_serve_service<'a>(subject: &Subject<'a>) -> &'a Node {
+    let spec = subject.object.spec();
+    let is_incremental = spec["upgradeStrategy"]["type"].text()
+        == "NewClusterWithIncrementalUpgrade"
+        && subject.target.has(&Gate::INCREMENTAL_UPGRADE);
+
+    if subject.object.kind == Kind::Service && !is_incremental {
+        &spec["serveService"]
+    } else {
+        &Node::NULL
+    }
+}
+
+/// Mirrors `isServingPort`.
+fn is_serving_port(name: &str) -> bool {
+    name == "serve" || name.starts_with("serve-")
+}
+
+/// Whether a port is given. Go reads 0 and an empty string as absent.
+fn is_port_set(port: &Node) -> bool {
+    !port.is_empty() && port.as_int() != Some(0)
+}
