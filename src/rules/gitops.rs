@@ -20,7 +20,7 @@ rules! {
 
     STORAGE_NAMESPACE = Error "gitops/storage-namespace",
         "Several clusters would share one Redis storage namespace, and restore or wipe each other's state.",
-        "Remove `externalStorageNamespace`: KubeRay then gives each cluster its own.";
+        "Remove `externalStorageNamespace` or its annotation: KubeRay then gives each cluster its own.";
 
     HOOK = Error "gitops/hook",
         "A standing cluster or service is an Argo CD hook, and hooks get deleted.",

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use super::context::{Context, Policy};
-use crate::model::kuberay::{self, Group, RayObject, Target};
+use crate::model::kuberay::{self, RayObject, Target};
 use crate::model::kubernetes::Objects;
 use crate::yaml::Node;
 
@@ -16,12 +16,11 @@ pub struct Subject<'a> {
     /// The objects among the inputs that it may refer to.
     pub others: &'a Objects,
     /// Built when a check first asks for them.
-    pods: OnceCell<Vec<BuiltPod<'a>>>,
+    pods: OnceCell<Vec<BuiltPod>>,
 }
 
 /// A group's pod, with what KubeRay adds to it.
-pub struct BuiltPod<'a> {
-    pub group: Group<'a>,
+pub struct BuiltPod {
     /// The pod's `metadata` and `spec`.
     pub template: Node,
 }
@@ -41,12 +40,12 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// The pods that KubeRay would build: the head's first, and none for a job on another's cluster.
-    pub fn pods(&self) -> &[BuiltPod<'a>] {
+    /// The pods that KubeRay would build, the head first. A job on another's cluster has none.
+    pub fn pods(&self) -> &[BuiltPod] {
         self.pods.get_or_init(|| self.build_pods())
     }
 
-    fn build_pods(&self) -> Vec<BuiltPod<'a>> {
+    fn build_pods(&self) -> Vec<BuiltPod> {
         let Some(cluster) = self.object.owned_cluster() else {
             return Vec::new();
         };
@@ -55,7 +54,6 @@ impl<'a> Subject<'a> {
         cluster
             .groups()
             .map(|group| BuiltPod {
-                group,
                 template: kuberay::pod::build(cluster, group, job, self.target.release),
             })
             .collect()

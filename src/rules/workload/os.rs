@@ -35,7 +35,8 @@ impl System {
         }
     }
 
-    /// Whether a security context may have the field. Mirrors `validateLinux` and `validateWindows`.
+    /// Whether a security context may have the field.
+    /// Mirrors `validateLinux` and `validateWindows`.
     fn allows_in_context(self, field: &str) -> bool {
         match self {
             System::Linux => field != "windowsOptions",

@@ -27,7 +27,7 @@ pub(super) struct Pod<'a> {
 }
 
 impl<'a> Pod<'a> {
-    pub fn of_group(built: &'a BuiltPod<'_>) -> Pod<'a> {
+    pub fn of_group(built: &'a BuiltPod) -> Pod<'a> {
         Pod::of_template(&built.template)
     }
 

@@ -130,7 +130,8 @@ fn check_seccomp_annotation(annotation: &Node, owner: &Node, out: &mut Faults) {
     check_against_field(annotation, text, field, out);
 }
 
-/// Mirrors `ValidateAppArmorPodAnnotations` and `validateAppArmorAnnotationsAndFieldsMatchOnCreate`.
+/// Mirrors `ValidateAppArmorPodAnnotations` and
+/// `validateAppArmorAnnotationsAndFieldsMatchOnCreate`.
 fn check_apparmor_annotation(annotation: &Node, name: &str, pod: &Pod<'_>, out: &mut Faults) {
     let Some(container) = pod.container(name) else {
         let message = format!("the pod has no container {}", code(name));

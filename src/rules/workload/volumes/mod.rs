@@ -17,7 +17,7 @@ rules! {
 
     VOLUME = Error "workload/volume",
         "A volume has an invalid name, several sources, or a source that is incomplete or invalid.",
-        "Give the volume one source, and add or correct the field that the message names.";
+        "Add or correct the field of the volume's source, as the message says.";
 }
 
 const CSI_DRIVER_NAME_LENGTH: usize = 63;
