@@ -4,153 +4,157 @@ use std::collections::{BTreeSet, HashMap};
 
 use crate::finding::{MASK, Writing, Zone};
 use crate::model::schema::Type;
-use crate::yaml::embedded_yaml;
-use crate::yaml::{Node, Path, Step, Value, to_json};
+use crate::yaml::{Node, Path, Step, Value, embedded_yaml, to_json};
+
+/// The fields that hold YAML in a string.
+const EMBEDDED_YAML_FIELDS: [&str; 2] = ["serveConfigV2", "runtimeEnvYAML"];
+
+/// The keys that can name a list's entries, the best first. One volume may be mounted twice.
+const NAME_KEYS: [&str; 3] = ["groupName", "mountPath", "name"];
 
 /// One field that differs. Values are given as they may be shown.
 #[derive(Clone, Debug)]
 pub struct FieldChange {
-    /// The field.
     pub path: Path,
     /// The old value, if the field was there.
     pub old: Option<String>,
     /// The new value, if the field is there.
     pub new: Option<String>,
-}
-
-/// The fields that hold YAML in a string.
-const EMBEDDED: [&str; 2] = ["serveConfigV2", "runtimeEnvYAML"];
-const ORDER: &str = "in the order ";
-
-impl FieldChange {
     /// Whether the field is a list that has its entries in another order.
-    pub fn is_reordering(&self) -> bool {
-        [&self.old, &self.new]
-            .iter()
-            .all(|side| side.as_ref().is_some_and(|text| text.starts_with(ORDER)))
-    }
+    pub is_reordering: bool,
 }
 
+/// The changed fields of an object of the type `ty`.
 pub fn between(old: &Node, new: &Node, ty: &Type) -> Vec<FieldChange> {
-    let zone = Zone::of_object(new, ty);
     let mut differ = Differ {
         path: Path::default(),
-        zone,
+        zone: Zone::of_object(new, ty),
+        is_ray_object: !matches!(ty, Type::Any),
         changes: Vec::new(),
-        is_known: !matches!(ty, Type::Any),
     };
     differ.compare(old, new, ty);
     differ.changes
 }
 
+/// Walks two trees side by side.
 struct Differ {
+    /// The field that is being compared.
     path: Path,
     /// What may be shown at `path`.
     zone: Zone,
+    is_ray_object: bool,
     changes: Vec<FieldChange>,
-    is_known: bool,
 }
 
 impl Differ {
     fn compare(&mut self, old: &Node, new: &Node, ty: &Type) {
-        let is_entry = matches!(self.path.0.last(), Some(Step::Named(_) | Step::Index(_)));
-        // A map or list that comes or goes is shown by its parts, unless it is a whole list entry.
-        let both = |is: fn(&Node) -> bool| {
-            (is(old) && is(new))
-                || (!is_entry
-                    && [old, new]
-                        .iter()
-                        .all(|node| node.is_null() || (is(node) && !node.is_empty())))
-        };
         if old == new {
             return;
         }
-        if both(Node::is_map) {
-            let keys: BTreeSet<&str> = old
-                .entries()
-                .iter()
-                .chain(new.entries())
-                .map(|(key, _)| key.as_str())
-                .collect();
-            let is_data = self.is_embedded();
-            for key in keys {
-                // Inside embedded YAML a null is a value.
-                let [before, after] = [old, new].map(|side| match side.entry(key) {
-                    Some(value) if value.is_null() && is_data => value.derive("null"),
-                    _ => side[key].or(&ty.default_of(key)).clone(),
-                });
-                let value = new[key].or(&old[key]);
-                let step = match self.zone.mask_of_key(key, value, Writing::by_value(value)) {
-                    Some(mask) => Step::Masked {
-                        key: key.into(),
-                        mask: mask.into(),
-                    },
-                    None => Step::Key(key.into()),
-                };
-                self.step(
-                    step,
-                    self.zone.child(key, value),
-                    &before,
-                    &after,
-                    ty.child(key),
-                );
-            }
-        } else if both(Node::is_list) {
-            self.lists(old, new, ty);
-        } else if let Some((old, new)) = self.embedded(old).zip(self.embedded(new)) {
+
+        if self.is_compared_by_parts(old, new, Node::is_map) {
+            self.compare_maps(old, new, ty);
+        } else if self.is_compared_by_parts(old, new, Node::is_list) {
+            self.compare_lists(old, new, ty);
+        } else if let Some(old) = self.embedded_document(old)
+            && let Some(new) = self.embedded_document(new)
+        {
             self.compare(&old, &new, &Type::Any);
         } else {
-            let shown = |node: &Node| node.present().map(|node| self.show(node));
             self.changes.push(FieldChange {
                 path: self.path.clone(),
-                old: shown(old),
-                new: shown(new),
+                old: self.show(old),
+                new: self.show(new),
+                is_reordering: false,
             });
         }
     }
 
-    /// The YAML inside a string, whose layout and key order are no change either.
-    fn embedded(&self, node: &Node) -> Option<Node> {
-        let holds_yaml = self
+    fn compare_child(&mut self, step: Step, zone: Zone, old: &Node, new: &Node, ty: &Type) {
+        let outer_zone = std::mem::replace(&mut self.zone, zone);
+        self.path.0.push(step);
+
+        self.compare(old, new, ty);
+
+        self.path.0.pop();
+        self.zone = outer_zone;
+    }
+
+    fn is_compared_by_parts(
+        &self,
+        old: &Node,
+        new: &Node,
+        is_collection: fn(&Node) -> bool,
+    ) -> bool {
+        if is_collection(old) && is_collection(new) {
+            return true;
+        }
+
+        // A map or list that comes or goes is shown by its parts, unless it is a whole list entry.
+        let is_list_entry = matches!(self.path.0.last(), Some(Step::Named(_) | Step::Index(_)));
+        let has_parts = |node: &Node| is_collection(node) && !node.is_empty();
+        let comes = old.is_null() && has_parts(new);
+        let goes = new.is_null() && has_parts(old);
+        !is_list_entry && (comes || goes)
+    }
+
+    fn compare_maps(&mut self, old: &Node, new: &Node, ty: &Type) {
+        let entries = old.entries().iter().chain(new.entries());
+        let keys: BTreeSet<&str> = entries.map(|(key, _)| key.as_str()).collect();
+
+        // Inside embedded YAML a null is a value.
+        let is_null_a_value = self
             .path
             .keys()
-            .next_back()
-            .is_some_and(|key| EMBEDDED.contains(&key));
-        node.as_str()
-            .filter(|_| holds_yaml && self.is_known)
-            .and_then(|_| embedded_yaml(node).ok())
+            .any(|key| EMBEDDED_YAML_FIELDS.contains(&key));
+        let value_in = |map: &Node, key: &str| match map.entry(key) {
+            Some(value) if value.is_null() && is_null_a_value => value.derive("null"),
+            _ => map[key].or(&ty.default_of(key)).clone(),
+        };
+
+        for key in keys {
+            let value = new[key].or(&old[key]);
+            let step = self.step_to_key(key, value);
+            let zone = self.zone.child(key, value);
+            self.compare_child(
+                step,
+                zone,
+                &value_in(old, key),
+                &value_in(new, key),
+                ty.child(key),
+            );
+        }
     }
 
-    fn is_embedded(&self) -> bool {
-        self.path.keys().any(|key| EMBEDDED.contains(&key))
+    fn step_to_key(&self, key: &str, value: &Node) -> Step {
+        match self.zone.mask_of_key(key, value, Writing::by_value(value)) {
+            Some(mask) => Step::Masked {
+                key: key.into(),
+                mask: mask.into(),
+            },
+            None => Step::Key(key.into()),
+        }
     }
 
-    fn step(&mut self, step: Step, zone: Zone, old: &Node, new: &Node, ty: &Type) {
-        let outer = std::mem::replace(&mut self.zone, zone);
-        self.path.0.push(step);
-        self.compare(old, new, ty);
-        self.path.0.pop();
-        self.zone = outer;
-    }
+    fn compare_lists(&mut self, old: &Node, new: &Node, ty: &Type) {
+        let entry_zone = self.zone.item();
 
-    fn lists(&mut self, old: &Node, new: &Node, ty: &Type) {
-        let zone = self.zone.item();
-        for key in ["groupName", "mountPath", "name"] {
-            if let (Some(before), Some(after)) = (names(old, key), names(new, key)) {
-                let name_zone = zone.child(key, &Node::NULL);
-                return self.named_lists(
-                    Named::new(old, before),
-                    Named::new(new, after),
-                    name_zone,
-                    ty,
-                );
+        for key in NAME_KEYS {
+            if let Some(old) = NamedList::by_key(old, key)
+                && let Some(new) = NamedList::by_key(new, key)
+            {
+                let name_zone = entry_zone.child(key, &Node::NULL);
+                self.compare_named_entries(&old, &new, name_zone, ty);
+                self.compare_order(&old, &new, name_zone);
+                return;
             }
         }
 
-        for index in 0..old.items().len().max(new.items().len()) {
-            self.step(
+        let length = old.items().len().max(new.items().len());
+        for index in 0..length {
+            self.compare_child(
                 Step::Index(index),
-                zone,
+                entry_zone,
                 &old[index],
                 &new[index],
                 ty.item(),
@@ -158,21 +162,27 @@ impl Differ {
         }
     }
 
-    fn named_lists(&mut self, old: Named<'_>, new: Named<'_>, name_zone: Zone, ty: &Type) {
-        let is_shown = |name: &str| name_zone.shows(&Node::built_in(name));
-
+    fn compare_named_entries(
+        &mut self,
+        old: &NamedList<'_>,
+        new: &NamedList<'_>,
+        name_zone: Zone,
+        ty: &Type,
+    ) {
+        let existing = old.names.iter().enumerate();
         let added = new
             .names
             .iter()
             .enumerate()
             .filter(|(_, name)| !old.has(name));
-        for (index, name) in old.names.iter().enumerate().chain(added) {
-            let step = if is_shown(name) {
-                Step::Named((*name).into())
+
+        for (index, &name) in existing.chain(added) {
+            let step = if shows_name(name_zone, name) {
+                Step::Named(name.into())
             } else {
                 Step::Index(index)
             };
-            self.step(
+            self.compare_child(
                 step,
                 self.zone.item(),
                 &old.entry(name),
@@ -180,92 +190,112 @@ impl Differ {
                 ty.item(),
             );
         }
+    }
 
-        let old_order = old.shared_with(&new);
-        let new_order = new.shared_with(&old);
+    fn compare_order(&mut self, old: &NamedList<'_>, new: &NamedList<'_>, name_zone: Zone) {
+        let old_order = old.names_shared_with(new);
+        let new_order = new.names_shared_with(old);
+
         if old_order != new_order {
-            let describe = |order: Vec<&str>| {
-                let names: Vec<&str> = order
-                    .into_iter()
-                    .map(|name| if is_shown(name) { name } else { MASK })
-                    .collect();
-                Some(format!("{ORDER}{}", shorten(&names.join(", "))))
-            };
             self.changes.push(FieldChange {
                 path: self.path.clone(),
-                old: describe(old_order),
-                new: describe(new_order),
+                old: Some(describe_order(old_order, name_zone)),
+                new: Some(describe_order(new_order, name_zone)),
+                is_reordering: true,
             });
         }
     }
 
-    fn show(&self, node: &Node) -> String {
-        match &node.value {
-            Value::Map(_) if !node.is_empty() => "{...}".to_owned(),
-            Value::List(_) if !node.is_empty() => "[...]".to_owned(),
+    /// The YAML inside a string, whose layout and key order are no change either.
+    fn embedded_document(&self, node: &Node) -> Option<Node> {
+        let key = self.path.keys().next_back()?;
+        let holds_yaml = self.is_ray_object && EMBEDDED_YAML_FIELDS.contains(&key);
+        if !holds_yaml || node.as_str().is_none() {
+            return None;
+        }
+        embedded_yaml(node).ok()
+    }
+
+    /// A value as a report may show it, unless it is absent.
+    fn show(&self, node: &Node) -> Option<String> {
+        let text = match &node.value {
+            Value::Null => return None,
             _ if node.is_empty() => to_json(node),
+            Value::Map(_) => "{...}".to_owned(),
+            Value::List(_) => "[...]".to_owned(),
             _ if !self.zone.shows(node) => "(hidden)".to_owned(),
             Value::Str(text) => shorten(text),
             _ => to_json(node),
-        }
+        };
+        Some(text)
     }
 }
 
 /// A list whose entries each have a name of their own.
-struct Named<'a> {
+struct NamedList<'a> {
     list: &'a Node,
     names: Vec<&'a str>,
     indices: HashMap<&'a str, usize>,
 }
 
-impl<'a> Named<'a> {
-    fn new(list: &'a Node, names: Vec<&'a str>) -> Named<'a> {
-        let indices = names
-            .iter()
-            .enumerate()
-            .map(|(index, name)| (*name, index))
-            .collect();
-        Named {
+impl<'a> NamedList<'a> {
+    /// The list, if `key` gives each entry a name that no other has.
+    fn by_key(list: &'a Node, key: &str) -> Option<NamedList<'a>> {
+        let mut names = Vec::new();
+        let mut indices = HashMap::new();
+
+        for (index, entry) in list.items().iter().enumerate() {
+            let name = entry[key].as_str()?;
+            let is_repeated = indices.insert(name, index).is_some();
+            if is_repeated {
+                return None;
+            }
+            names.push(name);
+        }
+        Some(NamedList {
             list,
             names,
             indices,
-        }
+        })
     }
 
     fn has(&self, name: &str) -> bool {
         self.indices.contains_key(name)
     }
 
+    /// The entry with this name, or null.
     fn entry(&self, name: &str) -> Node {
-        self.indices
-            .get(name)
-            .map_or(Node::NULL, |index| self.list[*index].clone())
+        match self.indices.get(name) {
+            Some(&index) => self.list[index].clone(),
+            None => Node::NULL,
+        }
     }
 
     /// The names that the other list has too, in this one's order.
-    fn shared_with(&self, other: &Named<'_>) -> Vec<&'a str> {
-        self.names
-            .iter()
-            .copied()
-            .filter(|name| other.has(name))
-            .collect()
+    fn names_shared_with(&self, other: &NamedList<'_>) -> Vec<&'a str> {
+        let names = self.names.iter().copied();
+        names.filter(|name| other.has(name)).collect()
     }
 }
 
-/// The entries' names, if each has one of its own.
-fn names<'a>(list: &'a Node, key: &str) -> Option<Vec<&'a str>> {
-    let names: Vec<&str> = list
-        .items()
-        .iter()
-        .map(|item| item[key].as_str())
-        .collect::<Option<_>>()?;
-    (names.iter().collect::<BTreeSet<_>>().len() == names.len()).then_some(names)
+fn shows_name(name_zone: Zone, name: &str) -> bool {
+    name_zone.shows(&Node::built_in(name))
+}
+
+fn describe_order(mut names: Vec<&str>, name_zone: Zone) -> String {
+    for name in &mut names {
+        if !shows_name(name_zone, name) {
+            *name = MASK;
+        }
+    }
+    format!("in the order {}", shorten(&names.join(", ")))
 }
 
 fn shorten(text: &str) -> String {
-    const LONGEST: usize = 160;
-    if text.len() > LONGEST {
-        format!("{}...", &text[..text.floor_char_boundary(LONGEST)])
+    const MOST_BYTES: usize = 160;
+
+    if text.len() > MOST_BYTES {
+        format!("{}...", &text[..text.floor_char_boundary(MOST_BYTES)])
     } else {
         text.to_owned()
     }

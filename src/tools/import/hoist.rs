@@ -3,71 +3,75 @@
 use crate::template::types::POD_SETTINGS;
 use crate::yaml::{Node, Text};
 
+/// What suits a lone head in these would not suit the first worker that someone adds.
+const ROLE_SPECIFIC: [&str; 3] = ["container", "pod", "rayStartParams"];
+
 pub fn shared_settings(spec: &mut Node) {
     if spec.entry("head").is_none() {
         return;
     }
-    let names: Vec<Text> = spec["workers"]
-        .entries()
-        .iter()
-        .map(|(name, _)| name.clone())
-        .collect();
-    let mut groups: Vec<Node> = [spec.remove("head")]
-        .into_iter()
-        .chain(
-            spec["workers"]
-                .entries()
-                .iter()
-                .map(|(_, group)| group.clone()),
-        )
-        .collect();
-    // What suits a lone head would not suit the first worker that someone adds.
-    let suits_workers = |field: &&str| {
-        !names.is_empty() || !matches!(*field, "container" | "pod" | "rayStartParams")
-    };
-    for field in POD_SETTINGS
-        .iter()
-        .map(|field| field.name)
-        .filter(suits_workers)
-    {
-        let Some(first) = groups[0].entry(field).cloned() else {
+
+    // The head's settings come first, and then each worker group's.
+    let mut groups = vec![spec.remove("head")];
+    let mut worker_names: Vec<Text> = Vec::new();
+    for (name, settings) in spec["workers"].entries() {
+        worker_names.push(name.clone());
+        groups.push(settings.clone());
+    }
+
+    for field in POD_SETTINGS.iter().map(|field| field.name) {
+        if worker_names.is_empty() && ROLE_SPECIFIC.contains(&field) {
+            continue;
+        }
+        let Some(heads_value) = groups[0].entry(field).cloned() else {
             continue;
         };
-        if first.is_map() {
-            hoist_entries(spec, &mut groups, field, &first);
-        } else if field == "image"
-            || groups
-                .iter()
-                .all(|group| group.entry(field) == Some(&first))
-        {
-            groups
-                .iter_mut()
-                .filter(|group| group[field] == first)
-                .for_each(|group| _ = group.remove(field));
-            *spec.child_mut(field) = first;
+
+        if heads_value.is_map() {
+            hoist_entries(spec, &mut groups, field, &heads_value);
+        } else {
+            hoist_value(spec, &mut groups, field, heads_value);
         }
     }
-    let mut groups = groups.into_iter();
-    spec.set("head", groups.next().unwrap_or_default().unless_empty());
-    spec.set(
-        "workers",
-        Node::map(spec.at, names.into_iter().zip(groups)).unless_empty(),
-    );
+
+    let head = groups.remove(0);
+    let workers = Node::map(spec.at, worker_names.into_iter().zip(groups));
+    spec.set("head", head.unless_empty());
+    spec.set("workers", workers.unless_empty());
 }
 
-fn hoist_entries(spec: &mut Node, groups: &mut [Node], field: &str, first: &Node) {
+fn hoist_value(spec: &mut Node, groups: &mut [Node], field: &str, heads_value: Node) {
+    let is_shared = groups
+        .iter()
+        .all(|group| group.entry(field) == Some(&heads_value));
+    // The image moves up in any case: a group that has another one keeps it.
+    if !is_shared && field != "image" {
+        return;
+    }
+
+    for group in groups {
+        if group[field] == heads_value {
+            group.remove(field);
+        }
+    }
+    *spec.child_mut(field) = heads_value;
+}
+
+fn hoist_entries(spec: &mut Node, groups: &mut [Node], field: &str, heads_map: &Node) {
     // Patches apply in order, and one that names the container must come before one that uses the name.
-    let can_move =
-        |key: &str| !matches!((field, key), ("container", "name") | ("pod", "containers"));
-    let shared = first.filter(|key, value| {
-        can_move(key)
-            && groups
-                .iter()
-                .all(|group| group[field].entry(key) == Some(value))
-    });
+    let must_stay =
+        |key: &str| matches!((field, key), ("container", "name") | ("pod", "containers"));
+    let is_in_all_groups = |key: &str, value: &Node| {
+        groups
+            .iter()
+            .all(|group| group[field].entry(key) == Some(value))
+    };
+
+    let shared = heads_map.filter(|key, value| !must_stay(key) && is_in_all_groups(key, value));
     if shared.is_empty() {
         return;
     }
+
     for group in groups {
         let rest = group[field].filter(|key, _| shared.entry(key).is_none());
         group.set(field, rest.unless_empty());

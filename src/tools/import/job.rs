@@ -1,50 +1,43 @@
 //! The draft of a job.
 
-use super::cluster::take;
-use crate::model::kuberay::SubmissionMode;
-use crate::model::kuberay::{CLUSTER_LABEL, Job};
+use super::metadata::take_annotation;
+use crate::model::kuberay::{CLUSTER_LABEL, Job, SubmissionMode};
 use crate::model::kubernetes::annotations;
 use crate::model::shell;
 use crate::template::expand::entrypoint;
 use crate::template::types::SHARED_WITH_RAY_JOB;
-use crate::yaml::Node;
-use crate::yaml::embedded_yaml;
+use crate::yaml::{Node, embedded_yaml};
 
 /// The key that gives a job the template's own name.
 pub const KEY: &str = "default";
 
+/// Adds the job to a template's `spec`, and takes out of `metadata` what the spec now says.
 pub fn draft(job: Job<'_>, metadata: &mut Node, spec: &mut Node) -> Result<(), String> {
     if job.mode() == SubmissionMode::Interactive || job.spec["entrypoint"].is_empty() {
         return Err("a template's job needs an entrypoint, and has no InteractiveMode".to_owned());
     }
+
+    let entrypoint = draft_entrypoint(job)?;
+    let runtime_env = embedded_yaml(&job.spec["runtimeEnvYAML"])?;
+    let cluster_name = &job.spec["clusterSelector"][CLUSTER_LABEL];
+    take_annotation(metadata, annotations::ENTRYPOINT);
+
     let mut settings = job.spec.filter(|key, _| SHARED_WITH_RAY_JOB.contains(&key));
-    settings.set("entrypoint", entrypoint(job)?);
-    settings.set(
-        "runtimeEnv",
-        embedded_yaml(&job.spec["runtimeEnvYAML"])?.unless_empty(),
-    );
-    settings.set(
-        "clusterName",
-        job.spec["clusterSelector"][CLUSTER_LABEL].clone(),
-    );
-    take(metadata, "annotations", annotations::ENTRYPOINT);
+    settings.set("entrypoint", entrypoint);
+    settings.set("runtimeEnv", runtime_env.unless_empty());
+    settings.set("clusterName", cluster_name.clone());
 
     let submitter = &job.spec["submitterPodTemplate"];
     if job.mode() == SubmissionMode::K8sJob && !submitter.is_null() {
-        let image = submitter["spec"]["containers"][0]["image"].clone();
-        let parts = [
-            ("podLabels", submitter["metadata"]["labels"].clone()),
-            (
-                "podAnnotations",
-                submitter["metadata"]["annotations"].clone(),
-            ),
-        ];
-        settings.set("submitter", Node::map(submitter.at, parts).unless_empty());
+        settings.set("submitter", draft_submitter(submitter));
+
+        // Without a head to take after, the submitter gets the template's image.
         if job.selects_cluster() {
-            spec.set("image", image);
+            spec.set("image", submitter_container(job)["image"].clone());
             spec.set("odh", Node::built_in(false));
         }
     }
+
     spec.set("mode", Node::built_in("Job"));
     spec.child_mut("jobs").set(KEY, settings);
     Ok(())
@@ -56,31 +49,43 @@ pub fn uses_submitters_shell(job: Job<'_>) -> bool {
     job.is_submitted_by_script() && (reading.expands || reading.operator.is_some())
 }
 
-/// A template runs its whole entrypoint on the cluster, so one that may need the submitter's variables stays out.
-fn entrypoint(job: Job<'_>) -> Result<Node, String> {
-    let (field, submitter) = (
-        &job.spec["entrypoint"],
-        &job.spec["submitterPodTemplate"]["spec"]["containers"][0],
-    );
+fn submitter_container(job: Job<'_>) -> &Node {
+    &job.spec["submitterPodTemplate"]["spec"]["containers"][0]
+}
+
+fn draft_submitter(pod_template: &Node) -> Node {
+    let metadata = &pod_template["metadata"];
+    let fields = [
+        ("podLabels", metadata["labels"].clone()),
+        ("podAnnotations", metadata["annotations"].clone()),
+    ];
+    Node::map(pod_template.at, fields).unless_empty()
+}
+
+fn draft_entrypoint(job: Job<'_>) -> Result<Node, String> {
+    let field = &job.spec["entrypoint"];
     if job.mode() == SubmissionMode::Http {
         return Ok(field.clone());
     }
-    let text = field.text().trim();
-    if let Some(inner) = entrypoint::unwrap(text) {
+
+    let command = field.text().trim();
+    if let Some(inner) = entrypoint::unwrap(command) {
         return Ok(field.derive(inner));
     }
-    let reading = shell::read(text);
+
+    // A template runs its whole entrypoint on the cluster, so one that may need the submitter's variables stays out.
+    let reading = shell::read(command);
+    let submitter = submitter_container(job);
     if reading.expands && (submitter.has("env") || submitter.has("envFrom")) {
         return Err(
             "its entrypoint may use the submitter's variables, which the cluster lacks".to_owned(),
         );
     }
+
     // Line continuations and needless quotes would only make the template wrap it.
     let is_plain = |word: &String| !word.is_empty() && word.chars().all(shell::is_plain);
-    let is_words = reading.operator.is_none() && reading.words.iter().all(is_plain);
-    Ok(if is_words {
-        field.derive(reading.words.join(" "))
-    } else {
-        field.derive(text)
-    })
+    if reading.operator.is_none() && reading.words.iter().all(is_plain) {
+        return Ok(field.derive(reading.words.join(" ")));
+    }
+    Ok(field.derive(command))
 }

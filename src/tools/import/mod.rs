@@ -2,32 +2,30 @@
 //! rendered, and patches close the gap to the original. What still differs is listed.
 
 mod cluster;
+mod convert;
 mod group;
 mod hoist;
 mod job;
+mod key_order;
+mod metadata;
 mod notes;
 mod refine;
+mod start_params;
 
-use self::refine::Fidelity;
 use std::collections::HashMap;
 
+use crate::config::settings::Settings;
 use crate::finding::{Fault, Faults, RuleGroup, Severity};
 use crate::model::kuberay::{self, Kind, RayObject};
 use crate::model::kubernetes::annotations;
-use crate::model::kubernetes::{Spelling, normalize};
-use crate::model::schema::Object;
 use crate::pipeline::input::{Input, Item};
-use crate::template::expand::{self, Context};
-use crate::tools::diff::{self, Change};
-
-use crate::config::settings::Settings;
-use crate::parallel;
-use crate::pipeline;
-use crate::rules;
-use crate::template::{self, types};
-use crate::yaml::{self, Node, to_yaml, write_ordered};
+use crate::template::{self, expand};
+use crate::tools::diff::{self, Change, Sides};
+use crate::yaml::Node;
+use crate::{parallel, pipeline, rules};
 
 /// The result of an import.
+#[derive(Default)]
 pub struct Imported {
     /// Each object as a template, or as it was.
     pub documents: Vec<String>,
@@ -37,233 +35,210 @@ pub struct Imported {
 
 /// Imports every RayCluster, RayJob and RayService. Other items pass through.
 pub fn all(input: &Input, settings: &Settings) -> Imported {
-    // A template takes its object's name, which only one template of a namespace can have.
-    let mut namesakes = HashMap::new();
-    let (templates, objects): (Vec<&Item>, Vec<&Item>) = input
-        .items
-        .iter()
-        .filter(|item| item.is_checked())
-        .partition(|item| item.is_for_rayform());
-    for item in templates
-        .into_iter()
-        .filter(|item| item.resource.kind == template::TEMPLATE)
-        .chain(objects)
-    {
-        namesakes
-            .entry(item.resource.qualified_name())
-            .or_insert(item);
-    }
-    let context = pipeline::context(input, settings);
-    let checking = rules::Context {
-        target: pipeline::target(input, settings),
-        policies: settings.policies().collect(),
-        others: &context.others,
+    let expansion = pipeline::context(input, settings);
+    let importer = Importer {
+        input,
+        name_owners: name_owners(input),
+        expansion: &expansion,
+        checks: rules::Context {
+            target: pipeline::target(input, settings),
+            policies: settings.policies().collect(),
+            others: &expansion.others,
+        },
     };
-    let one = |item: &Item| {
-        let unchanged = || item.document(&input.sources).into_owned();
+
+    let mut imported = Imported::default();
+    for outcome in parallel::map(&input.items, |item| importer.outcome_of(item)) {
+        imported.documents.push(outcome.document);
+        imported.notes += &outcome.note;
+    }
+    imported
+}
+
+/// The item that gets each `namespace/name`. A template takes its object's name, which only one
+/// template of a namespace can have: one that is there already, or else that of the first object.
+fn name_owners(input: &Input) -> HashMap<String, &Item> {
+    let checked = input.items.iter().filter(|item| item.is_checked());
+    let templates = checked
+        .clone()
+        .filter(|item| item.is_for_rayform() && item.resource.kind == template::TEMPLATE);
+    let objects = checked.filter(|item| !item.is_for_rayform());
+
+    let mut owners = HashMap::new();
+    for item in templates.chain(objects) {
+        owners.entry(item.resource.qualified_name()).or_insert(item);
+    }
+    owners
+}
+
+/// How close to the original a template stays.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fidelity {
+    /// Every byte that KubeRay hashes.
+    Exact,
+    /// Whatever matters to Ray.
+    Compact,
+}
+
+/// What becomes of one item.
+struct Outcome {
+    document: String,
+    note: String,
+}
+
+/// A template that could take an object's place.
+struct Candidate {
+    template: Node,
+    /// How its output differs from the object.
+    change: Option<Change>,
+}
+
+impl Candidate {
+    fn stops_work(&self) -> bool {
+        self.change.as_ref().is_some_and(Change::stops_work)
+    }
+}
+
+/// What the imports of one run share. Each `Err` is the reason for leaving an object unchanged.
+struct Importer<'a> {
+    input: &'a Input,
+    name_owners: HashMap<String, &'a Item>,
+    expansion: &'a expand::Context,
+    checks: rules::Context<'a>,
+}
+
+impl Importer<'_> {
+    fn outcome_of(&self, item: &Item) -> Outcome {
+        let unchanged = |note| Outcome {
+            document: item.document(&self.input.sources).into_owned(),
+            note,
+        };
         if item.resource.group() != kuberay::GROUP {
-            return (unchanged(), String::new());
+            return unchanged(String::new());
         }
-        let namesake = namesakes
-            .get(&item.resource.qualified_name())
-            .filter(|first| first.at != item.at && !item.resource.name.is_empty());
-        match namesake.map_or_else(
-            || import(item, input, &context, &checking),
-            |first| {
-                Err(format!(
-                    "its template would have the name of the one for {}",
-                    first.resource
-                ))
-            },
-        ) {
-            Ok((template, note)) => (template_text(&template), note),
-            Err(reason) => (
-                unchanged(),
-                format!("{}: left unchanged: {reason}\n", item.resource),
-            ),
-        }
-    };
-    let (documents, notes): (Vec<String>, Vec<String>) =
-        parallel::map(&input.items, one).into_iter().unzip();
-    Imported {
-        documents,
-        notes: notes.concat(),
-    }
-}
 
-fn import(
-    item: &Item,
-    input: &Input,
-    context: &Context,
-    checking: &rules::Context<'_>,
-) -> Result<(Node, String), String> {
-    let parsed = item.parsed(&input.sources).map_err(|error| error.message)?;
-    let root = annotations::without(&diff::as_written(&parsed.root), annotations::is_bookkeeping);
-    let object = importable(item, &root)?;
-    let mut faults = Faults::default();
-    rules::input::report(&parsed.problems, &mut faults);
-    let known = errors(&root, faults, checking);
-    if let Some(error) = known
-        .iter()
-        .find(|error| matches!(error.rule.group, RuleGroup::Input | RuleGroup::Schema))
-    {
-        return Err(notes::describe(error, &root));
+        match self.import(item) {
+            Ok(outcome) => outcome,
+            Err(reason) => unchanged(format!("{}: left unchanged: {reason}\n", item.resource)),
+        }
     }
 
-    let attempt = |fidelity| {
-        let template = template_of(object, fidelity, context)?;
-        let rendered = render(&template, context)?;
-        let is_new = |error: &&Fault| known.iter().all(|old| old.rule.id != error.rule.id);
-        match errors(&rendered, Faults::default(), checking)
-            .iter()
-            .find(is_new)
+    fn import(&self, item: &Item) -> Result<Outcome, String> {
+        self.ensure_name_is_free(item)?;
+
+        let parsed = item
+            .parsed(&self.input.sources)
+            .map_err(|error| error.message)?;
+        let root =
+            annotations::without(&diff::as_written(&parsed.root), annotations::is_bookkeeping);
+        let object = importable(item, &root)?;
+
+        let mut faults = Faults::default();
+        rules::input::report(&parsed.problems, &mut faults);
+        let own_errors = self.errors_in(&root, faults);
+
+        // A template would silently lose a field that is unknown or cannot be read.
+        let is_malformed =
+            |error: &&Fault| matches!(error.rule.group, RuleGroup::Input | RuleGroup::Schema);
+        if let Some(error) = own_errors.iter().find(is_malformed) {
+            return Err(notes::describe_fault(error, &root));
+        }
+
+        let candidate = self.best_candidate(object, &own_errors)?;
+        Ok(Outcome {
+            document: key_order::to_yaml(&candidate.template),
+            note: notes::describe_change(object, candidate.change),
+        })
+    }
+
+    fn ensure_name_is_free(&self, item: &Item) -> Result<(), String> {
+        if !item.resource.name.is_empty()
+            && let Some(owner) = self.name_owners.get(&item.resource.qualified_name())
+            && owner.at != item.at
         {
-            Some(error) => Err(format!(
-                "its template would fail: {}",
-                notes::describe(error, &rendered)
-            )),
-            None => Ok((
-                template,
-                Change::between(&root, &rendered, &Default::default()),
-            )),
+            return Err(format!(
+                "its template would have the name of the one for {}",
+                owner.resource
+            ));
         }
-    };
-    // A longer template is worth it only if it spares the cluster a restart.
-    let exact = diff::is_hashed(object)
-        .then(|| attempt(Fidelity::Exact).ok())
-        .flatten();
-    let harmless = exact.filter(|(_, change)| !change.as_ref().is_some_and(Change::restarts));
-    let (template, change) = harmless.map_or_else(|| attempt(Fidelity::Compact), Ok)?;
-    Ok((template, notes::of(object, change)))
-}
+        Ok(())
+    }
 
-fn importable<'a>(item: &Item, root: &'a Node) -> Result<RayObject<'a>, &'static str> {
-    match RayObject::of(root).filter(|object| object.kind != Kind::CronJob) {
-        None => Err("templates emit only RayCluster, RayJob and RayService"),
-        Some(object) if object.metadata()["name"].is_empty() => {
-            Err("a template needs a fixed name, which `generateName` does not give")
+    fn best_candidate(
+        &self,
+        object: RayObject<'_>,
+        own_errors: &[Fault],
+    ) -> Result<Candidate, String> {
+        // A longer template is worth it only if it spares the cluster a restart.
+        if diff::is_hashed(object)
+            && let Ok(exact) = self.candidate(object, Fidelity::Exact, own_errors)
+            && !exact.stops_work()
+        {
+            return Ok(exact);
         }
-        Some(object) if !object.metadata()["ownerReferences"].is_empty() => {
-            Err("it belongs to another object")
-        }
-        Some(_) if item.marks().is_local_config => Err("it is local config"),
-        Some(_) if !item.marks().template.is_empty() => Err("it was rendered from a template"),
-        Some(object) => Ok(object),
+        self.candidate(object, Fidelity::Compact, own_errors)
     }
-}
 
-fn errors(root: &Node, mut faults: Faults, checking: &rules::Context<'_>) -> Vec<Fault> {
-    rules::check(root, root.weight(), checking, &mut faults);
-    faults
-        .take()
-        .into_iter()
-        .filter(|fault| fault.severity == Severity::Error)
-        .collect()
-}
+    /// A template for the object, unless it would break a rule that the object keeps.
+    fn candidate(
+        &self,
+        object: RayObject<'_>,
+        fidelity: Fidelity,
+        own_errors: &[Fault],
+    ) -> Result<Candidate, String> {
+        let template = convert::to_template(object, fidelity, self.expansion)?;
+        let rendered = convert::render(&template, self.expansion)?;
 
-fn template_of(
-    original: RayObject<'_>,
-    fidelity: Fidelity,
-    context: &Context,
-) -> Result<Node, String> {
-    let normal = |root: &Node| normalize(root, &original.ty(), Spelling::AsWritten);
-    let goal = RayObject {
-        root: &normal(original.root),
-        ..original
-    };
-    let mut template = draft(goal)?;
-    // A patch can uncover what the next must correct.
-    for _ in 0..2 {
-        let rendered = RayObject {
-            root: &normal(&render(&template, context)?),
-            ..original
-        };
-        refine::close_gaps(template.child_mut("spec"), rendered, goal, fidelity);
-    }
-    if fidelity == Fidelity::Exact && original.kind == Kind::Service {
-        refine::keep_params_absent(template.child_mut("spec"), original);
-    }
-    hoist::shared_settings(template.child_mut("spec"));
-    Ok(template)
-}
-
-fn draft(object: RayObject<'_>) -> Result<Node, String> {
-    let mut metadata = object.metadata().filter(|key, _| {
-        matches!(
-            key,
-            "name" | "namespace" | "labels" | "annotations" | "finalizers"
-        )
-    });
-    let mut spec = match object.owned_cluster() {
-        Some(cluster) => cluster::draft(object, cluster, &mut metadata)?,
-        None => Node::empty_map(object.root.at),
-    };
-    match object.job() {
-        Some(job) => job::draft(job, &mut metadata, &mut spec)?,
-        None if object.kind == Kind::Service => {
-            let config = yaml::embedded_yaml(&object.spec()["serveConfigV2"])?;
-            spec.set("mode", Node::built_in("Service"));
-            spec.child_mut("serve").set(
-                "config",
-                config.filled().ok_or("it has no Serve config")?.clone(),
-            );
-        }
-        None => {}
-    }
-    let identity = [
-        ("apiVersion", Node::built_in(template::API_VERSION)),
-        ("kind", Node::built_in(template::TEMPLATE)),
-    ];
-    Ok(Node::map(
-        object.root.at,
-        identity
-            .into_iter()
-            .chain([("metadata", metadata), ("spec", spec)]),
-    ))
-}
-
-/// The one object that a template stands for. It is read back from text first, so that each node has an origin of its own.
-fn render(template: &Node, context: &Context) -> Result<Node, String> {
-    let reread = yaml::parse(&to_yaml(template), 0).map_err(|error| error.message)?;
-    let mut faults = Faults::default();
-    let mut objects = expand::expand(&reread.root, context, &mut faults);
-    match faults
-        .take()
-        .into_iter()
-        .find(|fault| fault.rule.is_mandatory())
-    {
-        Some(fault) => Err(format!(
-            "a template cannot express it: {}",
-            notes::describe(&fault, &reread.root)
-        )),
-        None => objects
-            .pop()
-            .ok_or_else(|| "a template cannot express it".to_owned()),
-    }
-}
-
-/// The template with its fields in the order in which people write them.
-fn template_text(template: &Node) -> String {
-    fn rank(parent: &str, key: &str) -> usize {
-        const FIRST: &str = "apiVersion kind metadata name namespace min request requests mountPath enabled version \
-            key operator value command import_path route_prefix runtime_env queue redisAddress";
-        let position = |object: &Object| object.fields().position(|field| field.name == key);
-        let declared = match parent {
-            "spec" => position(&types::TEMPLATE_SPEC),
-            "env" | "workers" | "volumes" | "labels" | "annotations" | "rayStartParams" => {
-                return 0;
+        for error in self.errors_in(&rendered, Faults::default()) {
+            let is_new = own_errors.iter().all(|own| own.rule.id != error.rule.id);
+            if is_new {
+                let cause = notes::describe_fault(&error, &rendered);
+                return Err(format!("its template would fail: {cause}"));
             }
-            _ => position(&types::JOB)
-                .filter(|_| key != "kuberay")
-                .or(position(&types::WORKER_GROUP).map(|index| index + 20)),
-        };
-        FIRST
-            .split(' ')
-            .position(|first| first == key)
-            .or(declared.map(|index| index + 100))
-            .unwrap_or(usize::MAX)
+        }
+
+        // Claims count only in the usage, which the notes do not show.
+        let no_claims = Sides::default();
+        let change = Change::between(object.root, &rendered, &no_claims);
+        Ok(Candidate { template, change })
     }
-    let mut text = String::new();
-    write_ordered(&mut text, template, rank);
-    text
+
+    /// The errors among `faults` and those that the rules find in an object.
+    fn errors_in(&self, root: &Node, mut faults: Faults) -> Vec<Fault> {
+        rules::check(root, root.weight(), &self.checks, &mut faults);
+
+        let mut errors = faults.take();
+        errors.retain(|fault| fault.severity == Severity::Error);
+        errors
+    }
+}
+
+/// The object, or why no template can stand for it.
+fn importable<'a>(item: &Item, root: &'a Node) -> Result<RayObject<'a>, &'static str> {
+    let object = match RayObject::of(root) {
+        Some(object) if object.kind != Kind::CronJob => object,
+        _ => return Err("templates emit only RayCluster, RayJob and RayService"),
+    };
+
+    if object.metadata()["name"].is_empty() {
+        return Err("a template needs a fixed name, which `generateName` does not give");
+    }
+    if !object.metadata()["ownerReferences"].is_empty() {
+        return Err("it belongs to another object");
+    }
+    if item.marks().is_local_config {
+        return Err("it is local config");
+    }
+    if !item.marks().template.is_empty() {
+        return Err("it was rendered from a template");
+    }
+    Ok(object)
+}
+
+/// The number that a string such as `"2"` spells, as people write it in a template. Other values stay.
+fn number_if_whole(node: &Node) -> Node {
+    match node.text().parse::<i64>() {
+        Ok(number) if number.to_string() == node.text() => node.derive(number),
+        _ => node.clone(),
+    }
 }

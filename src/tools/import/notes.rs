@@ -1,6 +1,9 @@
-//! What an import tells its user about an object that became a template.
+//! What an import tells its user about each object.
 
-use super::{cluster, job};
+use std::collections::BTreeMap;
+
+use super::job;
+use super::metadata::SDK_LABEL;
 use crate::finding::{Fault, Resource};
 use crate::model::kuberay::RayObject;
 use crate::model::kubernetes::annotations::ENTRYPOINT;
@@ -10,32 +13,39 @@ use crate::yaml::{Node, Path, visit};
 
 const NO_EFFECT: &str = "this has no effect";
 
-pub fn of(original: RayObject<'_>, change: Option<Change>) -> String {
+/// How a template's output differs from the original, with the fields grouped by reason.
+pub fn describe_change(original: RayObject<'_>, change: Option<Change>) -> String {
     let resource = Resource::of(original.root);
     let Some(change) = change else {
         return format!("{resource}: no difference\n");
     };
-    let verdict = if change.restarts() {
+
+    let verdict = if change.stops_work() {
         "RESTARTS PODS"
     } else {
         "restarts nothing"
     };
-    let mut note = format!("{resource}: {verdict} ({})\n", change.effects_in_words());
-    let mut fields: Vec<_> = change
-        .fields
-        .iter()
-        .map(|field| (reason(field, original), field.line()))
-        .collect();
-    fields.sort_by_key(|(reason, _)| *reason);
-    for alike in fields.chunk_by(|one, other| one.0 == other.0) {
-        note += &format!("  {}:\n", alike[0].0);
-        note.extend(alike.iter().map(|(_, line)| format!("    {line}\n")));
+    let mut note = format!(
+        "{resource}: {verdict} ({})\n",
+        change.effects_in_words("; ")
+    );
+
+    let mut by_reason: BTreeMap<&str, Vec<&FieldChange>> = BTreeMap::new();
+    for field in &change.fields {
+        let reason = reason_for(field, original);
+        by_reason.entry(reason).or_default().push(field);
+    }
+    for (reason, fields) in by_reason {
+        note += &format!("  {reason}:\n");
+        for field in fields {
+            note += &format!("    {}\n", field.line());
+        }
     }
     note
 }
 
 /// A fault in `root`, as the reason for leaving an object alone.
-pub fn describe(fault: &Fault, root: &Node) -> String {
+pub fn describe_fault(fault: &Fault, root: &Node) -> String {
     // A derived node has the origin of the one that it follows from, so several may be meant.
     let mut fields = Vec::new();
     visit(root, &mut |path, node| {
@@ -45,17 +55,23 @@ pub fn describe(fault: &Fault, root: &Node) -> String {
     });
 
     let mut masker = Masker::new(&[]);
-    let message = fields.iter().fold(fault.message.clone(), |message, field| {
-        masker.mask(root, field, &message).1
-    });
+    let mut message = fault.message.clone();
+    for field in &fields {
+        (_, message) = masker.mask(root, field, &message);
+    }
     format!("{message} [{}]", fault.rule.id)
 }
 
 /// Why a template differs in this field.
-fn reason(field: &FieldChange, original: RayObject<'_>) -> &'static str {
+fn reason_for(field: &FieldChange, original: RayObject<'_>) -> &'static str {
+    if field.is_reordering {
+        return "a template sorts by name";
+    }
+
     let keys: Vec<&str> = field.path.keys().collect();
+    let is_in_autoscaler = keys.contains(&"autoscalerOptions");
+
     match keys[..] {
-        _ if field.is_reordering() => "a template sorts by name",
         [.., "rayStartParams", "resources"] if field.new.is_none() => NO_EFFECT,
         [.., "rayStartParams", "resources"] if field.old.is_some() => {
             "the same custom resources, quoted so that KubeRay can read them"
@@ -72,14 +88,14 @@ fn reason(field: &FieldChange, original: RayObject<'_>) -> &'static str {
             "a template starts an autoscaled group at its minimum, and keeps any group within its bounds"
         }
         [.., "scaleStrategy", "workersToDelete", _] => "this is the autoscaler's to set",
-        [.., "resources", "requests", _] if !keys.contains(&"autoscalerOptions") => {
+        [.., "resources", "requests", _] if !is_in_autoscaler => {
             "a template requests as much as its limit, for all but CPU and memory"
         }
         ["apiVersion"] => {
             "a template emits the current version, which is the same object to the API server"
         }
-        ["metadata", "labels", cluster::SDK_LABEL] => NO_EFFECT,
-        _ if keys.contains(&"autoscalerOptions") && field.new.is_none() => NO_EFFECT,
+        ["metadata", "labels", SDK_LABEL] => NO_EFFECT,
+        _ if is_in_autoscaler && field.new.is_none() => NO_EFFECT,
         ["spec", "submitterPodTemplate", ..] => "a template's submitter takes after the head",
         ["spec", "entrypoint"] | ["metadata", "annotations", ENTRYPOINT] => {
             if original.job().is_some_and(job::uses_submitters_shell) {

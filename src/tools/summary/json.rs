@@ -1,62 +1,74 @@
 //! The summary for programs. A value without a bound is null.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
-use super::{ClusterSummary, Span, Summary};
-
-fn by_scale<T: serde::Serialize>([min, desired, max]: [T; 3]) -> Value {
-    json!({"min": min, "desired": desired, "max": max})
-}
-
-impl Span {
-    /// The pods and resources at each scale.
-    pub fn json(&self) -> Value {
-        let resources: Map<String, Value> = Span::resource_names([self])
-            .into_iter()
-            .map(|name| (name.clone(), by_scale(self.amounts(&name))))
-            .collect();
-        json!({"pods": by_scale(self.pods()), "resources": resources})
-    }
-}
-
-fn with_span(mut entry: Value, span: &Span) -> Value {
-    if let (Value::Object(entry), Value::Object(usage)) = (&mut entry, span.json()) {
-        entry.extend(usage);
-    }
-    entry
-}
-
-fn cluster(cluster: &ClusterSummary) -> Value {
-    let groups = cluster.groups.iter().map(|group| {
-        with_span(
-            json!({"name": group.name, "hosts": group.hosts, "replicas": by_scale(group.replicas)}),
-            &group.span,
-        )
-    });
-    let service = cluster.addresses.as_ref().map(|addresses| {
-        json!({"name": addresses.service, "fqdn": addresses.domain_name, "dashboard": addresses.dashboard, "client": addresses.client})
-    });
-    let entry = json!({
-        "kind": cluster.resource.kind,
-        "name": cluster.resource.name,
-        "namespace": super::namespace(&cluster.resource),
-        "queue": cluster.queue,
-        "suspended": cluster.is_suspended,
-        "groups": groups.collect::<Vec<_>>(),
-        "uncountedClaims": cluster.uncounted_claims,
-        "headService": service,
-    });
-    with_span(entry, &cluster.span)
-}
+use super::Summary;
+use super::cluster::{ClusterSummary, GroupSummary, HeadService};
+use crate::tools::usage::{UsageRange, figures_json};
 
 impl Summary {
-    /// The summary as JSON.
     pub fn json(&self) -> Value {
+        let clusters: Vec<Value> = self.clusters.iter().map(cluster_json).collect();
+
+        let mut namespaces = Vec::new();
+        for (name, usage) in &self.namespaces {
+            namespaces.push(with_usage(json!({"name": name}), usage));
+        }
+
+        let mut queues = Vec::new();
+        for (queue, usage) in &self.queues {
+            let entry = json!({"namespace": queue.namespace, "name": queue.name});
+            queues.push(with_usage(entry, usage));
+        }
+
         json!({
-            "clusters": self.clusters.iter().map(cluster).collect::<Vec<_>>(),
-            "namespaces": self.namespaces.iter().map(|(name, span)| with_span(json!({"name": name}), span)).collect::<Vec<_>>(),
-            "queues": self.queues.iter().map(|((namespace, name), span)| with_span(json!({"namespace": namespace, "name": name}), span)).collect::<Vec<_>>(),
+            "clusters": clusters,
+            "namespaces": namespaces,
+            "queues": queues,
             "total": self.total.json(),
         })
     }
+}
+
+fn cluster_json(cluster: &ClusterSummary) -> Value {
+    let groups: Vec<Value> = cluster.groups.iter().map(group_json).collect();
+    let entry = json!({
+        "kind": cluster.resource.kind,
+        "name": cluster.resource.name,
+        "namespace": cluster.namespace(),
+        "queue": cluster.queue,
+        "suspended": cluster.is_suspended,
+        "groups": groups,
+        "uncountedClaims": cluster.uncounted_claims,
+        "headService": cluster.head_service.as_ref().map(head_service_json),
+    });
+    with_usage(entry, &cluster.usage)
+}
+
+fn group_json(group: &GroupSummary) -> Value {
+    let entry = json!({
+        "name": group.name,
+        "hosts": group.hosts,
+        "replicas": figures_json(group.replicas),
+    });
+    with_usage(entry, &group.usage)
+}
+
+fn head_service_json(service: &HeadService) -> Value {
+    json!({
+        "name": service.name,
+        "fqdn": service.domain_name,
+        "dashboard": service.dashboard_url,
+        "client": service.client_url,
+    })
+}
+
+/// An object with the usage's keys beside its own.
+fn with_usage(mut entry: Value, usage: &UsageRange) -> Value {
+    if let Value::Object(fields) = &mut entry
+        && let Value::Object(usage_fields) = usage.json()
+    {
+        fields.extend(usage_fields);
+    }
+    entry
 }

@@ -1,0 +1,71 @@
+//! The things that an edit can do to a live object.
+
+/// What happens to a live object, the gravest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Effect {
+    /// The API server refuses the edit, because the field cannot change.
+    Refused,
+    /// The object is deleted, if the tool prunes.
+    Deleted,
+    /// Every pod is deleted and created again.
+    PodsRestarted,
+    /// A RayService starts a new cluster and switches to it.
+    ClusterReplaced,
+    /// The cluster's pods are deleted until it is resumed.
+    Suspended,
+    /// A suspended object starts.
+    Resumed,
+    /// The object is created.
+    Created,
+    /// The number of pods changes.
+    Scaled,
+    /// The autoscaler has other bounds to scale within.
+    RangeChanged,
+    /// A removed group's pods keep running, and nothing manages them.
+    PodsOrphaned,
+    /// Running pods keep the old settings.
+    NewPodsOnly,
+    /// A job that has started keeps its old settings.
+    JobNotRerun,
+    /// Ray Serve takes the new config on the running cluster.
+    ServeUpdated,
+    /// The edit is stored, but KubeRay does not act on it.
+    NotApplied,
+    /// Jobs scheduled from now on have the new settings.
+    NextRunsOnly,
+    /// The object is updated, and no Ray pod is touched.
+    Updated,
+}
+
+impl Effect {
+    /// The effect in a few words.
+    pub fn words(self) -> &'static str {
+        match self {
+            Effect::Refused => "refused by the API server",
+            Effect::Deleted => "deleted",
+            Effect::PodsRestarted => "all pods restarted",
+            Effect::ClusterReplaced => "service cluster replaced",
+            Effect::Suspended => "suspended",
+            Effect::Resumed => "resumed",
+            Effect::Created => "created",
+            Effect::Scaled => "scaled",
+            Effect::RangeChanged => "autoscaling range changed",
+            Effect::PodsOrphaned => "pods of a removed group keep running",
+            Effect::NewPodsOnly => "only new pods affected",
+            Effect::JobNotRerun => "job not rerun",
+            Effect::ServeUpdated => "Serve applications updated in place",
+            Effect::NotApplied => "not applied to the running cluster",
+            Effect::NextRunsOnly => "only later runs affected",
+            Effect::Updated => "updated",
+        }
+    }
+
+    /// Whether running work is stopped.
+    pub fn stops_work(self) -> bool {
+        matches!(
+            self,
+            Effect::Deleted | Effect::PodsRestarted | Effect::ClusterReplaced | Effect::Suspended
+        )
+    }
+}

@@ -1,0 +1,81 @@
+//! Writes a template with its fields in the order in which people write them.
+
+use crate::model::schema::Object;
+use crate::template::types;
+use crate::yaml::{Node, write_ordered};
+
+/// Keys that come first in any map, in this order.
+const LEADING_KEYS: &[&str] = &[
+    "apiVersion",
+    "kind",
+    "metadata",
+    "name",
+    "namespace",
+    "min",
+    "request",
+    "requests",
+    "mountPath",
+    "enabled",
+    "version",
+    "key",
+    "operator",
+    "value",
+    "command",
+    "import_path",
+    "route_prefix",
+    "runtime_env",
+    "queue",
+    "redisAddress",
+];
+
+/// Maps whose keys the user chooses. They are sorted by name alone.
+const FREE_FORM_MAPS: [&str; 6] = [
+    "env",
+    "workers",
+    "volumes",
+    "labels",
+    "annotations",
+    "rayStartParams",
+];
+
+/// The rank of the first field of a template's spec or of a job, past all leading keys.
+const FIRST_FIELD: usize = 100;
+/// The rank of the first field of a group, past those of a job.
+const FIRST_GROUP_FIELD: usize = 120;
+const LAST: usize = usize::MAX;
+
+pub fn to_yaml(template: &Node) -> String {
+    let mut text = String::new();
+    write_ordered(&mut text, template, rank);
+    text
+}
+
+/// The place of a key in the map that is the value of `parent`. Keys of one rank are sorted by name.
+fn rank(parent: &str, key: &str) -> usize {
+    if FREE_FORM_MAPS.contains(&parent) {
+        return 0;
+    }
+    if let Some(index) = LEADING_KEYS.iter().position(|leading| *leading == key) {
+        return index;
+    }
+
+    let index_in = |object: &Object| object.fields().position(|field| field.name == key);
+    if parent == "spec" {
+        return match index_in(&types::TEMPLATE_SPEC) {
+            Some(index) => FIRST_FIELD + index,
+            None => LAST,
+        };
+    }
+
+    // Jobs and groups have names of the user's choice, so `parent` does not tell them apart.
+    // Both have `kuberay`, which takes its later place, that in a group.
+    if key != "kuberay"
+        && let Some(index) = index_in(&types::JOB)
+    {
+        return FIRST_FIELD + index;
+    }
+    match index_in(&types::WORKER_GROUP) {
+        Some(index) => FIRST_GROUP_FIELD + index,
+        None => LAST,
+    }
+}

@@ -1,0 +1,193 @@
+//! A group's start params and Ray resources as a template states them.
+
+use std::collections::BTreeSet;
+
+use super::{Fidelity, number_if_whole};
+use crate::model::kuberay::Group;
+use crate::model::kubernetes::Quantity;
+use crate::model::shell;
+use crate::template::Conventions;
+use crate::template::expand::mapped_name;
+use crate::yaml::{self, Node};
+
+/// The start param that holds the custom resources, as JSON.
+const RESOURCES_FLAG: &str = "resources";
+
+/// Words in a pod that suggest that it can see a GPU.
+const GPU_HINTS: [&str; 8] = [
+    "gpu",
+    "nvidia",
+    "cuda",
+    "-cu1",
+    "rocm",
+    "resourceclaims",
+    "privileged",
+    "runtimeclassname",
+];
+
+/// Drafts `rayResources`. The other params wait for [`close_gaps`], when the derived ones are known.
+pub fn add_ray_resources(settings: &mut Node, group: Group<'_>) {
+    let group_resources = &group.spec["resources"];
+    if !group_resources.is_empty() {
+        add_group_resources(settings, group_resources);
+        return;
+    }
+
+    let reading = shell::read(group.params()[RESOURCES_FLAG].text());
+    if !reading.expands
+        && let [json] = &reading.words[..]
+        && let Ok(parsed) = yaml::parse(json, 0)
+    {
+        // What the resource map gives anyway need not be said.
+        let stated = parsed.root.filter(|name, amount| {
+            amount.as_number().is_some() && mapped_amount(settings, name) != Quantity::of(amount)
+        });
+        settings.set("rayResources", stated.unless_empty());
+    }
+}
+
+/// How much of a Ray resource follows from a draft's Kubernetes resources.
+fn mapped_amount(settings: &Node, ray_name: &str) -> Option<Quantity> {
+    let mapping = Conventions::always("resourceMapping");
+    settings["resources"]
+        .fields()
+        .filter(|(resource, _)| mapped_name(mapping, resource) == Some(ray_name))
+        .filter_map(|(_, count)| Quantity::of(count))
+        .reduce(Quantity::plus)
+}
+
+/// A group's `resources` say what the start params would.
+fn add_group_resources(settings: &mut Node, resources: &Node) {
+    for (name, amount) in resources.fields() {
+        let Some(amount) = Quantity::of(amount) else {
+            continue;
+        };
+
+        if let Some(flag) = flag_for_resource(name) {
+            let rounded_up = amount.truncated() as i64 + i64::from(!amount.is_whole());
+            settings
+                .child_mut("rayStartParams")
+                .set(flag, Node::built_in(rounded_up));
+        } else {
+            let number = Node::built_in(yaml::resolve(&amount.plain()));
+            settings.child_mut("rayResources").set(name, number);
+        }
+    }
+}
+
+fn flag_for_resource(name: &str) -> Option<&'static str> {
+    match name.to_lowercase().as_str() {
+        "cpu" => Some("num-cpus"),
+        "memory" => Some("memory"),
+        other if other.ends_with("gpu") => Some("num-gpus"),
+        _ => None,
+    }
+}
+
+/// States or removes each param in which a rendered group differs from the goal.
+pub(super) fn close_gaps(
+    settings: &mut Node,
+    rendered: Group<'_>,
+    goal: Group<'_>,
+    fidelity: Fidelity,
+) {
+    let params = rendered.params().fields().chain(goal.params().fields());
+    let flags: BTreeSet<&str> = params.map(|(flag, _)| flag).collect();
+
+    for flag in flags {
+        let current = &rendered.params()[flag];
+        let wanted = &goal.params()[flag];
+        if current == wanted
+            || (fidelity == Fidelity::Compact && is_same_to_ray(flag, current, goal))
+        {
+            continue;
+        }
+
+        if !wanted.is_null() {
+            state_param(settings, flag, wanted);
+        } else if !stands_for_group_resources(settings, flag, goal) {
+            *settings.child_mut("rayStartParams").child_mut(flag) = Node::NULL;
+        }
+    }
+}
+
+/// Whether the param comes from the group's `resources`, so that the original rightly lacks it.
+fn stands_for_group_resources(settings: &Node, flag: &str, goal: Group<'_>) -> bool {
+    let is_drafted = settings["rayStartParams"].has(flag)
+        || (flag == RESOURCES_FLAG && settings.has("rayResources"));
+    goal.spec.has("resources") && is_drafted
+}
+
+fn state_param(settings: &mut Node, flag: &str, raw: &Node) {
+    if flag != RESOURCES_FLAG
+        && let Some(typed) = typed_param(raw)
+    {
+        settings.child_mut("rayStartParams").set(flag, typed);
+    } else {
+        let patch = settings.child_mut("kuberay");
+        patch.child_mut("rayStartParams").set(flag, raw.clone());
+    }
+}
+
+/// A start param as a template would state it, or `None` if only a raw patch keeps its text.
+fn typed_param(raw: &Node) -> Option<Node> {
+    let text = raw.text();
+    if let Ok(switch) = text.parse::<bool>() {
+        return Some(raw.derive(switch));
+    }
+    if text.chars().all(shell::is_plain) {
+        return Some(number_if_whole(raw));
+    }
+
+    // A template quotes its values, which must give the same text again.
+    let word = shell::read(text).words.pop()?;
+    if word.contains('$') || shell::quote(&word) != text {
+        return None;
+    }
+    Some(raw.derive(word))
+}
+
+/// Whether a param's value tells Ray what the goal tells it, in other words.
+fn is_same_to_ray(flag: &str, value: &Node, goal: Group<'_>) -> bool {
+    match goal.params().get(flag) {
+        None => is_derived_anyway(flag, value, goal),
+        // Another spelling of the same resources is worth its listed difference.
+        Some(wanted) => flag == RESOURCES_FLAG && are_same_resources(value, wanted),
+    }
+}
+
+/// Whether Ray gets this value in a group that does not state it, because KubeRay derives the same.
+fn is_derived_anyway(flag: &str, value: &Node, group: Group<'_>) -> bool {
+    let equals_value = |amount: &Node| Quantity::of(amount) == Quantity::of(value);
+
+    match flag {
+        "num-cpus" => equals_value(group.size("cpu")),
+        "num-gpus" if value.text() == "0" => !may_find_gpus(group),
+        "num-gpus" => group.container()["resources"]["limits"]
+            .fields()
+            .any(|(name, count)| name.ends_with("gpu") && equals_value(count)),
+        RESOURCES_FLAG => {
+            let resources = custom_resources(value).unwrap_or_default();
+            matches!(resources.entries(), [(name, _)] if name == "TPU" || name == "neuron_cores")
+        }
+        _ => false,
+    }
+}
+
+/// Left to itself Ray counts the GPUs that it sees, and a pod can get them without a limit.
+fn may_find_gpus(group: Group<'_>) -> bool {
+    let pod = yaml::to_json(group.pod()).to_lowercase();
+    GPU_HINTS.iter().any(|hint| pod.contains(hint))
+}
+
+fn are_same_resources(one: &Node, other: &Node) -> bool {
+    let resources = custom_resources(one);
+    resources.is_some() && resources == custom_resources(other)
+}
+
+/// The JSON that Ray gets from a `resources` param, after the shell has read it.
+fn custom_resources(param: &Node) -> Option<Node> {
+    let word = shell::read(param.text()).words.pop();
+    let parsed = yaml::parse(word.as_deref().unwrap_or("{}"), 0).ok()?;
+    Some(parsed.root)
+}
