@@ -2,18 +2,18 @@
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
+use std::iter::once;
 use std::path::Path;
 
-const IMAGE: &str = "rayproject/ray:2.58.0-py312";
+pub const IMAGE: &str = "rayproject/ray:2.58.0-py312";
 
 /// Writes a file from parts.
 pub fn write(path: impl AsRef<Path>, parts: impl IntoIterator<Item = String>) {
     let mut file = BufWriter::new(File::create(path).expect("creating an input"));
-    parts
-        .into_iter()
-        .try_for_each(|part| file.write_all(part.as_bytes()))
-        .and_then(|()| file.flush())
-        .expect("writing an input");
+    for part in parts {
+        file.write_all(part.as_bytes()).expect("writing an input");
+    }
+    file.flush().expect("writing an input");
 }
 
 /// Documents as a YAML stream.
@@ -25,135 +25,132 @@ pub fn stream(documents: impl IntoIterator<Item = String>) -> impl Iterator<Item
 
 /// Documents as kustomize sends them to a function.
 pub fn resource_list(documents: impl IntoIterator<Item = String>) -> impl Iterator<Item = String> {
-    let entry = |document: String| {
-        let marked = document.replacen(
-            "metadata:\n",
-            "metadata:\n  annotations:\n    kustomize.config.k8s.io/id: x\n",
-            1,
-        );
-        format!("- {}\n", marked.trim_end().replace('\n', "\n  "))
-    };
-    ["apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n".to_owned()]
-        .into_iter()
-        .chain(documents.into_iter().map(entry))
+    let header = "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n";
+    once(header.to_owned()).chain(documents.into_iter().map(list_entry))
+}
+
+fn list_entry(document: String) -> String {
+    let marked = document.replacen(
+        "metadata:\n",
+        "metadata:\n  annotations:\n    kustomize.config.k8s.io/id: x\n",
+        1,
+    );
+    format!("- {}\n", marked.trim_end().replace('\n', "\n  "))
+}
+
+/// `spec` is a block of lines, each indented by two spaces.
+pub fn template(name: &str, spec: &str) -> String {
+    object("RayClusterTemplate", name, spec)
+}
+
+pub fn profile(name: &str, spec: &str) -> String {
+    object("RayProfile", name, spec)
 }
 
 fn object(kind: &str, name: &str, spec: &str) -> String {
     format!(
-        "apiVersion: rayform.dev/v1alpha1\nkind: {kind}\nmetadata:\n  name: {name}\n  namespace: team-a\nspec:\n{spec}"
+        "\
+apiVersion: rayform.dev/v1alpha1
+kind: {kind}
+metadata:
+  name: {name}
+  namespace: team-a
+spec:
+{spec}"
     )
 }
 
+const BASELINE_SETTINGS: &str = r#"  env: {EPOCHS: "3"}
+  head: {cpu: 4, memory: 16Gi}
+  workers:
+    cpu: {replicas: 2, cpu: 8, memory: 32Gi}
+    gpu: {replicas: 1, cpu: 8, memory: 32Gi, gpu: 1}
+"#;
+
 /// The cluster that the Helm chart writes too.
 pub fn baseline(index: usize) -> String {
-    let spec = format!(
-        "  image: {IMAGE}\n  env: {{EPOCHS: \"3\"}}\n  head: {{cpu: 4, memory: 16Gi}}\n  workers:\n    \
-         cpu: {{replicas: 2, cpu: 8, memory: 32Gi}}\n    gpu: {{replicas: 1, cpu: 8, memory: 32Gi, gpu: 1}}\n"
-    );
-    object("RayClusterTemplate", &format!("train-{index}"), &spec)
+    let spec = format!("  image: {IMAGE}\n{BASELINE_SETTINGS}");
+    template(&format!("train-{index}"), &spec)
 }
 
 /// The chart's values for the same clusters.
 pub fn helm_values(count: usize) -> impl Iterator<Item = String> {
     let values = include_str!("../helm-baseline/values.yaml");
-    let (head, entry) = values.split_once('\n').expect("the chart has values");
-    [format!("{head}\n")].into_iter().chain(
-        (0..count).map(|index| entry.replace("name: train", &format!("name: train-{index}"))),
-    )
+    let (header, cluster) = values.split_once('\n').expect("the chart has values");
+
+    let clusters =
+        (0..count).map(|index| cluster.replace("name: train", &format!("name: train-{index}")));
+    once(format!("{header}\n")).chain(clusters)
 }
 
+const PROFILE_SETTINGS: &str = "  imagePullSecrets: [registry]
+  env: {TOKEN: {secretKeyRef: {name: hf, key: token}}}
+  volumes: {data: {mountPath: /data, persistentVolumeClaim: {claimName: data}}}
+  pod: {securityContext: {runAsNonRoot: true}}
+  presets:
+    l4: {cpu: 8, memory: 32Gi, gpu: 1, nodeSelector: {pool: l4}, tolerations: [{key: gpu, operator: Exists}]}
+";
+
+const CLUSTER_WITH_JOBS: &str = "  jobs:
+    a: {entrypoint: python a.py && echo $HOME}
+    b: {entrypoint: python b.py, files: {b.py: print(1)}, rerunOnChange: true}
+";
+
+const JOB: &str = "  mode: Job
+  jobs:
+    default: {entrypoint: python a.py, runtimeEnv: {pip: [torch], env_vars: {A: b}}}
+";
+
+const SERVICE: &str = "  mode: Service
+  serve: {config: {applications: [{name: a, import_path: 'app:main'}]}}
+";
+
+const CLUSTER_WITH_PATCHES: &str = "  container: {readinessProbe: {tcpSocket: {port: 8080}}}
+  pod: {containers: [{name: log, image: 'fluent-bit:4'}]}
+";
+
 /// A profile, then templates that use it with presets, patches, jobs, files and Serve in turn.
-pub fn varied(count: usize, tag: &str) -> impl Iterator<Item = String> {
-    let profile = format!(
-        "  image: {IMAGE}{tag}\n  imagePullSecrets: [registry]\n  env: {{TOKEN: {{secretKeyRef: {{name: hf, key: token}}}}}}\n  \
-         volumes: {{data: {{mountPath: /data, persistentVolumeClaim: {{claimName: data}}}}}}\n  pod: {{securityContext: {{runAsNonRoot: true}}}}\n  \
-         presets:\n    l4: {{cpu: 8, memory: 32Gi, gpu: 1, nodeSelector: {{pool: l4}}, tolerations: [{{key: gpu, operator: Exists}}]}}\n"
+pub fn varied(count: usize) -> impl Iterator<Item = String> {
+    let base = profile("base", &format!("  image: {IMAGE}\n{PROFILE_SETTINGS}"));
+    once(base).chain((0..count).map(varied_template))
+}
+
+fn varied_template(index: usize) -> String {
+    let variants = [CLUSTER_WITH_JOBS, JOB, SERVICE, CLUSTER_WITH_PATCHES];
+    let variant = variants[index % variants.len()];
+    let max = index % 7 + 1;
+
+    let spec = format!(
+        "  extends: [base]
+  workers:
+    gpu: {{use: [l4], replicas: {{min: 0, max: {max}}}}}
+{variant}"
     );
-    let template = |index: usize| {
-        let rest = match index % 4 {
-            0 => {
-                "  jobs:\n    a: {entrypoint: python a.py && echo $HOME}\n    b: {entrypoint: python b.py, files: {b.py: print(1)}, rerunOnChange: true}\n"
-            }
-            1 => {
-                "  mode: Job\n  jobs:\n    default: {entrypoint: python a.py, runtimeEnv: {pip: [torch], env_vars: {A: b}}}\n"
-            }
-            2 => {
-                "  mode: Service\n  serve: {config: {applications: [{name: a, import_path: 'app:main'}]}}\n"
-            }
-            _ => {
-                "  container: {readinessProbe: {tcpSocket: {port: 8080}}}\n  pod: {containers: [{name: log, image: 'fluent-bit:4'}]}\n"
-            }
-        };
-        let workers = format!(
-            "  extends: [base]\n  workers:\n    gpu: {{use: [l4], replicas: {{min: 0, max: {}}}}}\n",
-            index % 7 + 1
-        );
-        object(
-            "RayClusterTemplate",
-            &format!("t-{index}"),
-            &(workers + rest),
-        )
-    };
-    [object("RayProfile", "base", &profile)]
-        .into_iter()
-        .chain((0..count).map(template))
+    template(&format!("t-{index}"), &spec)
 }
 
 /// A Deployment of about 900 bytes.
 pub fn foreign(index: usize) -> String {
-    let variables: String = (0..10)
-        .map(|n| {
-            format!("        - name: SETTING_{n}\n          value: \"value {n} of {index}\"\n")
-        })
-        .collect();
-    format!(
-        "apiVersion: apps/v1\nkind: Deployment\nmetadata:\n  name: web-{index}\n  labels: {{app: web}}\nspec:\n  replicas: 2\n  \
-         template:\n    spec:\n      containers:\n      - name: web\n        image: nginx:1.27\n        env:\n{variables}"
-    )
-}
-
-/// Documents that grow in one dimension.
-pub fn growing(dimension: &str, size: usize) -> Vec<String> {
-    let entries = |entry: &dyn Fn(usize) -> String| (0..size).map(entry).collect::<String>();
-    let many = |spec: String| {
-        (0..20)
-            .map(|index| {
-                object(
-                    "RayClusterTemplate",
-                    &format!("t-{index}"),
-                    &format!("  image: {IMAGE}\n{spec}"),
-                )
-            })
-            .collect::<Vec<_>>()
-    };
-    match dimension {
-        "groups" => many(format!(
-            "  workers:\n{}",
-            entries(&|n| format!("    g{n}: {{cpu: 2}}\n"))
-        )),
-        "env entries" => many(format!(
-            "  workers: {{a: {{}}}}\n  env:\n{}",
-            entries(&|n| format!("    V{n}: $(V{})\n", n / 2))
-        )),
-        "findings" => many(format!(
-            "  podLabels:\n{}",
-            entries(&|n| format!("    l{n}: not valid\n"))
-        )),
-        "profiles" => {
-            let profiles = (0..size).map(|n| {
-                object(
-                    "RayProfile",
-                    &format!("p{n}"),
-                    &format!("  env: {{V{n}: x}}\n"),
-                )
-            });
-            profiles
-                .chain(many(format!(
-                    "  extends:\n{}",
-                    entries(&|n| format!("  - p{n}\n"))
-                )))
-                .collect()
-        }
-        _ => varied(size, "").collect(),
+    let mut deployment = format!(
+        "\
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: web-{index}
+  labels: {{app: web}}
+spec:
+  replicas: 2
+  template:
+    spec:
+      containers:
+      - name: web
+        image: nginx:1.27
+        env:
+"
+    );
+    for n in 0..10 {
+        deployment += &format!("        - name: SETTING_{n}\n");
+        deployment += &format!("          value: \"value {n} of {index}\"\n");
     }
+    deployment
 }
