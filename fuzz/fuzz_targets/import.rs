@@ -1,27 +1,22 @@
 //! Checking and importing never panic, and import loses no object.
 #![no_main]
 
-use rayform::for_tests::import;
-use rayform::for_tests::output;
-use rayform::for_tests::pipeline;
-use rayform::for_tests::{Input, Provenance, Source};
+use rayform::for_tests::{Input, Provenance, Settings, Source, import, output, pipeline};
 
 fn read(text: &str) -> Input {
-    Input::of_manifests(vec![Source::new(
-        "input",
-        Provenance::File,
-        text.as_bytes(),
-    )])
+    let source = Source::new("input", Provenance::File, text.as_bytes());
+    Input::of_manifests(vec![source])
 }
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let (input, settings) = (read(text), Default::default());
-    output::render(
-        &pipeline::run(&input, &settings, |_, _| ()).findings,
-        output::Format::Text,
-    );
+    let input = read(text);
+    let settings = Settings::default();
+
+    let findings = pipeline::run(&input, &settings, |_, _| ()).findings;
+    output::render(&findings, output::Format::Text);
+
     if input.faults.is_empty() {
-        let output = import(&input, &settings).documents.join("---\n");
-        assert_eq!(read(&output).items.len(), input.items.len(), "{output}");
+        let imported = import(&input, &settings).documents.join("---\n");
+        assert_eq!(read(&imported).items.len(), input.items.len(), "{imported}");
     }
 });

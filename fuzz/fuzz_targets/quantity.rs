@@ -3,12 +3,17 @@
 
 use rayform::for_tests::Quantity;
 
+fn assert_reads_back(amount: Quantity) {
+    for spelling in [amount.to_string(), amount.shortest(), amount.plain()] {
+        assert_eq!(Quantity::parse(&spelling), Some(amount), "{spelling}");
+    }
+}
+
 libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Some(quantity) = Quantity::parse(text) {
-        for amount in [quantity, quantity.times(i64::MAX).plus(quantity)] {
-            for spelling in [amount.to_string(), amount.shortest(), amount.plain()] {
-                assert_eq!(Quantity::parse(&spelling), Some(amount), "{spelling}");
-            }
-        }
+        assert_reads_back(quantity);
+
+        let huge_total = quantity.times(i64::MAX).plus(quantity);
+        assert_reads_back(huge_total);
     }
 });

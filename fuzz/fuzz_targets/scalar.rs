@@ -3,19 +3,21 @@
 
 use rayform::for_tests::yaml::{self, Node, Origin};
 
+fn assert_reads_back(tree: &Node) {
+    let reread = yaml::parse(&yaml::to_yaml(tree), 0).unwrap();
+    assert_eq!(reread.root, *tree);
+}
+
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    let strings = Node::map(
-        Origin::BUILT_IN,
-        [(text, Node::list(Origin::BUILT_IN, [Node::built_in(text)]))],
-    );
-    let parsed = yaml::parse(text, 0)
-        .ok()
-        .filter(|parsed| parsed.problems.is_empty() && parsed.root.is_map());
-    for tree in parsed
-        .map(|parsed| parsed.root)
-        .into_iter()
-        .chain([strings])
+    // The text as a document.
+    if let Ok(parsed) = yaml::parse(text, 0)
+        && parsed.problems.is_empty()
+        && parsed.root.is_map()
     {
-        assert_eq!(yaml::parse(&yaml::to_yaml(&tree), 0).unwrap().root, tree);
+        assert_reads_back(&parsed.root);
     }
+
+    // The text as a key and as a value.
+    let list = Node::list(Origin::BUILT_IN, [Node::built_in(text)]);
+    assert_reads_back(&Node::map(Origin::BUILT_IN, [(text, list)]));
 });
