@@ -2,10 +2,10 @@
 
 use serde_json::{Value, json};
 
-use crate::rules::object;
-use crate::support::{findings, findings_with, profile, render, results_with, template};
-
-const NONE: [&str; 0] = [];
+use crate::hand_written::ray_cluster;
+use crate::support::{
+    NO_FINDINGS, findings, findings_with, profile, render, results_with, template,
+};
 
 fn on_new_ray(text: &str) -> String {
     text.replace("2.58.0", "2.61.0")
@@ -20,6 +20,7 @@ fn a_template_must_choose_under_every_release() {
             ["template/auth spec.image"]
         );
     }
+
     let message = results_with(&undecided, "")[0]["message"].to_string();
     assert!(
         message.contains("`auth: token` or `auth: none`"),
@@ -29,7 +30,10 @@ fn a_template_must_choose_under_every_release() {
     let by_version =
         template("rayVersion: 2.61.0").replace("rayproject/ray:2.58.0-py312", "example.com/own:1");
     assert_eq!(findings(&by_version), ["template/auth spec.rayVersion"]);
-    assert_eq!(findings(&template("").replace("2.58.0", "2.60.1")), NONE);
+    assert_eq!(
+        findings(&template("").replace("2.58.0", "2.60.1")),
+        NO_FINDINGS
+    );
 }
 
 #[test]
@@ -48,7 +52,7 @@ fn a_field_a_profile_a_patch_or_a_variable_is_a_choice() {
             + &on_new_ray(&template(&format!("workers: {{a: {{}}}}, {choice}")));
         assert_eq!(
             findings_with(&text, "kuberayVersion: '1.7'"),
-            NONE,
+            NO_FINDINGS,
             "{choice}"
         );
     }
@@ -93,6 +97,7 @@ fn none_reaches_every_container_that_runs_ray() {
         cluster["autoscalerOptions"].clone(),
         container(&objects[1]["spec"]["submitterPodTemplate"]),
     ];
+
     for container in containers {
         assert_eq!(
             container["env"][0],
@@ -100,6 +105,7 @@ fn none_reaches_every_container_that_runs_ray() {
         );
     }
     assert_eq!(cluster["authOptions"], Value::Null);
+
     assert_eq!(
         render(&template("auth: token"))[0]["spec"]["authOptions"],
         json!({"mode": "token"})
@@ -108,20 +114,17 @@ fn none_reaches_every_container_that_runs_ray() {
 
 #[test]
 fn a_hand_written_object_depends_on_the_release() {
-    let text = on_new_ray(&object("RayCluster", ["", "", "", ""]));
+    let text = on_new_ray(&ray_cluster().text());
     let image = "spec.headGroupSpec.template.spec.containers[0].image";
     assert_eq!(
         findings_with(&text, "kuberayVersion: '1.7'"),
         [format!("runtime/auth {image}")]
     );
     assert_eq!(findings(&text), [format!("runtime/auth? {image}")]);
-    assert_eq!(findings_with(&text, "kuberayVersion: '1.8'"), NONE);
+    assert_eq!(findings_with(&text, "kuberayVersion: '1.8'"), NO_FINDINGS);
 
     // Before 1.8, the operator does nothing about this mode.
-    let disabled = on_new_ray(&object(
-        "RayCluster",
-        ["", "authOptions: {mode: disabled}", "", ""],
-    ));
+    let disabled = on_new_ray(&ray_cluster().spec("authOptions: {mode: disabled}").text());
     assert_eq!(
         findings_with(&disabled, "kuberayVersion: '1.7'"),
         [format!("runtime/auth {image}")]
@@ -148,7 +151,7 @@ fn a_variable_on_the_groups_does_not_reach_the_autoscaler_or_a_submitter() {
             under_1_7(&format!("env: {{RAY_AUTH_MODE: disabled}}, {spec}")),
             [expected]
         );
-        assert_eq!(under_1_7(&format!("auth: none, {spec}")), NONE);
+        assert_eq!(under_1_7(&format!("auth: none, {spec}")), NO_FINDINGS);
     }
 
     let in_mode = |mode: &str| {
@@ -160,5 +163,5 @@ fn a_variable_on_the_groups_does_not_reach_the_autoscaler_or_a_submitter() {
         in_mode("SidecarMode"),
         ["runtime/auth spec.jobs.j.submissionMode"]
     );
-    assert_eq!(in_mode("HTTPMode"), NONE);
+    assert_eq!(in_mode("HTTPMode"), NO_FINDINGS);
 }

@@ -1,21 +1,29 @@
 //! Configs, waivers, policy, and the platform's config.
 
-use crate::rules::{object, with_metadata};
-use crate::support::{command, config, directory, findings, findings_with, finish, template};
+use crate::hand_written::ray_cluster;
+use crate::support::{
+    Configs, NO_FINDINGS, config, findings, findings_with, platform, rule_ids_with, template,
+    template_named, template_with_metadata,
+};
 
 const MISMATCH: &str = "workers: {a: {image: 'rayproject/ray:2.46.0'}}";
 
-fn waiving(text: &str, rules: &str) -> String {
-    text.replace(
-        "{name: t}",
-        &format!("{{name: t, annotations: {{rayform.dev/ignore: '{rules}'}}}}"),
-    )
+fn template_waiving(rules: &str, spec: &str) -> String {
+    let annotations = format!("annotations: {{rayform.dev/ignore: '{rules}'}}");
+    template_with_metadata(&annotations, spec)
+}
+
+fn passes(text: &str, configs: Configs<'_>) -> bool {
+    configs.pass("render", text)
 }
 
 #[test]
 fn a_rule_or_group_can_be_lowered_and_its_id_wins() {
     let text = template(MISMATCH);
-    assert_eq!(findings_with(&text, "rules: {runtime: ignore}"), [""; 0]);
+    assert_eq!(
+        findings_with(&text, "rules: {runtime: ignore}"),
+        NO_FINDINGS
+    );
     assert_eq!(
         findings_with(
             &text,
@@ -27,38 +35,22 @@ fn a_rule_or_group_can_be_lowered_and_its_id_wins() {
 
 #[test]
 fn a_waiver_covers_one_resource_but_not_policy_or_template_errors() {
+    let waived = template_waiving("kueue, runtime/image-version-mismatch", MISMATCH);
+    assert_eq!(findings(&waived), NO_FINDINGS);
+
+    let waived_elsewhere =
+        template_waiving("runtime", "") + "---\n" + &template_named("u", MISMATCH);
+    assert_eq!(findings(&waived_elsewhere).len(), 1);
+
+    let unknown_field = template_waiving("template", "colour: red");
     assert_eq!(
-        findings(&waiving(
-            &template(MISMATCH),
-            "kueue, runtime/image-version-mismatch"
-        )),
-        [""; 0]
-    );
-    assert_eq!(
-        findings(
-            &(waiving(&template(""), "runtime")
-                + "---\n"
-                + &template(MISMATCH).replace("name: t", "name: u"))
-        )
-        .len(),
-        1
-    );
-    assert_eq!(
-        findings_with(
-            &waiving(&template("colour: red"), "template"),
-            "rules: {template: ignore}"
-        ),
+        findings_with(&unknown_field, "rules: {template: ignore}"),
         ["template/unknown-field spec.colour"]
     );
-    let found = findings_with(
-        &waiving(&template(""), "policy/queue, nonsense"),
-        "policy: {requireQueue: true}",
-    );
+
+    let unqueued = template_waiving("policy/queue, nonsense", "");
     assert_eq!(
-        found
-            .iter()
-            .map(|finding| finding.split(' ').next().unwrap())
-            .collect::<Vec<_>>(),
+        rule_ids_with(&unqueued, "policy: {requireQueue: true}"),
         ["policy/queue", "input/waiver?", "input/waiver?"]
     );
 }
@@ -98,8 +90,10 @@ fn a_bad_config_is_refused_at_its_field() {
 #[test]
 fn allowed_images_cover_every_container() {
     let text = template(
-        "workers: {a: {replicas: {max: 1}}}, autoscaler: {image: a}, pod: {containers: [{name: b, image: b}], initContainers: [{name: c, image: c}]}, \
-         jobs: {a: {entrypoint: x, submitter: {container: {image: d}}}}",
+        "workers: {a: {replicas: {max: 1}}},
+        autoscaler: {image: a},
+        pod: {containers: [{name: b, image: b}], initContainers: [{name: c, image: c}]},
+        jobs: {a: {entrypoint: x, submitter: {container: {image: d}}}}",
     );
     let fields = [
         "autoscaler.image",
@@ -116,11 +110,12 @@ fn allowed_images_cover_every_container() {
 #[test]
 fn maximum_resources_count_hosts_and_sidecars_at_full_scale() {
     let text = template(
-        "head: {cpu: 1}, workers: {a: {replicas: {max: 3}, cpu: 2, kuberay: {numOfHosts: 2}, pod: {containers: [{name: s, image: s, resources: {limits: {cpu: 500m}}}]}}}",
+        "head: {cpu: 1}, workers: {a: {replicas: {max: 3}, cpu: 2, kuberay: {numOfHosts: 2},
+        pod: {containers: [{name: s, image: s, resources: {limits: {cpu: 500m}}}]}}}",
     );
     assert_eq!(
         findings_with(&text, "policy: {maxResources: {cpu: 16}}"),
-        [""; 0]
+        NO_FINDINGS
     );
     assert_eq!(
         findings_with(&text, "policy: {maxResources: {cpu: 15.999}}"),
@@ -131,77 +126,54 @@ fn maximum_resources_count_hosts_and_sidecars_at_full_scale() {
 #[test]
 fn policy_holds_for_hand_written_objects() {
     let policy = "policy: {requiredLabels: [team], requireQueue: true, maxResources: {cpu: 1000}}";
-    let unbounded = object("RayCluster", ["", "enableInTreeAutoscaling: true", "", ""]);
+
+    let unbounded = ray_cluster().spec("enableInTreeAutoscaling: true");
     assert_eq!(
-        findings_with(&unbounded, policy),
+        findings_with(&unbounded.text(), policy),
         [
             "policy/label metadata.labels",
             "policy/queue metadata",
             "policy/resources spec.workerGroupSpecs[0]"
         ]
     );
-    assert_eq!(
-        findings_with(
-            &with_metadata(
-                &object("RayCluster", ["", "", "", ""]),
-                "labels: {team: a, kueue.x-k8s.io/queue-name: q}"
-            ),
-            policy
-        ),
-        [""; 0]
-    );
+
+    let labelled = ray_cluster().metadata("labels: {team: a, kueue.x-k8s.io/queue-name: q}");
+    assert_eq!(findings_with(&labelled.text(), policy), NO_FINDINGS);
 }
 
 #[test]
 fn a_repository_cannot_loosen_the_platforms_config() {
-    let passes = |platform: &str, own: &str, text: &str| {
-        let files = directory(&[
-            ("platform.yaml", &config(platform)),
-            ("own.yaml", &config(own)),
-        ]);
-        let mut command = command(files.path(), &["render", "--config=own.yaml", "-"]);
-        finish(
-            command.env("RAYFORM_CONFIG", "platform.yaml"),
-            text.as_bytes(),
-        )
-        .code
-            == 0
-    };
-    let (plain, mismatched) = (template(""), template(MISMATCH));
+    let unqueued = template("");
+    let require_queue = "policy: {requireQueue: true}";
     assert!(!passes(
-        "policy: {requireQueue: true}",
-        "rules: {policy: ignore}",
-        &plain
+        &unqueued,
+        platform(require_queue).with_own("rules: {policy: ignore}")
     ));
-    assert!(!passes("", "policy: {requireQueue: true}", &plain));
-    assert!(!passes("", "rules: {runtime: ignore}", &mismatched));
-    assert!(passes(
-        "rules: {runtime: warning}",
-        "rules: {runtime: ignore}",
-        &mismatched
-    ));
-    assert!(passes("rules: {runtime: warning}", "", &mismatched));
-    assert!(passes("", "", &waiving(&mismatched, "runtime")));
-    assert!(!passes(
-        "rules: {runtime: error}",
-        "",
-        &waiving(&mismatched, "runtime")
-    ));
-    assert!(!passes(
-        "failOn: warning",
-        "failOn: error",
-        &template("autoscaler: {version: v2}")
-    ));
-    assert!(!passes(
-        "kuberayVersion: '1.5'",
-        "kuberayVersion: '1.7'",
-        &template("kuberay: {upgradeStrategy: {type: Recreate}}")
-    ));
+    assert!(!passes(&unqueued, platform("").with_own(require_queue)));
+
+    let mismatched = template(MISMATCH);
+    let lenient = platform("rules: {runtime: warning}");
+    let ignore_runtime = "rules: {runtime: ignore}";
+    assert!(!passes(&mismatched, platform("").with_own(ignore_runtime)));
+    assert!(passes(&mismatched, lenient.with_own(ignore_runtime)));
+    assert!(passes(&mismatched, lenient));
+
+    let waived = template_waiving("runtime", MISMATCH);
+    assert!(passes(&waived, platform("")));
+    assert!(!passes(&waived, platform("rules: {runtime: error}")));
+
+    let with_warning = template("autoscaler: {version: v2}");
+    let configs = platform("failOn: warning").with_own("failOn: error");
+    assert!(!passes(&with_warning, configs));
+
+    let too_new = template("kuberay: {upgradeStrategy: {type: Recreate}}");
+    let configs = platform("kuberayVersion: '1.5'").with_own("kuberayVersion: '1.7'");
+    assert!(!passes(&too_new, configs));
 }
 
 #[test]
 fn a_config_that_is_not_in_force_is_a_warning() {
     let text = config("failOn: error") + "---\n" + &template("");
     assert_eq!(findings(&text), ["input/unused-config? kind"]);
-    assert_eq!(findings_with(&text, "failOn: error"), [""; 0]);
+    assert_eq!(findings_with(&text, "failOn: error"), NO_FINDINGS);
 }

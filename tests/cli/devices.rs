@@ -2,9 +2,11 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{documents, findings, findings_with, render, results_with, run, template};
+use crate::support::{
+    NO_FINDINGS, documents, findings, findings_with, render, results_with, rule_ids, rule_ids_with,
+    run, template,
+};
 
-const NONE: [&str; 0] = [];
 const TWO_GPUS: &str = "exactly: {deviceClassName: gpu.nvidia.com, count: 2}";
 const CLAIMING: &str = "replicas: 2, pod: {resourceClaims: [{name: c, resourceClaimTemplateName: devices}]}, \
     container: {resources: {claims: [{name: c}]}}";
@@ -28,13 +30,6 @@ fn gpus_told_to_ray(text: &str) -> Value {
 
 fn limited_to(gpus: &str) -> String {
     format!("policy: {{maxResources: {{nvidia.com/gpu: {gpus}}}}}")
-}
-
-fn rules_under(text: &str, config: &str) -> Vec<String> {
-    findings_with(text, config)
-        .iter()
-        .map(|finding| finding.split(' ').next().unwrap().to_owned())
-        .collect()
 }
 
 fn summary(text: &str) -> Value {
@@ -64,23 +59,16 @@ fn ray_is_told_of_claimed_gpus_or_left_to_find_them() {
             "{request}"
         );
     }
+
+    // The claim's template is not among the inputs.
+    let claiming_with = |settings: &str| worker(&format!("{CLAIMING}, {settings}"));
     assert_eq!(gpus_told_to_ray(&worker(CLAIMING)), Value::Null);
-    assert_eq!(
-        gpus_told_to_ray(&worker(&format!("{CLAIMING}, gpu: 4"))),
-        "4"
-    );
-    assert_eq!(
-        gpus_told_to_ray(&worker(&format!(
-            "{CLAIMING}, rayStartParams: {{num-gpus: 3}}"
-        ))),
-        "3"
-    );
-    assert_eq!(
-        gpus_told_to_ray(&worker(&format!(
-            "{CLAIMING}, rayStartParams: {{num-gpus: null}}"
-        ))),
-        Value::Null
-    );
+    assert_eq!(gpus_told_to_ray(&claiming_with("gpu: 4")), "4");
+
+    let stated = claiming_with("rayStartParams: {num-gpus: 3}");
+    assert_eq!(gpus_told_to_ray(&stated), "3");
+    let removed = claiming_with("rayStartParams: {num-gpus: null}");
+    assert_eq!(gpus_told_to_ray(&removed), Value::Null);
 }
 
 #[test]
@@ -94,18 +82,13 @@ fn ray_is_left_to_find_shared_gpus() {
     ];
     for share in shares {
         assert_eq!(gpus_told_to_ray(&worker(share)), Value::Null, "{share}");
-        assert_eq!(findings(&worker(share)), NONE, "{share}");
-        assert_eq!(
-            rules_under(
-                &worker(&format!("{share}, rayStartParams: {{num-gpus: 0}}")),
-                ""
-            ),
-            ["runtime/unseen-accelerator?"]
-        );
-        assert_eq!(
-            rules_under(&worker(&format!("{share}, replicas: {{max: 2}}")), ""),
-            ["runtime/autoscaler-resources?"]
-        );
+        assert_eq!(findings(&worker(share)), NO_FINDINGS, "{share}");
+
+        let told_of_none = worker(&format!("{share}, rayStartParams: {{num-gpus: 0}}"));
+        assert_eq!(rule_ids(&told_of_none), ["runtime/unseen-accelerator?"]);
+
+        let autoscaled = worker(&format!("{share}, replicas: {{max: 2}}"));
+        assert_eq!(rule_ids(&autoscaled), ["runtime/autoscaler-resources?"]);
     }
 }
 
@@ -140,10 +123,6 @@ fn claims_and_shares_count_in_the_summary() {
 
 #[test]
 fn each_way_to_a_gpu_counts_against_the_policy() {
-    let gpus = |count: u32| format!("resources: {{limits: {{nvidia.com/gpu: {count}}}}}");
-    let init = |name: &str, count: u32, more: &str| {
-        format!("{{name: {name}, image: a, {}, {more}}}", gpus(count))
-    };
     let shared_claim = "---\napiVersion: resource.k8s.io/v1\nkind: ResourceClaim\nmetadata: {name: devices}\n\
         spec: {devices: {requests: [{name: r, exactly: {deviceClassName: gpu.nvidia.com, count: 4}}]}}\n";
     let own_class = "---\napiVersion: resource.k8s.io/v1\nkind: DeviceClass\nmetadata: {name: large}\n\
@@ -151,16 +130,16 @@ fn each_way_to_a_gpu_counts_against_the_policy() {
 
     // Each of these asks for exactly four.
     let cases = [
-        worker(&format!(
-            "replicas: 2, gpu: 1, pod: {{initContainers: [{}, {}]}}",
-            init("a", 2, ""),
-            init("b", 1, "")
-        )),
-        worker(&format!(
-            "gpu: 1, pod: {{initContainers: [{}, {}]}}",
-            init("a", 1, "restartPolicy: Always"),
-            init("b", 3, "")
-        )),
+        worker(
+            "replicas: 2, gpu: 1, pod: {initContainers: [
+                {name: a, image: a, resources: {limits: {nvidia.com/gpu: 2}}},
+                {name: b, image: a, resources: {limits: {nvidia.com/gpu: 1}}}]}",
+        ),
+        worker(
+            "gpu: 1, pod: {initContainers: [
+                {name: a, image: a, resources: {limits: {nvidia.com/gpu: 1}}, restartPolicy: Always},
+                {name: b, image: a, resources: {limits: {nvidia.com/gpu: 3}}}]}",
+        ),
         worker(CLAIMING) + &claim_template(TWO_GPUS),
         worker(CLAIMING)
             + &claim_template("exactly: {deviceClassName: large, count: 2}")
@@ -168,16 +147,17 @@ fn each_way_to_a_gpu_counts_against_the_policy() {
         worker(&CLAIMING.replace("resourceClaimTemplateName", "resourceClaimName")) + shared_claim,
         worker("replicas: 8, podAnnotations: {gpu-fraction: '0.5'}"),
         worker("resources: {deviceclass.resource.kubernetes.io/gpu.nvidia.com: 4}"),
-        template(&format!("autoscaler: {{enabled: true, {}}}", gpus(4))),
-        template(&format!(
-            "jobs: {{j: {{entrypoint: x, submitter: {{container: {{{}}}}}}}}}",
-            gpus(4)
-        )),
+        template("autoscaler: {enabled: true, resources: {limits: {nvidia.com/gpu: 4}}}"),
+        template("jobs: {j: {entrypoint: x, submitter: {container: {resources: {limits: {nvidia.com/gpu: 4}}}}}}"),
     ];
     for text in cases {
-        assert_eq!(findings_with(&text, &limited_to("4")), NONE, "{text}");
         assert_eq!(
-            rules_under(&text, &limited_to("3")),
+            findings_with(&text, &limited_to("4")),
+            NO_FINDINGS,
+            "{text}"
+        );
+        assert_eq!(
+            rule_ids_with(&text, &limited_to("3")),
             ["policy/resources"],
             "{text}"
         );
@@ -191,7 +171,7 @@ fn kuberays_own_containers_are_free_at_their_default_size() {
     );
     assert_eq!(
         findings_with(&text, "policy: {maxResources: {cpu: 4}}"),
-        NONE
+        NO_FINDINGS
     );
 }
 
@@ -205,18 +185,19 @@ fn a_claim_that_cannot_be_counted_does_not_get_past_a_limit_on_devices() {
     for claim in claims {
         let text = worker(CLAIMING) + &claim;
         assert_eq!(
-            rules_under(&text, &limited_to("100")),
+            rule_ids_with(&text, &limited_to("100")),
             ["policy/uncounted-claim"],
             "{claim}"
         );
         assert_eq!(
             findings_with(&text, "policy: {maxResources: {cpu: 100}}"),
-            NONE
+            NO_FINDINGS
         );
     }
+
     let network = worker(CLAIMING)
         + &claim_template("exactly: {deviceClassName: dra.net, allocationMode: All}");
-    assert_eq!(findings_with(&network, &limited_to("0")), NONE);
+    assert_eq!(findings_with(&network, &limited_to("0")), NO_FINDINGS);
 }
 
 #[test]
@@ -230,18 +211,10 @@ fn the_advice_on_neuron_devices_leads_to_their_cores() {
         let [result] = &results_with(&text, "")[..] else {
             panic!("{text}")
         };
-        assert!(
-            result["message"]
-                .as_str()
-                .unwrap()
-                .contains("16 have 32 cores here"),
-            "{result}"
-        );
+        let message = result["message"].as_str().unwrap();
+        assert!(message.contains("16 have 32 cores here"), "{result}");
     }
-    assert_eq!(
-        findings(&worker(&format!(
-            "{trainium}, rayResources: {{neuron_cores: 32}}"
-        ))),
-        NONE
-    );
+
+    let advised = worker(&format!("{trainium}, rayResources: {{neuron_cores: 32}}"));
+    assert_eq!(findings(&advised), NO_FINDINGS);
 }

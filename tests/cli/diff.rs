@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{IMAGE, Run, bare_template, directory, profile, run_in, template};
+use crate::support::{IMAGE, Run, bare_template, directory, numbered, profile, run_in, template};
 
 const FORMATS: [&str; 3] = ["text", "json", "markdown"];
 
@@ -75,6 +75,7 @@ fn embedded_yaml_is_compared_by_its_fields() {
         "",
     );
     assert_eq!(changes(&old, &new), [] as [Value; 0]);
+
     let change = &changes(&old, &new.replace("num_replicas: 1", "num_replicas: 3"))[0];
     let path = "spec.serveConfigV2.applications[a].deployments[D].num_replicas";
     assert_eq!(
@@ -108,6 +109,7 @@ fn one_edit_to_a_profile_shows_every_team() {
             .concat();
         profile("name: base", &format!("image: {image}")) + &teams + &named("apart", &template(""))
     };
+
     let changes = changes(&repository(IMAGE), &repository(&format!("{IMAGE}-gpu")));
     let touched: Vec<Value> = changes
         .iter()
@@ -124,23 +126,10 @@ fn one_edit_to_a_profile_shows_every_team() {
 
 #[test]
 fn no_secret_is_shown() {
-    let everywhere = [
-        named(
-            "c",
-            &template(
-                "env: {KEY: SECRET}, rayStartParams: {redis-password: SECRET}, podAnnotations: {note: SECRET}, \
-             container: {args: [echo SECRET]}, jobs: {j: {entrypoint: run SECRET, files: {a.py: SECRET}, \
-             runtimeEnv: {env_vars: {name: SECRET}, pip: ['https://SECRET/simple']}}}",
-            ),
-        ),
-        named("ft", &template("gcsFaultTolerance: {redisAddress: 'redis://user:SECRET@redis:6379'}")),
-        service("applications: [{name: a, import_path: m:app, args: {name: SECRET, keys: [{name: SECRET}]}}]", ""),
-        "---\napiVersion: v1\nkind: Secret\nmetadata: {name: s}\nstringData: {name: SECRET, image: SECRET}\n"
-            .to_owned(),
-        "---\napiVersion: example.com/v1\nkind: Other\nmetadata: {name: o}\nspec: {dsn: SECRET}\n".to_owned(),
-    ];
-    let [old, new] =
-        ["hunter1", "hunter2"].map(|secret| everywhere.concat().replace("SECRET", secret));
+    let everywhere = include_str!("fixtures/secrets-everywhere.yaml");
+    let old = everywhere.replace("SECRET", "hunter1");
+    let new = everywhere.replace("SECRET", "hunter2");
+
     for format in FORMATS {
         let run = diff(&old, &new, format);
         assert!(run.stdout.contains("(hidden)"), "{run:?}");
@@ -158,6 +147,8 @@ fn figures_ports_and_names_are_shown() {
     };
     let queue = "spec: {resourceGroups: [{flavors: [{name: f, resources: [{name: cpu, nominalQuota: N}]}]}]}";
     let pod = "spec: {template: {spec: {containers: [{name: c, ports: [{containerPort: N}]}]}}}";
+
+    // `N` is 11 in the old version and 12 in the new one.
     let cases = [
         (
             foreign("v1", "ResourceQuota", "spec: {hard: {pods: N}}"),
@@ -243,11 +234,7 @@ fn names_stay_text_in_markdown() {
 
 #[test]
 fn markdown_fits_in_a_comment() {
-    let many = |spec: &str| {
-        (0..900)
-            .map(|index| named(&format!("c{index}"), &template(spec)))
-            .collect::<String>()
-    };
+    let many = |spec: &str| numbered(900, |index| named(&format!("c{index}"), &template(spec)));
     let page = diff(&many(""), &many("head: {cpu: 3}"), "markdown").stdout;
     assert!(
         page.starts_with("### Objects changed: 900,") && page.len() < 65_536,
@@ -259,7 +246,9 @@ fn markdown_fits_in_a_comment() {
 
 #[test]
 fn a_side_that_does_not_render_is_not_taken_for_a_deletion() {
-    let (good, bad) = (template(""), template("wokers: {}"));
+    let good = template("");
+    let bad = template("wokers: {}");
+
     for run in [diff(&good, &bad, "text"), diff(&bad, &good, "text")] {
         assert_eq!((run.code, run.stdout.as_str()), (1, ""));
     }
@@ -277,15 +266,10 @@ fn a_null_route_and_an_edit_among_generated_names_are_changes() {
             "---\n{{apiVersion: ray.io/v1, kind: RayJob, metadata: {{generateName: a-}}, spec: {{entrypoint: {entrypoint}, clusterSelector: {{ray.io/cluster: c}}}}}}\n"
         )
     };
-    for (old, new, field) in [
-        (service(""), service("route_prefix: null"), "route_prefix"),
-        (job("a") + &job("b"), job("c") + &job("b"), "entrypoint"),
-    ] {
-        let files = directory(&[("old.yaml", &old), ("new.yaml", &new)]);
-        assert!(
-            run_in(&files, &["diff", "old.yaml", "new.yaml"])
-                .stdout
-                .contains(field)
-        );
-    }
+
+    let unrouted = diff(&service(""), &service("route_prefix: null"), "text");
+    assert!(unrouted.stdout.contains("route_prefix"));
+
+    let edited = diff(&(job("a") + &job("b")), &(job("c") + &job("b")), "text");
+    assert!(edited.stdout.contains("entrypoint"));
 }

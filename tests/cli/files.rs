@@ -8,48 +8,47 @@ use std::process::Stdio;
 use serde_json::json;
 
 use crate::support::{
-    ROOT, Run, command, directory, documents, findings, finish, profile, render, run, run_in,
-    template, yaml,
+    NO_FINDINGS, ROOT, Run, command, directory, documents, findings, finish, profile, render, run,
+    run_in, strings_at, template, template_named, yaml,
 };
 
 const FOREIGN: &str =
     "# mine\napiVersion: v1\nkind: ConfigMap\nmetadata: {name: a}\ndata: {mode: '0755'} # kept\n";
 
+/// The run ended with this code and no output, and said why.
+#[track_caller]
+fn assert_failed(run: &Run, code: i32, reason: &str) {
+    assert_eq!(run.code, code, "{run:?}");
+    assert!(run.stdout.is_empty(), "{run:?}");
+    assert!(run.stderr.contains(reason), "{run:?}");
+}
+
 #[test]
 fn files_as_people_save_them_give_the_clean_result() {
-    let parts = [
-        profile("name: p", "env: {A: é}").replace("---\n", ""),
-        template("extends: [p], podLabels: {a: b}, nodeSelector: {a: b}"),
-    ];
-    let (text, objects) = (parts.join("---\n"), parts.each_ref().map(|part| yaml(part)));
-    let utf16: Vec<u8> = format!("\u{feff}{text}")
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect();
-    let list = json!({"apiVersion": "v1", "kind": "List", "items": objects});
+    let shared = profile("name: p", "env: {A: é}");
+    let user = template("extends: [p], podLabels: {a: b}, nodeSelector: {a: b}");
+    let text = format!("{shared}{user}");
+
+    let with_bom = format!("\u{feff}{text}");
+    let utf16: Vec<u8> = with_bom.encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let list = json!({"apiVersion": "v1", "kind": "List", "items": [yaml(&shared), yaml(&user)]});
+    let yaml_list = serde_yaml::to_string(&list).unwrap();
+    let with_empty_documents = format!("---\n# a\n---\n{text}---\n...\n");
+    let with_anchors = text.replace(
+        "podLabels: {a: b}, nodeSelector: {a: b}",
+        "podLabels: &a {a: b}, nodeSelector: {<<: *a}",
+    );
     let variants = [
         ("crlf.yaml", text.replace('\n', "\r\n").into_bytes()),
-        ("bom.yml", format!("\u{feff}{text}").into_bytes()),
+        ("bom.yml", with_bom.into_bytes()),
         ("wide.yaml", utf16),
         ("list.json", format!("{list:#}").into_bytes()),
-        (
-            "list.yaml",
-            serde_yaml::to_string(&list).unwrap().into_bytes(),
-        ),
-        (
-            "empty.yaml",
-            format!("---\n# a\n---\n{text}---\n...\n").into_bytes(),
-        ),
-        (
-            "anchors.yaml",
-            text.replace(
-                "podLabels: {a: b}, nodeSelector: {a: b}",
-                "podLabels: &a {a: b}, nodeSelector: {<<: *a}",
-            )
-            .into_bytes(),
-        ),
+        ("list.yaml", yaml_list.into_bytes()),
+        ("empty.yaml", with_empty_documents.into_bytes()),
+        ("anchors.yaml", with_anchors.into_bytes()),
         ("mon équipe [1]/A B.YAML", text.trim_end().into()),
     ];
+
     let clean = run(&["render", "-"], &text).stdout;
     assert!(clean.contains("value: \"é\""));
     for (name, bytes) in variants {
@@ -80,17 +79,13 @@ fn files_that_cannot_be_read_name_the_cause_and_the_place() {
             "placeholder",
         ),
     ];
+
     for (bytes, expected) in cases {
         let files = directory(&[("b.yaml", FOREIGN)]);
         fs::write(files.path().join("a.yaml"), bytes).unwrap();
         let run = run_in(&files, &["render", "."]);
-        assert!(
-            run.code == 1
-                && run.stdout.is_empty()
-                && run.stderr.contains(expected)
-                && run.stderr.contains("a.yaml"),
-            "{run:?}"
-        );
+        assert_failed(&run, 1, expected);
+        assert!(run.stderr.contains("a.yaml"), "{run:?}");
     }
 }
 
@@ -126,18 +121,16 @@ fn render_keeps_foreign_bytes_and_drops_local_config_and_bookkeeping() {
 
 #[test]
 fn paths_may_be_files_directories_and_globs_and_count_once() {
-    let named = |name: &str| template("").replace("name: t", &format!("name: {name}"));
     let files = directory(&[
-        ("b/c.yml", &named("c")),
-        ("a.yaml", &named("a")),
+        ("b/c.yml", &template_named("c", "")),
+        ("a.yaml", &template_named("a", "")),
         ("b/notes.txt", "?"),
         (".git/x.yaml", "?"),
     ]);
+
     for paths in [&["."][..], &["**/*.y*ml"], &["a.yaml", "b", "./a.yaml"]] {
-        let names: Vec<_> = documents(&run_in(&files, &[&["render"], paths].concat()).stdout)
-            .iter()
-            .map(|object| object["metadata"]["name"].clone())
-            .collect();
+        let run = run_in(&files, &[&["render"], paths].concat());
+        let names = strings_at("/metadata/name", &documents(&run.stdout));
         assert_eq!(names, ["a", "c"]);
     }
 }
@@ -153,6 +146,7 @@ fn a_path_that_gives_nothing_is_wrong_usage() {
     ]);
     symlink(".", files.path().join("loop/self")).unwrap();
     symlink("gone", files.path().join("dangling/b.yaml")).unwrap();
+
     for paths in [
         &["a.yaml", "missing.yaml"][..],
         &["a.yaml", "*.json"],
@@ -202,26 +196,23 @@ fn a_kustomize_that_is_missing_fails_or_skips_the_plugin_is_an_error() {
         ("app/t.yaml", &template("")),
     ]);
     let build = || {
-        finish(
-            command(files.path(), &["render", "app"]).env("PATH", files.path()),
-            b"",
-        )
+        let mut command = command(files.path(), &["render", "app"]);
+        finish(command.env("PATH", files.path()), b"")
     };
+
     let missing = build();
     assert!(
         missing.code == 2 && missing.stderr.contains("not on PATH"),
         "{missing:?}"
     );
-    for (program, expected) in [("false", "kustomize failed"), ("true", "kustomize")] {
-        let link = files.path().join("kustomize");
-        _ = fs::remove_file(&link);
-        symlink(Path::new("/usr/bin").join(program), link).unwrap();
-        let run = build();
-        assert!(
-            run.code == 1 && run.stdout.is_empty() && run.stderr.contains(expected),
-            "{run:?}"
-        );
-    }
+
+    let kustomize = files.path().join("kustomize");
+    symlink("/usr/bin/false", &kustomize).unwrap();
+    assert_failed(&build(), 1, "kustomize failed");
+
+    fs::remove_file(&kustomize).unwrap();
+    symlink("/usr/bin/true", &kustomize).unwrap();
+    assert_failed(&build(), 1, "kustomize");
 }
 
 #[test]
@@ -231,10 +222,7 @@ fn a_foreign_object_that_would_change_in_rewriting_is_refused() {
             &[command, "-"],
             "{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: A, data: {a: {{ b }}}}]}",
         );
-        assert!(
-            run.code == 1 && run.stdout.is_empty() && run.stderr.contains("placeholder"),
-            "{run:?}"
-        );
+        assert_failed(&run, 1, "placeholder");
     }
 }
 
@@ -248,6 +236,7 @@ fn a_renamed_copy_of_a_generated_job_is_kept() {
     );
 }
 
+/// Runs rayform as Argo CD runs its plugin, for an app with these `paths`.
 fn generate(directory: &Path, source_path: &str, paths: &[&str]) -> Run {
     let mut command = command(directory, &["argocd", "generate"]);
     command.env("ARGOCD_APP_SOURCE_PATH", source_path);
@@ -272,10 +261,7 @@ fn argocd_skips_marked_files_and_refuses_jsonnet() {
 
     fs::write(files.path().join("more/x.jsonnet"), "{}").unwrap();
     let run = generate(files.path(), ".", &[]);
-    assert!(
-        run.code == 2 && run.stdout.is_empty() && run.stderr.contains("more/x.jsonnet is Jsonnet"),
-        "{run:?}"
-    );
+    assert_failed(&run, 2, "more/x.jsonnet is Jsonnet");
 
     fs::write(
         files.path().join("more/x.jsonnet"),
@@ -310,23 +296,19 @@ fn argocd_reads_all_that_was_sent_and_nothing_else() {
         "/apps/team-a/../beside",
     ] {
         let run = with_path(path);
-        assert!(
-            run.code == 2 && run.stdout.is_empty() && run.stderr.contains("lies outside"),
-            "{run:?}"
-        );
+        assert_failed(&run, 2, "lies outside");
     }
 }
 
 #[test]
 fn a_template_that_kustomize_has_built_cannot_find_a_hashed_name() {
     let with_config_maps = |names: &[&str]| {
-        let config_map = |name: &&str| {
-            format!("---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}}}\n")
-        };
-        findings(
-            &(template("envFrom: [{configMapRef: {name: settings}}]")
-                + &names.iter().map(config_map).collect::<String>()),
-        )
+        let mut text = template("envFrom: [{configMapRef: {name: settings}}]");
+        for name in names {
+            text +=
+                &format!("---\n{{apiVersion: v1, kind: ConfigMap, metadata: {{name: {name}}}}}\n");
+        }
+        findings(&text)
     };
 
     assert_eq!(
@@ -338,6 +320,6 @@ fn a_template_that_kustomize_has_built_cannot_find_a_hashed_name() {
         &["settings-production"],
         &["other-settings-7b2m4k9h8d"],
     ] {
-        assert_eq!(with_config_maps(names), [""; 0]);
+        assert_eq!(with_config_maps(names), NO_FINDINGS);
     }
 }

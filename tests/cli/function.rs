@@ -2,10 +2,22 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{IMAGE, Run, run, yaml};
+use crate::support::{IMAGE, LIST_HEADER, Run, run, strings_at, yaml};
 
-const HEAD: &str = "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n";
-const FOREIGN: &str = "# about a\n- apiVersion: v1   # kept\n  kind: ConfigMap\n  metadata: {name: a}\n  data:\n    mode: 0755\n    v: 2.50\n    text: |+\n      é\n      # not a comment\n\n";
+/// A list entry with much that rewriting would change.
+const FOREIGN: &str = "\
+# about a
+- apiVersion: v1   # kept
+  kind: ConfigMap
+  metadata: {name: a}
+  data:
+    mode: 0755
+    v: 2.50
+    text: |+
+      é
+      # not a comment
+
+";
 
 /// A template as kustomize sends it, as the inside of a list entry.
 fn template(spec: &str) -> String {
@@ -14,28 +26,43 @@ fn template(spec: &str) -> String {
     )
 }
 
-#[track_caller]
-fn passing(input: &str) -> (String, Vec<Value>) {
-    let run = run(&[], input);
-    assert_eq!(run.code, 0, "{}", run.stderr);
-    let items = yaml(&run.stdout)["items"].as_array().unwrap().clone();
-    (run.stdout, items)
+/// What the function wrote.
+struct Answer {
+    text: String,
+    items: Vec<Value>,
 }
 
-fn kinds(items: &[Value]) -> Vec<&str> {
-    items
-        .iter()
-        .map(|item| item["kind"].as_str().unwrap())
-        .collect()
+/// Runs the function, which must succeed.
+#[track_caller]
+fn passing(input: &str) -> Answer {
+    let run = run(&[], input);
+    assert_eq!(run.code, 0, "{}", run.stderr);
+
+    Answer {
+        items: yaml(&run.stdout)["items"].as_array().unwrap().clone(),
+        text: run.stdout,
+    }
+}
+
+fn kinds(items: &[Value]) -> Vec<String> {
+    strings_at("/kind", items)
 }
 
 fn rules(run: &Run) -> Vec<String> {
-    yaml(&run.stdout)["results"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|result| result["tags"]["rule"].as_str().unwrap().to_owned())
-        .collect()
+    let answer = yaml(&run.stdout);
+    strings_at("/tags/rule", answer["results"].as_array().unwrap())
+}
+
+fn indented(text: &str) -> String {
+    let mut indented = String::new();
+    for line in text.lines() {
+        if !line.is_empty() {
+            indented += "    ";
+        }
+        indented += line;
+        indented += "\n";
+    }
+    indented
 }
 
 #[test]
@@ -45,49 +72,41 @@ fn foreign_items_keep_their_bytes_in_every_layout() {
         template(""),
         FOREIGN.replace("name: a", "name: b")
     );
-    let indented: String = list
-        .lines()
-        .map(|line| {
-            if line.is_empty() {
-                "\n".to_owned()
-            } else {
-                format!("    {line}\n")
-            }
-        })
-        .collect();
     let inputs = [
-        format!("{HEAD}{list}"),
-        format!("{HEAD}{indented}"),
-        format!("\u{feff}---\n{HEAD}{list}...\n"),
-        format!("{HEAD}{list}").replace('\n', "\r\n"),
-        format!("{HEAD}{list}").replace("- apiVersion", "-\n  apiVersion"),
+        format!("{LIST_HEADER}{list}"),
+        format!("{LIST_HEADER}{}", indented(&list)),
+        format!("\u{feff}---\n{LIST_HEADER}{list}...\n"),
+        format!("{LIST_HEADER}{list}").replace('\n', "\r\n"),
+        format!("{LIST_HEADER}{list}").replace("- apiVersion", "-\n  apiVersion"),
         format!("items:\n{list}kind: ResourceList\napiVersion: config.kubernetes.io/v1beta1\n"),
     ];
+
     for input in inputs {
-        let (output, items) = passing(&input);
+        let Answer { text, items } = passing(&input);
         assert_eq!(kinds(&items), ["ConfigMap", "RayCluster", "ConfigMap"]);
         assert_eq!(items[0]["data"]["text"], "é\n# not a comment\n\n");
+
         let start = input.find("# about a").unwrap();
-        let original = &input[start..start + input[start..].find("not a comment").unwrap()];
-        assert!(output.contains(original), "{output}");
-        assert_eq!(
-            output.matches('\r').count(),
-            if input.contains('\r') {
-                output.matches('\n').count()
-            } else {
-                0
-            }
-        );
+        let (original, _) = input[start..].split_once("not a comment").unwrap();
+        assert!(text.contains(original), "{text}");
+
+        // New lines end as those of the input do.
+        let returns = text.matches('\r').count();
+        if input.contains('\r') {
+            assert_eq!(returns, text.matches('\n').count());
+        } else {
+            assert_eq!(returns, 0);
+        }
     }
 }
 
 #[test]
 fn a_list_of_only_foreign_items_comes_back_as_it_was() {
     for input in [
-        format!("{HEAD}{FOREIGN}"),
-        format!("{HEAD}- {{kind: Kustomization}}\n- a: |\n    no final newline"),
+        format!("{LIST_HEADER}{FOREIGN}"),
+        format!("{LIST_HEADER}- {{kind: Kustomization}}\n- a: |\n    no final newline"),
     ] {
-        assert_eq!(passing(&input).0, input);
+        assert_eq!(passing(&input).text, input);
     }
 }
 
@@ -95,14 +114,14 @@ fn a_list_of_only_foreign_items_comes_back_as_it_was() {
 fn an_item_that_is_no_map_keeps_its_end() {
     let list = r#"{"apiVersion":"config.kubernetes.io/v1","kind":"ResourceList","items":[{"kind":"A"},[1],"b"]}"#;
     assert_eq!(
-        passing(list).1,
+        passing(list).items,
         [json!({"kind": "A"}), json!([1]), json!("b")]
     );
 }
 
 #[test]
 fn rare_forms_of_a_list_give_valid_output() {
-    let start = HEAD.replace("items:\n", "");
+    let start = LIST_HEADER.replace("items:\n", "");
     let template = template("");
     let indented = template.replace("\n  ", "\n    ");
     let cases = [
@@ -111,18 +130,23 @@ fn rare_forms_of_a_list_give_valid_output() {
             json!({"kind": "A", "a": "b"}),
         ),
         (
-            format!("%TAG !e! tag:yaml.org,2002:\n---\n{HEAD}- kind: !e!str 1\n- {template}"),
+            format!(
+                "%TAG !e! tag:yaml.org,2002:\n---\n{LIST_HEADER}- kind: !e!str 1\n- {template}"
+            ),
             json!({"kind": "1"}),
         ),
         (
-            format!("%TAG ! tag:yaml.org,2002:\n---\n{HEAD}- kind: !str 1\n- {template}"),
+            format!("%TAG ! tag:yaml.org,2002:\n---\n{LIST_HEADER}- kind: !str 1\n- {template}"),
             json!({"kind": "1"}),
         ),
         (
-            format!("%YAML 1.1\n---\n{HEAD}- kind: A\n- {template}"),
+            format!("%YAML 1.1\n---\n{LIST_HEADER}- kind: A\n- {template}"),
             json!({"kind": "A"}),
         ),
-        (format!("{HEAD}- |\n  - a\n- {template}"), json!("- a\n")),
+        (
+            format!("{LIST_HEADER}- |\n  - a\n- {template}"),
+            json!("- a\n"),
+        ),
         (
             format!(
                 "{start}items: [!!str 1, {}]\n",
@@ -131,13 +155,11 @@ fn rare_forms_of_a_list_give_valid_output() {
             json!("1"),
         ),
     ];
+
     for (input, foreign) in cases {
-        let items = passing(&input).1;
-        assert_eq!(
-            (&items[0], kinds(&items[1..])),
-            (&foreign, vec!["RayCluster"]),
-            "{input}"
-        );
+        let items = passing(&input).items;
+        assert_eq!(items[0], foreign, "{input}");
+        assert_eq!(kinds(&items[1..]), ["RayCluster"], "{input}");
     }
 }
 
@@ -149,14 +171,15 @@ fn an_alias_into_a_template_is_expanded_wherever_it_stands() {
         "- apiVersion: v1\n  kind: ConfigMap\n  data: *l\n",
     ] {
         assert_eq!(
-            passing(&format!("{HEAD}{source}{foreign}")).1[1]["data"],
+            passing(&format!("{LIST_HEADER}{source}{foreign}")).items[1]["data"],
             json!({"a": "b"})
         );
     }
+
     let chained =
         "- {apiVersion: v1, kind: A, data: &m {l: *l}}\n- {apiVersion: v1, kind: B, data: *m}\n";
     assert_eq!(
-        passing(&format!("{HEAD}{source}{chained}")).1[2]["data"],
+        passing(&format!("{LIST_HEADER}{source}{chained}")).items[2]["data"],
         json!({"l": {"a": "b"}})
     );
 }
@@ -164,23 +187,24 @@ fn an_alias_into_a_template_is_expanded_wherever_it_stands() {
 #[test]
 fn an_anchored_or_merged_template_is_still_a_template() {
     assert_eq!(
-        kinds(&passing(&format!("{HEAD}- &t\n  {}", template(""))).1),
+        kinds(&passing(&format!("{LIST_HEADER}- &t\n  {}", template(""))).items),
         ["RayCluster"]
     );
+
     let merged = template("").replace(
         "apiVersion: rayform.dev/v1alpha1\n  kind: RayClusterTemplate",
         "<<: *type",
     );
     let holder = "- {apiVersion: v1, kind: A, data: &type {apiVersion: rayform.dev/v1alpha1, kind: RayClusterTemplate}}\n";
-    let (output, items) = passing(&format!("{HEAD}{holder}- {merged}"));
+    let Answer { text, items } = passing(&format!("{LIST_HEADER}{holder}- {merged}"));
     assert_eq!(kinds(&items), ["A", "RayCluster"]);
-    assert!(output.contains(holder));
+    assert!(text.contains(holder));
 }
 
 #[test]
 fn json_in_gives_json_out() {
     let mut list = yaml(&format!(
-        "{HEAD}- {}- {{apiVersion: v1, kind: A, data: {{a: \"😀/é\"}}}}",
+        "{LIST_HEADER}- {}- {{apiVersion: v1, kind: A, data: {{a: \"😀/é\"}}}}",
         template("env: {A: \"😀\"}")
     ));
     list["functionConfig"] =
@@ -196,12 +220,9 @@ fn json_in_gives_json_out() {
     ] {
         let run = run(&[], &input);
         let output: Value = serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{run:?}"));
-        assert_eq!(
-            output["items"][0]["spec"]["headGroupSpec"]["template"]["spec"]["containers"][0]["env"]
-                [0]["value"],
-            "😀",
-            "{run:?}"
-        );
+
+        let pod = &output["items"][0]["spec"]["headGroupSpec"]["template"]["spec"];
+        assert_eq!(pod["containers"][0]["env"][0]["value"], "😀", "{run:?}");
         assert_eq!(output["items"][1], list["items"][1]);
     }
 }
@@ -209,64 +230,67 @@ fn json_in_gives_json_out() {
 #[test]
 fn on_an_error_the_items_come_back_with_results_and_exit_1() {
     let list = format!("{FOREIGN}- {}", template("head: {memory: 512m}"));
-    let run = run(&[], &format!("{HEAD}{list}"));
+    let run = run(&[], &format!("{LIST_HEADER}{list}"));
     assert_eq!(run.code, 1);
     assert!(run.stdout.ends_with(&list) && run.stderr.contains("error[template/memory-unit]"));
+
     let mut result = yaml(&run.stdout)["results"][0].take();
-    assert!(
-        result["message"]
-            .take()
-            .as_str()
-            .unwrap()
-            .starts_with("`512m` is 0.512 bytes")
-    );
+    let message = result["message"].take();
+    let message = message.as_str().unwrap();
+    assert!(message.starts_with("`512m` is 0.512 bytes"));
+
     let resource =
         json!({"apiVersion": "rayform.dev/v1alpha1", "kind": "RayClusterTemplate", "name": "t"});
     assert_eq!(
         result,
-        json!({"message": null, "severity": "error", "resourceRef": resource, "field": {"path": "spec.head.memory"}, "tags": {"rule": "template/memory-unit"}})
+        json!({
+            "message": null,
+            "severity": "error",
+            "resourceRef": resource,
+            "field": {"path": "spec.head.memory"},
+            "tags": {"rule": "template/memory-unit"},
+        })
     );
 }
 
 #[test]
 fn both_forms_of_config_apply() {
-    let list = format!("{HEAD}- {}", template("autoscaler: {version: v2}"));
+    let list = format!("{LIST_HEADER}- {}", template("autoscaler: {version: v2}"));
     assert_eq!(run(&[], &list).code, 0);
+
     for config in [
         "{apiVersion: v1, kind: ConfigMap, data: {failOn: warning}}",
         "{apiVersion: rayform.dev/v1alpha1, kind: RayformConfig, spec: {failOn: warning}}",
     ] {
         let run = run(&[], &format!("{list}functionConfig: {config}\n"));
-        assert_eq!(
-            (run.code, rules(&run)),
-            (1, vec!["template/no-effect".to_owned()])
-        );
+        assert_eq!(run.code, 1);
+        assert_eq!(rules(&run), ["template/no-effect"]);
     }
+
     let as_generator = run(&[], &format!("{list}functionConfig:\n  {}", template("")));
-    assert_eq!(
-        (as_generator.code, rules(&as_generator)),
-        (1, vec!["input/template-as-config".to_owned()])
-    );
+    assert_eq!(as_generator.code, 1);
+    assert_eq!(rules(&as_generator), ["input/template-as-config"]);
 }
 
 #[test]
 fn an_empty_list_passes_and_anything_else_that_is_no_list_fails() {
     for items in [" []", " null", ""] {
         assert_eq!(
-            passing(&format!("{}{items}\n", HEAD.trim_end())).1,
+            passing(&format!("{}{items}\n", LIST_HEADER.trim_end())).items,
             [Value::Null; 0]
         );
     }
-    let no_items = HEAD.replace("items:\n", "");
+
+    let no_items = LIST_HEADER.replace("items:\n", "");
     for input in [
         "",
         "# nothing\n",
         "kind: ConfigMap",
         &no_items,
-        &format!("{HEAD}  a: b\n"),
-        &format!("{HEAD}---\n{HEAD}"),
-        &format!("{HEAD}- [\n"),
-        &format!("{HEAD}- a: b\nitems: []\n"),
+        &format!("{LIST_HEADER}  a: b\n"),
+        &format!("{LIST_HEADER}---\n{LIST_HEADER}"),
+        &format!("{LIST_HEADER}- [\n"),
+        &format!("{LIST_HEADER}- a: b\nitems: []\n"),
     ] {
         let run = run(&[], input);
         assert!(
@@ -283,7 +307,8 @@ fn in_place_the_template_stays_and_a_second_run_changes_nothing() {
         "{name: t, annotations: {kustomize.config.k8s.io/id: x}}",
         &format!("\n    name: t # mine\n    {annotations}"),
     );
-    let (first, items) = passing(&format!("{HEAD}- {item}"));
+
+    let Answer { text: first, items } = passing(&format!("{LIST_HEADER}- {item}"));
     assert_eq!(
         kinds(&items),
         ["RayClusterTemplate", "RayCluster", "RayJob"]
@@ -296,9 +321,10 @@ fn in_place_the_template_stays_and_a_second_run_changes_nothing() {
         items[2]["metadata"]["annotations"]["internal.config.kubernetes.io/path"],
         "ray/rayjob_t-a.yaml"
     );
-    assert_eq!(passing(&first).0, first);
+
+    assert_eq!(passing(&first).text, first);
     assert_eq!(
-        kinds(&passing(&first.replace("jobs: {a: {entrypoint: x}}", "")).1),
+        kinds(&passing(&first.replace("jobs: {a: {entrypoint: x}}", "")).items),
         ["RayClusterTemplate", "RayCluster"]
     );
 }

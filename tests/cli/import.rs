@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{IMAGE, Run, directory, documents, run, run_in, template, yaml};
+use crate::support::{IMAGE, Run, directory, documents, run, run_in, strings_at, template, yaml};
 
 fn import(text: &str) -> Run {
     let run = run(&["import", "-"], text);
@@ -58,14 +58,10 @@ fn what_rayform_rendered_comes_back_without_a_difference() {
     ] {
         let rendered = run(&["render", &format!("examples/{example}")], "").stdout;
         let imported = import(&rendered);
-        assert!(
-            imported
-                .stderr
-                .lines()
-                .all(|line| line.ends_with(": no difference")),
-            "{}",
-            imported.stderr
-        );
+        for note in imported.stderr.lines() {
+            assert!(note.ends_with(": no difference"), "{note}");
+        }
+
         let files = directory(&[("old.yaml", &rendered), ("new.yaml", &imported.stdout)]);
         assert_eq!(
             run_in(&files, &["diff", "old.yaml", "new.yaml"]).stdout,
@@ -167,9 +163,10 @@ fn no_two_templates_get_one_name() {
         &template("jobs: {default: {entrypoint: x}}"),
     )
     .stdout;
-    let kinds: Vec<_> = documents(&run(&["import", "-"], &rendered).stdout)
-        .iter()
-        .map(|object| object["kind"].clone())
-        .collect();
-    assert_eq!(kinds, ["RayClusterTemplate", "RayJob"]);
+
+    let imported = documents(&run(&["import", "-"], &rendered).stdout);
+    assert_eq!(
+        strings_at("/kind", &imported),
+        ["RayClusterTemplate", "RayJob"]
+    );
 }

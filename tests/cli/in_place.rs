@@ -1,16 +1,13 @@
 //! Rendering in place: what is replaced, what is removed, and what is the user's.
 
-use serde_json::{Value, json};
+use crate::support::{IMAGE, LIST_HEADER, run, strings_at, yaml};
 
-use crate::support::{IMAGE, run, yaml};
-
-const HEAD: &str = "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n";
 const JOB: &str = "jobs: {warm: {entrypoint: x}}";
 
 /// A list with a template in `t.yaml`, with more annotations if any.
 fn package(annotations: &str) -> String {
     format!(
-        "{HEAD}- apiVersion: rayform.dev/v1alpha1\n  kind: RayClusterTemplate\n  metadata: {{name: train, annotations: \
+        "{LIST_HEADER}- apiVersion: rayform.dev/v1alpha1\n  kind: RayClusterTemplate\n  metadata: {{name: train, annotations: \
          {{internal.config.kubernetes.io/path: t.yaml, {annotations}}}}}\n  spec: {{image: {IMAGE}, {JOB}}}\n"
     )
 }
@@ -25,28 +22,36 @@ fn without_seals(list: &str) -> String {
         .collect()
 }
 
-/// The names of the items, and the rule or else the severity of each result.
-fn render(list: &str) -> Value {
+/// What the function makes of a list.
+struct Rendered {
+    /// The names of the items. The template and its cluster are both `train`.
+    names: Vec<String>,
+    /// The rule of each result, or its severity if it has no rule.
+    results: Vec<String>,
+}
+
+fn render(list: &str) -> Rendered {
     let answer = yaml(&run(&[], list).stdout);
-    let all = |key: &str| answer[key].as_array().cloned().unwrap_or_default();
-    let names: Vec<Value> = all("items")
-        .iter()
-        .map(|item| item["metadata"]["name"].clone())
-        .collect();
-    let kind = |result: &Value| {
-        result["tags"]
-            .get("rule")
-            .unwrap_or(&result["severity"])
-            .clone()
-    };
-    json!([names, all("results").iter().map(kind).collect::<Vec<_>>()])
+
+    let mut results = Vec::new();
+    for result in answer["results"].as_array().unwrap_or(&Vec::new()) {
+        let label = result["tags"].get("rule").unwrap_or(&result["severity"]);
+        results.push(label.as_str().unwrap().to_owned());
+    }
+
+    let names = strings_at("/metadata/name", answer["items"].as_array().unwrap());
+    Rendered { names, results }
 }
 
 #[test]
 fn a_removal_is_reported_and_fails_no_run() {
     let list = rendered_package().replace(JOB, "")
         + "functionConfig: {apiVersion: v1, kind: ConfigMap, data: {failOn: warning}}";
-    assert_eq!(render(&list), json!([["train", "train"], ["info"]]));
+
+    let rendered = render(&list);
+    assert_eq!(rendered.names, ["train", "train"]);
+    assert_eq!(rendered.results, ["info"]);
+
     let result = &yaml(&run(&[], &list).stdout)["results"][0];
     assert_eq!(result["resourceRef"]["name"], "train-warm");
     assert_eq!(result["file"]["path"], "rayjob_train-warm.yaml");
@@ -55,10 +60,10 @@ fn a_removal_is_reported_and_fails_no_run() {
 #[test]
 fn a_failed_run_reports_no_removal() {
     let list = rendered_package().replace(JOB, "oops: 1");
-    assert_eq!(
-        render(&list),
-        json!([["train", "train", "train-warm"], ["template/unknown-field"]])
-    );
+
+    let rendered = render(&list);
+    assert_eq!(rendered.names, ["train", "train", "train-warm"]);
+    assert_eq!(rendered.results, ["template/unknown-field"]);
 }
 
 #[test]
@@ -74,8 +79,14 @@ fn a_copy_of_an_output_stays_with_a_warning() {
             let copy = job
                 .replace("rayjob_train-warm.yaml", file)
                 .replace("name: train-warm", &format!("name: {name}"));
-            let expected = json!([["train", "train", "train-warm", name], ["template/orphan"]]);
-            assert_eq!(render(&format!("{list}{copy}")), expected, "{file}");
+
+            let rendered = render(&format!("{list}{copy}"));
+            assert_eq!(
+                rendered.names,
+                ["train", "train", "train-warm", name],
+                "{file}"
+            );
+            assert_eq!(rendered.results, ["template/orphan"], "{file}");
         }
     }
 }
@@ -84,25 +95,28 @@ fn a_copy_of_an_output_stays_with_a_warning() {
 fn without_seals_listed_outputs_are_replaced_and_others_stay() {
     let list = without_seals(&rendered_package());
     assert_eq!(run(&[], &list).stdout, rendered_package());
-    assert_eq!(
-        render(&list.replace(JOB, "")),
-        json!([["train", "train", "train-warm"], ["template/orphan"]])
-    );
+
+    let rendered = render(&list.replace(JOB, ""));
+    assert_eq!(rendered.names, ["train", "train", "train-warm"]);
+    assert_eq!(rendered.results, ["template/orphan"]);
 }
 
 #[test]
 fn under_selectors_a_gap_in_the_numbers_may_hide_an_output() {
-    let numbered = |number: usize| {
+    let with_resource_id = |number: usize| {
         render(&package(&format!(
             "internal.config.k8s.io/kpt-resource-id: '{number}'"
         )))
     };
-    assert_eq!(numbered(1), json!([["train", "train", "train-warm"], []]));
+
+    let rendered = with_resource_id(1);
+    assert_eq!(rendered.names, ["train", "train", "train-warm"]);
+    assert!(rendered.results.is_empty());
+
+    let rendered = with_resource_id(3);
+    assert_eq!(rendered.names, ["train"]);
     assert_eq!(
-        numbered(3),
-        json!([
-            ["train"],
-            ["template/hidden-output", "template/hidden-output"]
-        ])
+        rendered.results,
+        ["template/hidden-output", "template/hidden-output"]
     );
 }

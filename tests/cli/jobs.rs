@@ -2,7 +2,9 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{IMAGE, bare_template, findings, render, template, yaml};
+use crate::support::{
+    IMAGE, bare_template, findings, render, template, template_with_metadata, yaml,
+};
 
 fn job(spec: &str) -> Value {
     render(&template(spec)).pop().unwrap()
@@ -11,23 +13,16 @@ fn job(spec: &str) -> Value {
 #[test]
 fn a_job_runs_on_the_templates_cluster_its_own_or_a_named_one() {
     let selecting = job("jobs: {a: {entrypoint: x}}");
+    assert_eq!(selecting["metadata"]["name"], "t-a");
     assert_eq!(
-        (
-            &selecting["metadata"]["name"],
-            &selecting["spec"]["clusterSelector"]
-        ),
-        (&json!("t-a"), &json!({"ray.io/cluster": "t"}))
+        selecting["spec"]["clusterSelector"],
+        json!({"ray.io/cluster": "t"})
     );
     assert!(selecting["spec"]["shutdownAfterJobFinishes"].is_null());
 
     let owning = job("mode: Job, jobs: {default: {entrypoint: x}}");
-    assert_eq!(
-        (
-            &owning["metadata"]["name"],
-            &owning["spec"]["shutdownAfterJobFinishes"]
-        ),
-        (&json!("t"), &json!(true))
-    );
+    assert_eq!(owning["metadata"]["name"], "t");
+    assert_eq!(owning["spec"]["shutdownAfterJobFinishes"], true);
     assert_eq!(
         owning["spec"]["rayClusterSpec"]["headGroupSpec"]["template"]["spec"]["restartPolicy"],
         "Never"
@@ -44,8 +39,13 @@ fn a_job_runs_on_the_templates_cluster_its_own_or_a_named_one() {
 
 #[test]
 fn a_deletion_strategy_takes_the_place_of_shutdown() {
-    let spec = job("mode: Job, jobs: {a: {entrypoint: x, kuberay: {deletionStrategy: {deletionRules: [{policy: DeleteCluster, condition: {jobStatus: SUCCEEDED}}]}}}}")["spec"].take();
-    assert!(spec["shutdownAfterJobFinishes"].is_null() && spec["deletionStrategy"].is_object());
+    let job = job(
+        "mode: Job, jobs: {a: {entrypoint: x, kuberay: {deletionStrategy: {
+        deletionRules: [{policy: DeleteCluster, condition: {jobStatus: SUCCEEDED}}]}}}}",
+    );
+
+    assert!(job["spec"]["shutdownAfterJobFinishes"].is_null());
+    assert!(job["spec"]["deletionStrategy"].is_object());
 }
 
 #[test]
@@ -68,6 +68,7 @@ fn entrypoints_are_wrapped_no_more_than_they_need() {
         emitted("echo $A | cat", "HTTPMode")["spec"]["entrypoint"],
         "echo $A | cat"
     );
+
     let encoded = emitted("echo $A", "K8sJobMode");
     assert_eq!(
         encoded["spec"]["entrypoint"],
@@ -81,103 +82,102 @@ fn entrypoints_are_wrapped_no_more_than_they_need() {
 
 #[test]
 fn the_submitter_inherits_what_it_needs_to_run_and_nothing_else() {
-    let pod = job(
-        "odh: false, imagePullSecrets: [r], serviceAccountName: s, nodeSelector: {a: b}, tolerations: [{operator: Exists}], env: {A: b}, podLabels: {a: b}, \
-         volumes: {v: {emptyDir: {}, mountPath: /v}}, pod: {securityContext: {runAsUser: 1}}, head: {gpu: 1}, jobs: {a: {entrypoint: x, submitter: {container: {tty: true}}}}",
-    )["spec"]["submitterPodTemplate"]
-        .take();
+    let job = job("odh: false, imagePullSecrets: [r], serviceAccountName: s,
+        nodeSelector: {a: b}, tolerations: [{operator: Exists}],
+        env: {A: b}, podLabels: {a: b}, volumes: {v: {emptyDir: {}, mountPath: /v}},
+        pod: {securityContext: {runAsUser: 1}}, head: {gpu: 1},
+        jobs: {a: {entrypoint: x, submitter: {container: {tty: true}}}}");
+
     let resources = json!({"requests": {"cpu": "500m", "memory": "200Mi"}, "limits": {"cpu": "1", "memory": "1Gi"}});
     let expected = json!({"spec": {
         "containers": [{"name": "ray-job-submitter", "image": IMAGE, "resources": resources, "tty": true}],
-        "imagePullSecrets": [{"name": "r"}], "serviceAccountName": "s", "nodeSelector": {"a": "b"}, "tolerations": [{"operator": "Exists"}],
-        "securityContext": {"runAsUser": 1}, "restartPolicy": "Never",
+        "imagePullSecrets": [{"name": "r"}],
+        "serviceAccountName": "s",
+        "nodeSelector": {"a": "b"},
+        "tolerations": [{"operator": "Exists"}],
+        "securityContext": {"runAsUser": 1},
+        "restartPolicy": "Never",
     }});
-    assert_eq!(pod, expected);
+    assert_eq!(job["spec"]["submitterPodTemplate"], expected);
 }
 
 #[test]
 fn files_become_a_config_map_and_the_working_directory() {
     let objects = render(&template(
-        "mode: Job, jobs: {a: {entrypoint: x, files: {main.py: a, lib/b.py: b}, runtimeEnv: {excludes: [data], uv: [a]}, annotations: {argocd.argoproj.io/sync-wave: '-1'}}}",
+        "mode: Job, jobs: {a: {entrypoint: x, files: {main.py: a, lib/b.py: b},
+        runtimeEnv: {excludes: [data], uv: [a]}, annotations: {argocd.argoproj.io/sync-wave: '-1'}}}",
     ));
-    let (config_map, spec) = (&objects[0], &objects[1]["spec"]);
+    let config_map = &objects[0];
+    let spec = &objects[1]["spec"];
     let volume = &spec["submitterPodTemplate"]["spec"]["volumes"][0]["configMap"];
-    assert!(
-        config_map["metadata"]["name"]
-            .as_str()
-            .unwrap()
-            .starts_with("t-a-files-")
-            && volume["name"] == config_map["metadata"]["name"]
-    );
+
+    let name = config_map["metadata"]["name"].as_str().unwrap();
+    assert!(name.starts_with("t-a-files-"));
+    assert_eq!(volume["name"], name);
     assert_eq!(
         config_map["metadata"]["annotations"]["argocd.argoproj.io/sync-wave"],
         "-1"
     );
-    let files: Vec<_> = volume["items"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|item| {
-            json!([
-                item["path"],
-                config_map["data"][item["key"].as_str().unwrap()]
-            ])
-        })
-        .collect();
+
+    let mut files = Vec::new();
+    for item in volume["items"].as_array().unwrap() {
+        let content = &config_map["data"][item["key"].as_str().unwrap()];
+        files.push(json!([item["path"], content]));
+    }
     assert_eq!(files, [json!(["lib/b.py", "b"]), json!(["main.py", "a"])]);
+
     assert_eq!(
         yaml(spec["runtimeEnvYAML"].as_str().unwrap()),
         json!({"excludes": ["data", "/..*"], "uv": ["a"], "working_dir": "/home/ray/files"})
     );
 }
 
+/// The name of a job that reruns on change, given the template's settings and its own.
+fn hashed_name(template_settings: &str, job_settings: &str) -> Value {
+    let jobs = format!("jobs: {{a: {{rerunOnChange: true, {job_settings}}}}}");
+    job(&format!("odh: false, {jobs}, {template_settings}"))["metadata"]["name"].take()
+}
+
 #[test]
 fn the_rerun_hash_is_frozen_and_follows_only_code_and_environment() {
-    let name = |cluster: &str, settings: &str| {
-        job(&format!(
-            "odh: false, {cluster} jobs: {{a: {{rerunOnChange: true, {settings}}}}}"
-        ))["metadata"]["name"]
-            .take()
-    };
     // The first eight digits of: printf '{"entrypoint":"x","image":"rayproject/ray:2.58.0-py312"}' | sha256sum
-    let plain = name("", "entrypoint: x");
+    let plain = hashed_name("", "entrypoint: x");
     assert_eq!(plain, "t-a-5f70c062");
-    assert_eq!(
-        name(
-            "env: {A: b},",
-            "entrypoint: x, files: {a: b}, runtimeEnv: {pip: [c]}"
-        ),
-        "t-a-cdbbd885"
+
+    let full = hashed_name(
+        "env: {A: b}",
+        "entrypoint: x, files: {a: b}, runtimeEnv: {pip: [c]}",
     );
-    assert_eq!(
-        name(
-            "workers: {a: {}}, head: {cpu: 8},",
-            "entrypoint: x, activeDeadlineSeconds: 5"
-        ),
-        plain
+    assert_eq!(full, "t-a-cdbbd885");
+
+    let resized = hashed_name(
+        "workers: {a: {}}, head: {cpu: 8}",
+        "entrypoint: x, activeDeadlineSeconds: 5",
     );
-    let edits = [
-        ("", "entrypoint: z"),
-        ("env: {A: b},", "entrypoint: x"),
-        ("head: {image: a},", "entrypoint: x"),
-        ("", "entrypoint: x, files: {a: b}"),
-        ("", "entrypoint: x, runtimeEnv: {pip: [a]}"),
-    ];
-    for (cluster, settings) in edits {
-        assert_ne!(name(cluster, settings), plain, "{cluster} {settings}");
+    assert_eq!(resized, plain);
+
+    for settings in ["env: {A: b}", "head: {image: a}"] {
+        assert_ne!(hashed_name(settings, "entrypoint: x"), plain, "{settings}");
     }
+    for settings in [
+        "entrypoint: z",
+        "entrypoint: x, files: {a: b}",
+        "entrypoint: x, runtimeEnv: {pip: [a]}",
+    ] {
+        assert_ne!(hashed_name("", settings), plain, "{settings}");
+    }
+}
+
+#[test]
+fn the_rerun_hash_is_the_same_for_files_from_a_config_map() {
     let config_map = "apiVersion: v1\nkind: ConfigMap\nmetadata: {name: code}\ndata: {a: b}\n---\n";
-    let from_map = render(
-        &(config_map.to_owned()
-            + &template(
-                "odh: false, jobs: {a: {rerunOnChange: true, entrypoint: x, filesFrom: code}}",
-            )),
-    )
-    .pop()
-    .unwrap();
+    let user =
+        template("odh: false, jobs: {a: {rerunOnChange: true, entrypoint: x, filesFrom: code}}");
+
+    let job = render(&format!("{config_map}{user}")).pop().unwrap();
     assert_eq!(
-        from_map["metadata"]["name"],
-        name("", "entrypoint: x, files: {a: b}")
+        job["metadata"]["name"],
+        hashed_name("", "entrypoint: x, files: {a: b}")
     );
 }
 
@@ -245,13 +245,10 @@ fn each_mistake_in_a_job_is_one_finding() {
         ),
     ];
     for (settings, expected) in cases {
-        assert_eq!(
-            findings(&template(&format!(
-                "jobs: {{a: {{entrypoint: x, {settings}}}}}"
-            ))),
-            [expected]
-        );
+        let text = template(&format!("jobs: {{a: {{entrypoint: x, {settings}}}}}"));
+        assert_eq!(findings(&text), [expected]);
     }
+
     assert_eq!(
         findings(&template("jobs: {a: {}}")),
         ["template/missing-field spec.jobs.a.entrypoint"]
@@ -276,15 +273,11 @@ fn settings_that_no_guest_job_uses_are_warnings() {
 
 #[test]
 fn a_job_can_drop_one_of_the_templates_labels() {
-    let objects = render(
-        &template("jobs: {a: {entrypoint: x, labels: {team: null}}}")
-            .replace("{name: t}", "{name: t, labels: {team: a}}"),
-    );
-    assert_eq!(
-        (
-            &objects[0]["metadata"]["labels"]["team"],
-            &objects[1]["metadata"]
-        ),
-        (&json!("a"), &json!({"name": "t-a"}))
-    );
+    let objects = render(&template_with_metadata(
+        "labels: {team: a}",
+        "jobs: {a: {entrypoint: x, labels: {team: null}}}",
+    ));
+
+    assert_eq!(objects[0]["metadata"]["labels"]["team"], "a");
+    assert_eq!(objects[1]["metadata"], json!({"name": "t-a"}));
 }

@@ -2,17 +2,20 @@
 
 use std::collections::BTreeMap;
 
-use crate::support::{findings, run, template};
+use crate::support::{documents, findings, render, run, strings_at, template};
 
+/// Puts ConfigMaps named `a` and `b` in place of `JSON(a)`, `YAML(b)` and the like.
 fn with_objects(form: &str) -> String {
-    ["a", "b"].iter().fold(form.to_owned(), |text, name| {
+    let mut text = form.to_owned();
+    for name in ["a", "b"] {
         let json = format!(
             r#"{{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {{"name": "{name}"}}}}"#
         );
         let yaml = format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: {name}}}\n");
-        text.replace(&format!("JSON({name})"), &json)
-            .replace(&format!("YAML({name})"), &yaml)
-    })
+        text = text.replace(&format!("JSON({name})"), &json);
+        text = text.replace(&format!("YAML({name})"), &yaml);
+    }
+    text
 }
 
 #[test]
@@ -22,11 +25,8 @@ fn every_form_gives_both_objects() {
     for (name, form) in forms {
         let run = run(&["render", "-"], &with_objects(&form));
         assert_eq!((run.code, run.stderr.as_str()), (0, ""), "{name}");
-        let objects = crate::support::documents(&run.stdout);
-        let names: Vec<_> = objects
-            .iter()
-            .map(|object| &object["metadata"]["name"])
-            .collect();
+
+        let names = strings_at("/metadata/name", &documents(&run.stdout));
         assert_eq!(names, ["a", "b"], "{name}");
     }
 }
@@ -57,5 +57,5 @@ fn a_broken_stream_is_refused_where_it_breaks() {
 fn a_tag_directive_is_applied_and_not_copied() {
     let text =
         "%TAG !e! tag:yaml.org,2002:\n---\napiVersion: v1\nkind: ConfigMap\ndata: {a: !e!str 1}\n";
-    assert_eq!(crate::support::render(text)[0]["data"]["a"], "1");
+    assert_eq!(render(text)[0]["data"]["a"], "1");
 }

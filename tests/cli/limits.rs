@@ -2,159 +2,121 @@
 
 use std::process::Command;
 
-use crate::support::{directory, finish, results_with, template};
+use crate::support::{
+    directory, finish, numbered, profile, results_with, template, template_named,
+};
 
 /// Runs under a cap on the address space.
 #[track_caller]
-fn assert_refused(arguments: &str, stdin: &str, expected: &str) {
+fn assert_command_refused(arguments: &str, stdin: &str, expected: &str) {
     let script = format!("ulimit -v 1000000; exec \"$0\" {arguments}");
     let mut command = Command::new("sh");
-    let run = finish(
-        command
-            .args(["-c", &script, env!("CARGO_BIN_EXE_rayform")])
-            .env("RAYON_NUM_THREADS", "2"),
-        stdin.as_bytes(),
-    );
-    assert!(
-        run.code == 1 && run.stderr.contains(expected),
-        "{}: {:.600}",
-        run.code,
-        run.stderr
-    );
+    command
+        .args(["-c", &script, env!("CARGO_BIN_EXE_rayform")])
+        .env("RAYON_NUM_THREADS", "2");
+
+    let run = finish(&mut command, stdin.as_bytes());
+    assert_eq!(run.code, 1, "{:.600}", run.stderr);
+    assert!(run.stderr.contains(expected), "{:.600}", run.stderr);
 }
 
-fn numbered(count: usize, entry: impl Fn(usize) -> String) -> String {
-    (0..count).map(entry).collect()
+#[track_caller]
+fn assert_refused(text: &str, expected: &str) {
+    assert_command_refused("render -", text, expected);
+}
+
+/// Empty lists, each inside the one before.
+fn nested_lists(depth: usize) -> String {
+    "[".repeat(depth) + &"]".repeat(depth)
+}
+
+/// Fields in which each anchor is a list of some aliases to the one before.
+fn alias_chain(first: &str, length: usize, aliases: usize) -> String {
+    let links = numbered(length, |previous| {
+        let next = previous + 1;
+        let entries = format!("*a{previous},").repeat(aliases);
+        format!("a{next}: &a{next} [{entries}],")
+    });
+    format!("a0: &a0 {first}, {links}")
+}
+
+/// A template with a string of some bytes, and many aliases to it.
+fn repeated_string(bytes: usize, aliases: usize) -> String {
+    let string = "x".repeat(bytes);
+    template(&format!("a: &a {string}, b: [{}]", "*a,".repeat(aliases)))
 }
 
 #[test]
 fn endless_input_is_refused() {
+    let too_large = "larger than 128 MiB";
     for arguments in ["< /dev/zero", "render - < /dev/zero", "check /dev/zero"] {
-        assert_refused(arguments, "", "larger than 128 MiB");
+        assert_command_refused(arguments, "", too_large);
     }
+
     let files = directory(&[]);
-    std::fs::File::create(files.path().join("a.yaml"))
-        .unwrap()
-        .set_len(1 << 32)
-        .unwrap();
-    assert_refused(
-        &format!("render {}", files.path().display()),
-        "",
-        "larger than 128 MiB",
-    );
+    let sparse = std::fs::File::create(files.path().join("a.yaml")).unwrap();
+    sparse.set_len(1 << 32).unwrap();
+    assert_command_refused(&format!("render {}", files.path().display()), "", too_large);
 }
 
 #[test]
 fn deep_nesting_is_refused_even_through_aliases() {
-    assert_refused(
-        "render -",
-        &template(&format!("a: {}", "[".repeat(100_000))),
-        "error[input/",
-    );
-    assert_refused(
-        "render -",
-        &template(&format!("a: {}{}", "[".repeat(101), "]".repeat(101))),
-        "deeper than 100",
-    );
-    assert_refused(
-        "render -",
-        &template(&format!(
-            "a0: &a0 [], {}",
-            numbered(500, |n| format!("a{}: &a{0} [*a{n}],", n + 1))
-        )),
-        "deeper than 100",
-    );
+    let unclosed = template(&format!("a: {}", "[".repeat(100_000)));
+    assert_refused(&unclosed, "error[input/");
+
+    let nested = template(&format!("a: {}", nested_lists(101)));
+    assert_refused(&nested, "deeper than 100");
+
+    let through_aliases = template(&alias_chain("[]", 500, 1));
+    assert_refused(&through_aliases, "deeper than 100");
 }
 
 #[test]
 fn alias_bombs_are_refused() {
-    let classic = format!(
-        "a0: &a0 [x], {}",
-        numbered(30, |n| format!(
-            "a{}: &a{0} [{}],",
-            n + 1,
-            format!("*a{n},").repeat(9)
-        ))
-    );
-    let wide = format!("a: &a {}, b: [{}]", "x".repeat(1 << 20), "*a,".repeat(5000));
-    let spread = format!(
-        "---\n{}",
-        template(&format!(
-            "a: &a {}, b: [{}]",
-            "x".repeat(10_000),
-            "*a,".repeat(1000)
-        ))
-    )
-    .repeat(100);
-    for text in [
-        template(&classic),
-        template(&wide),
-        spread,
-        format!("apiVersion: v1\nkind: A\ndata: {{{classic}}}"),
-    ] {
-        assert_refused("render -", &text, "error[input/limit]");
+    let bomb = alias_chain("[x]", 30, 9);
+    let classic = template(&bomb);
+    let foreign = format!("apiVersion: v1\nkind: A\ndata: {{{bomb}}}");
+    let wide = repeated_string(1 << 20, 5000);
+    let spread = format!("---\n{}", repeated_string(10_000, 1000)).repeat(100);
+
+    for text in [classic, wide, spread, foreign] {
+        assert_refused(&text, "error[input/limit]");
     }
 }
 
 #[test]
 fn output_that_multiplies_is_refused() {
-    let (env, groups) = (
-        |count| numbered(count, |n| format!("V{n}: x,")),
-        |count| numbered(count, |n| format!("g{n}: {{env: {{A: b}}}},")),
-    );
+    let cluster = |variables: usize, groups: usize| {
+        let env = numbered(variables, |n| format!("V{n}: x,"));
+        let workers = numbered(groups, |n| format!("g{n}: {{env: {{A: b}}}},"));
+        format!("env: {{{env}}}, workers: {{{workers}}}")
+    };
+    assert_refused(&template(&cluster(10_000, 10_000)), "error[input/limit]");
+
     let jobs = numbered(1000, |n| format!("j{n}: {{entrypoint: x}},"));
-    assert_refused(
-        "render -",
-        &template(&format!(
-            "env: {{{}}}, workers: {{{}}}",
-            env(10_000),
-            groups(10_000)
-        )),
-        "error[input/limit]",
-    );
-    assert_refused(
-        "render -",
-        &template(&format!(
-            "mode: Job, env: {{{}}}, workers: {{{}}}, jobs: {{{jobs}}}",
-            env(1000),
-            groups(20)
-        )),
-        "error[input/limit]",
-    );
-    let large = format!(
-        "---\napiVersion: rayform.dev/v1alpha1\nkind: RayProfile\nmetadata: {{name: p}}\nspec: {{env: {{A: {}}}}}\n",
-        "x".repeat(1 << 20)
-    );
+    let spec = format!("mode: Job, {}, jobs: {{{jobs}}}", cluster(1000, 20));
+    assert_refused(&template(&spec), "error[input/limit]");
+
+    let large = profile("name: p", &format!("env: {{A: {}}}", "x".repeat(1 << 20)));
     let users = numbered(1000, |n| {
-        format!(
-            "---\n{}",
-            template("extends: [p]").replace("name: t", &format!("name: t{n}"))
-        )
+        template_named(&format!("t{n}"), "extends: [p]") + "---\n"
     });
-    assert_refused("render -", &(large + &users), "the output would be larger");
+    assert_refused(&(large + &users), "the output would be larger");
 }
 
 #[test]
 fn an_object_too_large_for_the_api_server_is_a_finding() {
-    assert_refused(
-        "render -",
-        &template(&format!(
-            "env: {{A: {}}}, workers: {{a: {{}}}}",
-            "x".repeat(800_000)
-        )),
-        "schema/object-too-large",
-    );
+    let value = "x".repeat(800_000);
+    let text = template(&format!("env: {{A: {value}}}, workers: {{a: {{}}}}"));
+    assert_refused(&text, "schema/object-too-large");
 }
 
 #[test]
 fn findings_are_capped_and_errors_are_the_last_to_go() {
-    let results = results_with(
-        &template(&format!(
-            "presets: {{{}}}, zzz: 1",
-            numbered(1500, |n| format!("p{n}: {{}},"))
-        )),
-        "",
-    );
+    let unused_presets = numbered(1500, |n| format!("p{n}: {{}},"));
+    let text = template(&format!("presets: {{{unused_presets}}}, zzz: 1"));
+
+    let results = results_with(&text, "");
     assert_eq!(results.len(), 1001);
     assert_eq!(results[999]["tags"]["rule"], "template/unknown-field");
     assert_eq!(results[1000]["message"], "501 more findings are not shown");
@@ -163,14 +125,8 @@ fn findings_are_capped_and_errors_are_the_last_to_go() {
 #[test]
 fn a_foreign_object_that_cannot_be_rewritten_is_refused_and_not_dropped() {
     let object = |data: String| format!(r#"{{"apiVersion": "v1", "kind": "A", "data": {data}}}"#);
-    assert_refused(
-        "render -",
-        &object(format!("\"{}\", \"b\": 1", "x".repeat(17 << 20))),
-        "larger than 16 MiB",
-    );
-    assert_refused(
-        "render -",
-        &object("[".repeat(150) + &"]".repeat(150)),
-        "deeper than 100",
-    );
+
+    let large = object(format!("\"{}\", \"b\": 1", "x".repeat(17 << 20)));
+    assert_refused(&large, "larger than 16 MiB");
+    assert_refused(&object(nested_lists(150)), "deeper than 100");
 }

@@ -11,6 +11,7 @@ mod examples;
 mod expand;
 mod files;
 mod function;
+mod hand_written;
 mod import;
 mod in_place;
 mod jobs;

@@ -1,9 +1,10 @@
 //! Properties that hold for any input.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use proptest::prelude::*;
-use rayform::for_tests::Faults;
 use rayform::for_tests::yaml::{self, Node, Origin};
-use rayform::for_tests::{entrypoint, expand};
+use rayform::for_tests::{Faults, entrypoint, expand, shell};
 use serde_json::{Value, json};
 
 use crate::support::{ROOT, documents};
@@ -19,6 +20,12 @@ fn text() -> impl Strategy<Value = String> {
     ]
 }
 
+fn seeded_hash(text: &str, seed: u64) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    (text, seed).hash(&mut hasher);
+    hasher.finish()
+}
+
 /// JSON with its keys in an order that the seed picks.
 fn shuffled(value: &Value, seed: u64) -> String {
     match value {
@@ -27,23 +34,12 @@ fn shuffled(value: &Value, seed: u64) -> String {
                 .iter()
                 .map(|(key, value)| format!("{}: {}", json!(key), shuffled(value, seed)))
                 .collect();
-            entries.sort_by_key(|entry| {
-                std::hash::BuildHasher::hash_one(
-                    &std::hash::BuildHasherDefault::<std::hash::DefaultHasher>::new(),
-                    (entry, seed),
-                )
-            });
+            entries.sort_by_key(|entry| seeded_hash(entry, seed));
             format!("{{{}}}", entries.join(", "))
         }
         Value::Array(items) => {
-            format!(
-                "[{}]",
-                items
-                    .iter()
-                    .map(|item| shuffled(item, seed))
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            )
+            let items: Vec<String> = items.iter().map(|item| shuffled(item, seed)).collect();
+            format!("[{}]", items.join(", "))
         }
         scalar => scalar.to_string(),
     }
@@ -58,15 +54,35 @@ fn rendered(text: &str) -> String {
     objects.iter().map(yaml::to_yaml).collect()
 }
 
+/// A tree that has the key and the value in a map, and in a list.
+fn tree_with(key: &str, value: &str) -> Node {
+    let scalar = Node::built_in(value);
+    let map = Node::map(Origin::BUILT_IN, [(key, scalar.clone())]);
+    let list = Node::list(Origin::BUILT_IN, [scalar, map.clone()]);
+    Node::map(Origin::BUILT_IN, [("list", list), ("map", map)])
+}
+
+fn with_cases(cases: u32) -> ProptestConfig {
+    ProptestConfig {
+        cases,
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
+}
+
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 2000, failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(with_cases(2000))]
 
     #[test]
     fn any_string_survives_writing_and_reading(key in text(), value in text()) {
-        let scalar = Node::built_in(value.as_str());
-        let inner = Node::map(Origin::BUILT_IN, [(key.as_str(), scalar.clone())]);
-        let node = Node::map(Origin::BUILT_IN, [("list", Node::list(Origin::BUILT_IN, [scalar, inner.clone()])), ("map", inner)]);
-        for written in [yaml::to_yaml(&node), yaml::to_json(&node)].into_iter().take(if key.len() < 300 { 2 } else { 1 }) {
+        let node = tree_with(&key, &value);
+        let mut texts = vec![yaml::to_yaml(&node)];
+        // JSON is read back as YAML, which limits the length of a key.
+        if key.len() < 300 {
+            texts.push(yaml::to_json(&node));
+        }
+
+        for written in texts {
             prop_assert_eq!(&yaml::parse(&written, 0).unwrap().root, &node);
             prop_assert_eq!(serde_yaml::from_str::<Value>(&written).unwrap(), json!(node));
         }
@@ -75,13 +91,16 @@ proptest! {
     #[test]
     fn bash_reads_a_quoted_word_and_a_wrapped_entrypoint_as_written(value in text()) {
         prop_assume!(!value.trim().is_empty());
-        prop_assert_eq!(rayform::for_tests::shell::read(&rayform::for_tests::shell::quote(&value)).words, [value.clone()]);
-        prop_assert_eq!(entrypoint::unwrap(&entrypoint::wrap(&value).command), Some(value.trim().to_owned()));
+
+        prop_assert_eq!(shell::read(&shell::quote(&value)).words, [value.clone()]);
+
+        let command = entrypoint::wrap(&value).command;
+        prop_assert_eq!(entrypoint::unwrap(&command), Some(value.trim().to_owned()));
     }
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 64, failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(with_cases(64))]
 
     #[test]
     fn key_order_changes_no_byte(seed: u64) {

@@ -1,14 +1,12 @@
 //! Start flags, Serve configs and runtime environments, by Ray version.
 
-use serde_json::json;
-
-use crate::rules::object;
+use crate::hand_written::{ray_cluster, ray_service};
 use crate::support::{IMAGE, bare_template, findings, run};
 
 const OWN_IMAGE: &str = "example.com/own:1";
 
-/// A template's image and the variable that lets every version start.
-fn on(image: &str) -> String {
+/// A template's image, from its full name or a tag of Ray's, and the choice that lets every version start.
+fn image_fields(image: &str) -> String {
     let image = if image.contains('/') {
         image.to_owned()
     } else {
@@ -20,7 +18,7 @@ fn on(image: &str) -> String {
 fn service(image: &str, config: &str) -> String {
     bare_template(&format!(
         "{}, mode: Service, serve: {{config: {{{config}}}}}",
-        on(image)
+        image_fields(image)
     ))
 }
 
@@ -38,14 +36,14 @@ fn deployment(image: &str, fields: &str) -> String {
 fn job(image: &str, environment: &str) -> String {
     bare_template(&format!(
         "{}, mode: Job, jobs: {{a: {{entrypoint: x, runtimeEnv: {{{environment}}}}}}}",
-        on(image)
+        image_fields(image)
     ))
 }
 
 fn flags(image: &str, params: &str) -> String {
     bare_template(&format!(
         "{}, head: {{rayStartParams: {{{params}}}}}",
-        on(image)
+        image_fields(image)
     ))
 }
 
@@ -115,10 +113,7 @@ fn each_value_that_serve_refuses_is_an_error() {
 fn a_key_that_ray_ignores_is_a_warning() {
     let config = "http_options: {location: EveryNode}
 applications: [{import_path: 'm:app', deployments: [{name: D, max_concurrent_queries: 7}]}]";
-    let written = object(
-        "RayService",
-        [&format!("serveConfigV2: {}", json!(config)), "", "", ""],
-    );
+    let written = ray_service().serve_config(config).text();
 
     assert_finds(
         &written,
@@ -303,15 +298,10 @@ fn a_flag_that_never_reaches_ray_is_a_warning() {
         &["unknown-start-param? own-flag"],
     );
 
-    let own_command = object(
-        "RayCluster",
-        [
-            "",
-            "",
-            "rayStartParams: {own-flag: a}",
-            "args: [ray start --block]",
-        ],
-    );
+    let own_command = ray_cluster()
+        .group("rayStartParams: {own-flag: a}")
+        .container("args: [ray start --block]")
+        .text();
     assert_finds(&own_command, &["unknown-start-param? own-flag"]);
 }
 

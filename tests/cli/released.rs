@@ -38,19 +38,23 @@ fn amount(quantity: &Value) -> Value {
     (digits.parse::<f64>().unwrap() * factor).into()
 }
 
-fn with_quantities_as_numbers(value: &mut Value) {
+fn turn_quantities_into_numbers(value: &mut Value) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(with_quantities_as_numbers),
+        Value::Array(items) => {
+            for item in items {
+                turn_quantities_into_numbers(item);
+            }
+        }
         Value::Object(fields) => {
             for (key, child) in fields {
                 match (key.as_str(), child) {
                     ("requests" | "limits", Value::Object(amounts)) => {
-                        amounts
-                            .values_mut()
-                            .for_each(|quantity| *quantity = amount(quantity));
+                        for quantity in amounts.values_mut() {
+                            *quantity = amount(quantity);
+                        }
                     }
                     ("sizeLimit" | "divisor", quantity) => *quantity = amount(quantity),
-                    (_, other) => with_quantities_as_numbers(other),
+                    (_, other) => turn_quantities_into_numbers(other),
                 }
             }
         }
@@ -59,7 +63,9 @@ fn with_quantities_as_numbers(value: &mut Value) {
 }
 
 fn comparable(mut objects: Vec<Value>) -> Vec<Value> {
-    objects.iter_mut().for_each(with_quantities_as_numbers);
+    for object in &mut objects {
+        turn_quantities_into_numbers(object);
+    }
     objects.sort_by_key(|object| format!("{} {}", object["kind"], object["metadata"]["name"]));
     objects
 }

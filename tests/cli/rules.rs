@@ -1,442 +1,337 @@
 //! Rules on hand-written objects, beyond the corpus: runtime, Kueue, GitOps and older releases.
 
-use serde_json::{Value, json};
-
-use crate::support::{IMAGE, findings, findings_with, template, yaml};
-
-/// A valid object of a kind, with flow-style additions to its own spec, its cluster's spec, its worker group and that group's container.
-pub fn object(kind: &str, [own, cluster, group, container]: [&str; 4]) -> String {
-    let merge = |mut base: Value, additions: &str| {
-        base.as_object_mut().unwrap().extend(
-            yaml(&format!("{{{additions}}}"))
-                .as_object()
-                .unwrap()
-                .clone(),
-        );
-        base
-    };
-    let ray = json!({"name": "ray", "image": IMAGE, "resources": {"limits": {"cpu": 1, "memory": "1Gi"}}});
-    let pod = |container: Value| json!({"spec": {"containers": [container]}});
-    let worker = merge(
-        json!({"groupName": "w", "rayStartParams": {}, "template": pod(merge(ray.clone(), container))}),
-        group,
-    );
-    let cluster = merge(
-        json!({"headGroupSpec": {"rayStartParams": {}, "template": pod(ray)}, "workerGroupSpecs": [worker]}),
-        cluster,
-    );
-    let spec = match kind {
-        "RayJob" => {
-            json!({"entrypoint": "x", "shutdownAfterJobFinishes": true, "rayClusterSpec": cluster})
-        }
-        "RayService" => {
-            json!({"serveConfigV2": "applications: [{import_path: 'a:b'}]", "rayClusterConfig": cluster})
-        }
-        "RayCronJob" => {
-            json!({"schedule": "@daily", "jobTemplate": {"entrypoint": "x", "rayClusterSpec": cluster}})
-        }
-        _ => cluster,
-    };
-    format!(
-        "---\n{}\n",
-        json!({"apiVersion": "ray.io/v1", "kind": kind, "metadata": {"name": "x"}, "spec": merge(spec, own)})
-    )
-}
-
-pub fn with_metadata(object: &str, entries: &str) -> String {
-    object.replace(
-        r#""metadata":{"name":"x"}"#,
-        &format!(r#""metadata":{{"name":"x", {entries}}}"#),
-    )
-}
-
-fn ids(text: &str, config: &str) -> Vec<String> {
-    findings_with(text, config)
-        .iter()
-        .map(|finding| finding.split(' ').next().unwrap().to_owned())
-        .collect()
-}
-
-#[track_caller]
-fn assert_each(cases: &[(String, &str)], config: &str) {
-    let found = cases
-        .iter()
-        .enumerate()
-        .map(|(index, (text, expected))| (index, expected, ids(text, config).join(" ")));
-    let wrong: Vec<_> = found
-        .filter(|(_, expected, found)| found != *expected)
-        .collect();
-    assert!(wrong.is_empty(), "{wrong:#?}");
-}
-
-fn cluster(spec: &str) -> String {
-    object("RayCluster", ["", spec, "", ""])
-}
-
-fn group(settings: &str) -> String {
-    object("RayCluster", ["", "", settings, ""])
-}
-
-fn container(settings: &str) -> String {
-    object("RayCluster", ["", "", "", settings])
-}
-
-fn job(spec: &str) -> String {
-    object("RayJob", [spec, "", "", ""])
-}
-
-fn serve(config: &str) -> String {
-    object(
-        "RayService",
-        [&format!("serveConfigV2: {}", json!(config)), "", "", ""],
-    )
-}
+use crate::hand_written::{HandWritten, ray_cluster, ray_cron_job, ray_job, ray_service};
+use crate::support::{
+    IMAGE, NO_FINDINGS, findings, first_message, numbered, rule_ids, rule_ids_with, template,
+    template_named,
+};
 
 const AUTOSCALED: &str = "enableInTreeAutoscaling: true";
 
-#[test]
-fn what_every_component_accepts_and_ray_cannot_run_is_refused() {
-    let head_with = |fields: &str| {
-        format!(
-            "headGroupSpec: {{template: {{spec: {{containers: [{{name: ray, image: a, {fields}}}]}}}}}}"
-        )
+/// A RayJob or RayCluster with additions to its spec, its cluster, its worker group and that group's container.
+pub fn object(kind: &str, [spec, cluster, group, container]: [&str; 4]) -> String {
+    let object = match kind {
+        "RayJob" => ray_job(),
+        "RayCluster" => ray_cluster(),
+        other => panic!("use the builder for a {other}"),
     };
-    assert_each(
-        &[
-            (cluster(""), ""),
-            (
-                container("image: rayproject/ray:2.46.0-py312"),
-                "runtime/image-version-mismatch",
-            ),
-            (
-                container("image: rayproject/ray:2.58.0-py311"),
-                "runtime/image-version-mismatch",
-            ),
-            (container("image: example.com/app:1.0.0"), ""),
-            (
-                cluster("rayVersion: 2.57.0"),
-                "runtime/ray-version-mismatch?",
-            ),
-            (
-                cluster("rayVersion: 2.58.0").replace(IMAGE, "rayproject/ray:2.46.0"),
-                "runtime/image-version-mismatch",
-            ),
-            (
-                group(r#"rayStartParams: {resources: '{"a": 1}'}"#),
-                "runtime/start-param-shell",
-            ),
-            (
-                group(r#"rayStartParams: {resources: '"{\"a\": 1}"', node-ip-address: $POD_IP}"#),
-                "",
-            ),
-            (
-                group("rayStartParams: {temp-dir: /a b}"),
-                "runtime/start-param-shell",
-            ),
-            (
-                group("rayStartParams: {num-cpus: '0.5'}"),
-                "runtime/start-param",
-            ),
-            (
-                group("rayStartParams: {object-store-memory: 2Gi}"),
-                "runtime/start-param",
-            ),
-            (
-                group("rayStartParams: {object-store-memory: '2000000000'}"),
-                "runtime/object-store",
-            ),
-            (
-                group("rayStartParams: {from-the-future: a}"),
-                "runtime/unknown-start-param",
-            ),
-            (
-                object(
-                    "RayCluster",
-                    [
-                        "",
-                        "",
-                        r#"rayStartParams: {resources: "'{\"a\": 1}'"}"#,
-                        "args: [$KUBERAY_GEN_RAY_START_CMD]",
-                    ],
-                ),
-                "runtime/start-command-variable?",
-            ),
-            (
-                container("resources: {limits: {memory: 512m}}"),
-                "runtime/memory-unit",
-            ),
-            (
-                container("resources: {limits: {gpu.intel.com/i915: 1}}"),
-                "runtime/unseen-accelerator?",
-            ),
-            (
-                group(&format!(
-                    "template: {{spec: {{containers: [{{name: log, image: fluent-bit}}, {{name: b, image: '{IMAGE}'}}]}}}}"
-                )),
-                "runtime/sidecar-first",
-            ),
-            (group("replicas: 5, maxReplicas: 2"), "runtime/replicas?"),
-            (
-                cluster("gcsFaultToleranceOptions: {}"),
-                "kuberay/fault-tolerance-backend",
-            ),
-            (
-                object("RayCluster", ["", AUTOSCALED, "", "resources: {}"]),
-                "runtime/autoscaler",
-            ),
-            (
-                object("RayCluster", ["", AUTOSCALED, "groupName: headgroup", ""]),
-                "runtime/autoscaler",
-            ),
-            (
-                cluster(&format!("{AUTOSCALED}, workerGroupSpecs: null")),
-                "runtime/autoscaler",
-            ),
-            (
-                object(
-                    "RayCluster",
-                    [
-                        "",
-                        AUTOSCALED,
-                        "",
-                        "resources: {limits: {cpu: 1, nvidia.com/mig-1g.5gb: 1}}",
-                    ],
-                ),
-                "runtime/autoscaler-resources?",
-            ),
-            (
-                object(
-                    "RayJob",
-                    [
-                        "",
-                        &head_with("ports: [{name: gcs, containerPort: 6379}]"),
-                        "",
-                        "",
-                    ],
-                ),
-                "runtime/dashboard",
-            ),
-            (
-                template("autoscaler: {enabled: true}, serviceAccountName: 1st"),
-                "runtime/autoscaler-account",
-            ),
-            (job("entrypoint: ''"), "runtime/entrypoint"),
-            (job("entrypoint: null, submissionMode: InteractiveMode"), ""),
-            (job("submissionMode: HttpMode"), "runtime/submission-mode"),
-            (job("entrypoint: a && b"), "runtime/entrypoint-shell?"),
-            (job("entrypoint: a && b, submissionMode: HTTPMode"), ""),
-            (job("entrypoint: 'a # b'"), "runtime/submitter-script"),
-            (job("entrypoint: a;"), "runtime/submitter-script"),
-            (
-                job("runtimeEnvYAML: 'env_vars: {A: $B}'"),
-                "runtime/submitter-expansion?",
-            ),
-            (
-                job("runtimeEnvYAML: 'env_vars: {A: yes}'"),
-                "runtime/runtime-env",
-            ),
-            (
-                job("runtimeEnvYAML: 'workingDir: a'"),
-                "runtime/runtime-env-key?",
-            ),
-            (
-                object(
-                    "RayJob",
-                    ["", "gcsFaultToleranceOptions: {redisAddress: r}", "", ""],
-                ),
-                "runtime/job-fault-tolerance?",
-            ),
-            (
-                serve("applications: [{importPath: 'a:b'}]"),
-                "runtime/serve-config",
-            ),
-            (
-                serve(
-                    "applications: [{name: a, import_path: 'a:b'}, {name: b, import_path: 'a:c'}]",
-                ),
-                "runtime/serve-config",
-            ),
-            (serve("applications: ["), "runtime/serve-config"),
-            (
-                object("RayCronJob", ["", "", "", ""]),
-                "runtime/cron-job-gate",
-            ),
-            (
-                cluster("").replace("ray.io/v1", "ray.io/v1alpha1"),
-                "schema/deprecated-version?",
-            ),
-            (
-                cluster("").replace("RayCluster", "RayClusters"),
-                "schema/unknown-kind",
-            ),
-        ],
-        "",
+    object
+        .container(container)
+        .group(group)
+        .cluster(cluster)
+        .spec(spec)
+        .text()
+}
+
+/// The text breaks this rule and no other. A `?` after the id stands for a warning.
+#[track_caller]
+fn assert_breaks(rule: &str, text: &str) {
+    assert_eq!(rule_ids(text), [rule], "{text}");
+}
+
+#[track_caller]
+fn assert_passes(text: &str) {
+    assert_eq!(rule_ids(text), NO_FINDINGS, "{text}");
+}
+
+fn cluster(fields: &str) -> String {
+    ray_cluster().spec(fields).text()
+}
+
+fn group(fields: &str) -> String {
+    ray_cluster().group(fields).text()
+}
+
+fn container(fields: &str) -> String {
+    ray_cluster().container(fields).text()
+}
+
+fn job(fields: &str) -> String {
+    ray_job().spec(fields).text()
+}
+
+fn autoscaled() -> HandWritten {
+    ray_cluster().spec(AUTOSCALED)
+}
+
+#[test]
+fn all_nodes_must_run_one_version_of_ray_and_python() {
+    let mismatch = "runtime/image-version-mismatch";
+    assert_passes(&cluster(""));
+    assert_breaks(mismatch, &container("image: rayproject/ray:2.46.0-py312"));
+    assert_breaks(mismatch, &container("image: rayproject/ray:2.58.0-py311"));
+    assert_passes(&container("image: example.com/app:1.0.0"));
+
+    assert_breaks(
+        "runtime/ray-version-mismatch?",
+        &cluster("rayVersion: 2.57.0"),
     );
+    let old_images = cluster("rayVersion: 2.58.0").replace(IMAGE, "rayproject/ray:2.46.0");
+    assert_breaks(mismatch, &old_images);
+}
+
+#[test]
+fn start_params_must_get_through_the_shell_and_suit_ray() {
+    let params = |params: &str| group(&format!("rayStartParams: {{{params}}}"));
+
+    assert_breaks(
+        "runtime/start-param-shell",
+        &params(r#"resources: '{"a": 1}'"#),
+    );
+    assert_breaks("runtime/start-param-shell", &params("temp-dir: /a b"));
+    assert_passes(&params(
+        r#"resources: '"{\"a\": 1}"', node-ip-address: $POD_IP"#,
+    ));
+
+    assert_breaks("runtime/start-param", &params("num-cpus: '0.5'"));
+    assert_breaks("runtime/start-param", &params("object-store-memory: 2Gi"));
+    assert_breaks(
+        "runtime/object-store",
+        &params("object-store-memory: '2000000000'"),
+    );
+    assert_breaks("runtime/unknown-start-param", &params("from-the-future: a"));
+
+    let through_variable = ray_cluster()
+        .group(r#"rayStartParams: {resources: "'{\"a\": 1}'"}"#)
+        .container("args: [$KUBERAY_GEN_RAY_START_CMD]");
+    assert_breaks("runtime/start-command-variable?", &through_variable.text());
+}
+
+#[test]
+fn a_cluster_that_would_not_run_as_meant_is_found() {
+    assert_breaks(
+        "runtime/memory-unit",
+        &container("resources: {limits: {memory: 512m}}"),
+    );
+    assert_breaks(
+        "runtime/unseen-accelerator?",
+        &container("resources: {limits: {gpu.intel.com/i915: 1}}"),
+    );
+    assert_breaks("runtime/replicas?", &group("replicas: 5, maxReplicas: 2"));
+    assert_breaks(
+        "kuberay/fault-tolerance-backend",
+        &cluster("gcsFaultToleranceOptions: {}"),
+    );
+
+    let containers = format!("[{{name: log, image: fluent-bit}}, {{name: b, image: '{IMAGE}'}}]");
+    let sidecar_first = group(&format!("template: {{spec: {{containers: {containers}}}}}"));
+    assert_breaks("runtime/sidecar-first", &sidecar_first);
+}
+
+#[test]
+fn what_the_autoscaler_cannot_work_with_is_found() {
+    for object in [
+        autoscaled().container("resources: {}"),
+        autoscaled().group("groupName: headgroup"),
+        autoscaled().spec("workerGroupSpecs: null"),
+    ] {
+        assert_breaks("runtime/autoscaler", &object.text());
+    }
+
+    let mig = autoscaled().container("resources: {limits: {cpu: 1, nvidia.com/mig-1g.5gb: 1}}");
+    assert_breaks("runtime/autoscaler-resources?", &mig.text());
+
+    let own_account = template("autoscaler: {enabled: true}, serviceAccountName: 1st");
+    assert_breaks("runtime/autoscaler-account", &own_account);
+}
+
+#[test]
+fn a_job_that_would_not_run_as_written_is_found() {
+    assert_breaks("runtime/entrypoint", &job("entrypoint: ''"));
+    assert_passes(&job("entrypoint: null, submissionMode: InteractiveMode"));
+    assert_breaks("runtime/submission-mode", &job("submissionMode: HttpMode"));
+
+    assert_breaks("runtime/entrypoint-shell?", &job("entrypoint: a && b"));
+    assert_passes(&job("entrypoint: a && b, submissionMode: HTTPMode"));
+    assert_breaks("runtime/submitter-script", &job("entrypoint: 'a # b'"));
+    assert_breaks("runtime/submitter-script", &job("entrypoint: a;"));
+
+    let runtime_env = |text: &str| job(&format!("runtimeEnvYAML: '{text}'"));
+    assert_breaks(
+        "runtime/submitter-expansion?",
+        &runtime_env("env_vars: {A: $B}"),
+    );
+    assert_breaks("runtime/runtime-env", &runtime_env("env_vars: {A: yes}"));
+    assert_breaks("runtime/runtime-env-key?", &runtime_env("workingDir: a"));
+
+    let without_dashboard = ray_job().cluster(
+        "headGroupSpec: {template: {spec: {containers: [
+            {name: ray, image: a, ports: [{name: gcs, containerPort: 6379}]}
+        ]}}}",
+    );
+    assert_breaks("runtime/dashboard", &without_dashboard.text());
+
+    let with_redis = ray_job().cluster("gcsFaultToleranceOptions: {redisAddress: r}");
+    assert_breaks("runtime/job-fault-tolerance?", &with_redis.text());
+}
+
+#[test]
+fn a_config_that_serve_refuses_is_an_error() {
+    for config in [
+        "applications: [{importPath: 'a:b'}]",
+        "applications: [{name: a, import_path: 'a:b'}, {name: b, import_path: 'a:c'}]",
+        "applications: [",
+    ] {
+        assert_breaks(
+            "runtime/serve-config",
+            &ray_service().serve_config(config).text(),
+        );
+    }
+}
+
+#[test]
+fn a_gated_old_or_unknown_kind_is_found() {
+    assert_breaks("runtime/cron-job-gate", &ray_cron_job().text());
+
+    let old = ray_cluster().root("apiVersion: ray.io/v1alpha1");
+    assert_breaks("schema/deprecated-version?", &old.text());
+
+    let misspelt = ray_cluster().root("kind: RayClusters");
+    assert_breaks("schema/unknown-kind", &misspelt.text());
 }
 
 #[test]
 fn what_kueue_cannot_admit_is_refused() {
-    let queued = |object: String| with_metadata(&object, "labels: {kueue.x-k8s.io/queue-name: q}");
-    let groups = |count: usize| {
-        format!(
-            "workers: {{{}}}, kueue: {{queue: q}}",
-            (0..count)
-                .map(|n| format!("g{n}: {{}},"))
-                .collect::<String>()
-        )
+    let queued = |object: HandWritten| {
+        object
+            .metadata("labels: {kueue.x-k8s.io/queue-name: q}")
+            .text()
     };
-    assert_each(
-        &[
-            (queued(job("")), ""),
-            (queued(cluster(AUTOSCALED)), "kueue/autoscaling"),
-            (queued(group("groupName: Head")), "kueue/groups"),
-            (queued(group("minReplicas: 1")), "kueue/replicas?"),
-            (queued(job("shutdownAfterJobFinishes: false")), "kueue/job"),
-            (
-                queued(job(
-                    "rayClusterSpec: null, clusterSelector: {ray.io/cluster: c}",
-                )),
-                "kueue/job",
-            ),
-            (queued(job("suspend: true")), "kueue/suspend?"),
-            (template(&groups(17)), ""),
-            (template(&groups(18)), "kueue/groups"),
-            (
-                template(&(groups(17) + ", mode: Job, jobs: {a: {entrypoint: x}}")),
-                "kueue/groups",
-            ),
-        ],
-        "",
+
+    assert_breaks("kueue/autoscaling", &queued(autoscaled()));
+    assert_breaks(
+        "kueue/groups",
+        &queued(ray_cluster().group("groupName: Head")),
     );
+    assert_breaks(
+        "kueue/replicas?",
+        &queued(ray_cluster().group("minReplicas: 1")),
+    );
+
+    assert_passes(&queued(ray_job()));
+    assert_breaks("kueue/suspend?", &queued(ray_job().spec("suspend: true")));
+    for spec in [
+        "shutdownAfterJobFinishes: false",
+        "rayClusterSpec: null, clusterSelector: {ray.io/cluster: c}",
+    ] {
+        assert_breaks("kueue/job", &queued(ray_job().spec(spec)));
+    }
 }
 
 #[test]
-fn clashes_between_objects_and_with_gitops_are_found() {
-    let stored = |address: &str, namespace: &str| {
-        with_metadata(
-            &cluster(&format!(
-                "gcsFaultToleranceOptions: {{redisAddress: '{address}', externalStorageNamespace: s}}"
-            )),
-            &format!("namespace: {namespace}"),
+fn kueue_limits_the_groups_and_counts_a_submitter_as_one() {
+    let with_groups = |count: usize| {
+        let groups = numbered(count, |n| format!("g{n}: {{}},"));
+        format!("workers: {{{groups}}}, kueue: {{queue: q}}")
+    };
+
+    assert_passes(&template(&with_groups(17)));
+    assert_breaks("kueue/groups", &template(&with_groups(18)));
+
+    let as_job = with_groups(17) + ", mode: Job, jobs: {a: {entrypoint: x}}";
+    assert_breaks("kueue/groups", &template(&as_job));
+}
+
+#[test]
+fn names_that_clash_are_found() {
+    let in_other_namespace = ray_cluster().metadata("namespace: other").text();
+    assert_breaks("gitops/duplicate", &cluster("").repeat(2));
+    assert_breaks(
+        "gitops/duplicate",
+        &(template_named("x", "") + &cluster("")),
+    );
+    assert_passes(&(cluster("") + &in_other_namespace));
+
+    let service = "---\n{apiVersion: v1, kind: Service, metadata: {name: x-head-svc}}\n";
+    assert_breaks("gitops/name-clash", &(cluster("") + &job("")));
+    assert_breaks("gitops/name-clash", &(cluster("") + service));
+    assert_passes(&service.repeat(2));
+
+    assert_passes(&job(
+        "rayClusterSpec: null, clusterSelector: {ray.io/cluster: outside}",
+    ));
+}
+
+#[test]
+fn clusters_may_not_share_their_storage_in_redis() {
+    let stored_at = |address: &str| {
+        format!(
+            "gcsFaultToleranceOptions: {{redisAddress: '{address}', externalStorageNamespace: s}}"
         )
     };
-    let service = "---\n{apiVersion: v1, kind: Service, metadata: {name: x-head-svc}}\n";
-    assert_each(
-        &[
-            (cluster("").repeat(2), "gitops/duplicate"),
-            (
-                template("").replace("name: t", "name: x") + &cluster(""),
-                "gitops/duplicate",
-            ),
-            (
-                cluster("") + &with_metadata(&cluster(""), "namespace: other"),
-                "",
-            ),
-            (cluster("") + &job(""), "gitops/name-clash"),
-            (cluster("") + service, "gitops/name-clash"),
-            (service.repeat(2), ""),
-            (
-                job("rayClusterSpec: null, clusterSelector: {ray.io/cluster: outside}"),
-                "",
-            ),
-            (
-                stored("redis.shared:6379", "a") + &stored("redis.shared:6379", "b"),
-                "gitops/storage-namespace",
-            ),
-            (stored("redis:6379", "a") + &stored("redis:6379", "b"), ""),
-            (
-                object(
-                    "RayService",
-                    [
-                        "",
-                        "gcsFaultToleranceOptions: {redisAddress: r, externalStorageNamespace: s}",
-                        "",
-                        "",
-                    ],
-                ),
-                "gitops/storage-namespace",
-            ),
-            (
-                with_metadata(
-                    &cluster(""),
-                    "annotations: {argocd.argoproj.io/hook: PreSync}",
-                ),
-                "gitops/hook",
-            ),
-            (
-                object("RayCluster", ["", AUTOSCALED, "replicas: 1", ""]),
-                "gitops/autoscaled-replicas?",
-            ),
-            (
-                job(
-                    "deletionStrategy: {onSuccess: {policy: DeleteSelf}, onFailure: {policy: DeleteCluster}}",
-                ),
-                "gitops/self-deletion?",
-            ),
-            (
-                job("").replace(r#""name":"x""#, r#""generateName":"x-""#),
-                "gitops/generated-name?",
-            ),
-        ],
-        "",
+    let in_two_namespaces = |address: &str| {
+        let cluster = ray_cluster().spec(&stored_at(address));
+        cluster.clone().metadata("namespace: a").text() + &cluster.metadata("namespace: b").text()
+    };
+
+    assert_breaks(
+        "gitops/storage-namespace",
+        &in_two_namespaces("redis.shared:6379"),
     );
+    // A bare host name is another Service in each namespace.
+    assert_passes(&in_two_namespaces("redis:6379"));
+
+    // A RayService runs two clusters during an upgrade.
+    let service = ray_service().cluster(&stored_at("r"));
+    assert_breaks("gitops/storage-namespace", &service.text());
+}
+
+#[test]
+fn what_works_against_a_gitops_tool_is_found() {
+    let hook = ray_cluster().metadata("annotations: {argocd.argoproj.io/hook: PreSync}");
+    assert_breaks("gitops/hook", &hook.text());
+
+    let with_replicas = autoscaled().group("replicas: 1");
+    assert_breaks("gitops/autoscaled-replicas?", &with_replicas.text());
+
+    let strategy =
+        "deletionStrategy: {onSuccess: {policy: DeleteSelf}, onFailure: {policy: DeleteCluster}}";
+    assert_breaks("gitops/self-deletion?", &job(strategy));
+
+    let unnamed = ray_job().root("metadata: {generateName: x-}");
+    assert_breaks("gitops/generated-name?", &unnamed.text());
 }
 
 #[test]
 fn rules_follow_the_target_release() {
-    assert_each(
-        &[
-            (
-                cluster("upgradeStrategy: {type: Recreate}"),
-                "schema/field-not-in-release",
-            ),
-            (
-                group("minReplicas: 2, maxReplicas: 1"),
-                "runtime/replica-bounds",
-            ),
-            (
-                cluster("gcsFaultToleranceOptions: {redisAddress: ''}"),
-                "runtime/redis-address",
-            ),
-            (group("rayStartParams: {labels: a=b}"), ""),
-            (job("deletionPolicy: DeleteCluster"), "kuberay/feature-gate"),
-            (
-                job("submissionMode: SidecarMode"),
-                "runtime/submission-mode",
-            ),
-            (
-                object("RayCronJob", ["", "", "", ""]),
-                "schema/unknown-kind",
-            ),
-        ],
-        "kuberayVersion: '1.4'",
+    let under_1_4 = |text: String| rule_ids_with(&text, "kuberayVersion: '1.4'");
+
+    assert_eq!(
+        under_1_4(cluster("upgradeStrategy: {type: Recreate}")),
+        ["schema/field-not-in-release"]
     );
-    assert_each(
-        &[(
-            object("RayCronJob", ["schedule: TZ=UTC 0 3 * * *", "", "", ""]),
-            "",
-        )],
-        "kuberayVersion: '1.6', featureGates: {RayCronJob: true}",
+    assert_eq!(
+        under_1_4(group("minReplicas: 2, maxReplicas: 1")),
+        ["runtime/replica-bounds"]
     );
-    let result =
-        &crate::support::results_with(&cluster("tlsOptions: {}"), "kuberayVersion: 1.5.2")[0];
-    assert!(
-        result["message"]
-            .as_str()
-            .unwrap()
-            .starts_with("with KubeRay 1.5, `tlsOptions` does not exist yet")
+    assert_eq!(
+        under_1_4(cluster("gcsFaultToleranceOptions: {redisAddress: ''}")),
+        ["runtime/redis-address"]
     );
+    assert_eq!(
+        under_1_4(group("rayStartParams: {labels: a=b}")),
+        NO_FINDINGS
+    );
+    assert_eq!(
+        under_1_4(job("deletionPolicy: DeleteCluster")),
+        ["kuberay/feature-gate"]
+    );
+    assert_eq!(
+        under_1_4(job("submissionMode: SidecarMode")),
+        ["runtime/submission-mode"]
+    );
+    assert_eq!(under_1_4(ray_cron_job().text()), ["schema/unknown-kind"]);
+
+    let with_zone = ray_cron_job().spec("schedule: TZ=UTC 0 3 * * *").text();
+    let gated_1_6 = "kuberayVersion: '1.6', featureGates: {RayCronJob: true}";
+    assert_eq!(rule_ids_with(&with_zone, gated_1_6), NO_FINDINGS);
+
+    let message = first_message(&cluster("tlsOptions: {}"), "kuberayVersion: 1.5.2");
+    assert!(message.starts_with("with KubeRay 1.5, `tlsOptions` does not exist yet"));
 }
 
 #[test]
 fn ten_faults_give_ten_findings_in_one_run() {
-    let text = format!(
-        "apiVersion: ray.io/v1\nkind: RayCluster\nmetadata: {{name: {}}}\nspec:\n  headGroupSpec:\n    template:\n      spec:\n        tolerrations: []\n        containers:\n        \
-         - {{name: ray, image: '{IMAGE}', resources: {{limits: {{memory: 16GB}}}}, volumeMounts: [{{name: data, mountPath: /data}}]}}\n  workerGroupSpecs:\n  \
-         - {{groupName: a, minReplicas: 3, maxReplicas: 1, template: {{spec: {{containers: [{{name: ray, image: 'rayproject/ray:2.46.0'}}]}}}}}}\n  \
-         - {{groupName: a, template: {{spec: {{containers: [{{name: ray, image: a, resources: {{requests: {{cpu: 2}}, limits: {{cpu: 1, memory: 512m}}}}}}]}}}}}}\n",
-        "n".repeat(60)
-    ) + &group("groupName: GPU_workers");
     let expected = [
         "kuberay/name",
         "schema/unknown-field",
@@ -449,14 +344,14 @@ fn ten_faults_give_ten_findings_in_one_run() {
         "runtime/memory-unit",
         "workload/group-name",
     ];
-    assert_eq!(ids(&text, ""), expected);
+    let text =
+        include_str!("fixtures/nine-faults.yaml").to_owned() + &group("groupName: GPU_workers");
+    assert_eq!(rule_ids(&text), expected);
 
-    let labels: String = (0..10).map(|n| format!("l{n}: not valid,")).collect();
-    assert_eq!(
-        findings(&group(&format!(
-            "template: {{metadata: {{labels: {{{labels}}}}}, spec: {{containers: [{{name: a, image: a}}]}}}}"
-        )))
-        .len(),
-        10
-    );
+    let labels = numbered(10, |n| format!("l{n}: not valid,"));
+    let pod = "{containers: [{name: a, image: a}]}";
+    let text = group(&format!(
+        "template: {{metadata: {{labels: {{{labels}}}}}, spec: {pod}}}"
+    ));
+    assert_eq!(findings(&text).len(), 10);
 }

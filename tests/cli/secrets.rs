@@ -3,96 +3,47 @@
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::RngSeed;
-use rayform::for_tests::Diff;
-use rayform::for_tests::Settings;
-use rayform::for_tests::import;
 use rayform::for_tests::output::{self, Format};
 use rayform::for_tests::pipeline::{self, Handled};
-use rayform::for_tests::run_function;
 use rayform::for_tests::yaml::{self, Node};
-use rayform::for_tests::{Input, Provenance, Source};
+use rayform::for_tests::{Diff, Input, Provenance, Settings, Source, import, run_function};
 
-use crate::support::{IMAGE, directory, findings, run, run_in, template};
+use crate::support::{
+    IMAGE, LIST_HEADER, bare_template, directory, findings, profile, run, run_in, template,
+};
 
 /// Where a secret goes. It is one character, so that no typo can split it.
 const SECRET: &str = "§";
 
-const TEMPLATE: &str =
-    "apiVersion: rayform.dev/v1alpha1\nkind: RayClusterTemplate\nmetadata: {name: t}\nspec:";
-const PROFILE: &str =
-    "apiVersion: rayform.dev/v1alpha1\nkind: RayProfile\nmetadata: {name: p}\nspec:";
-const POD: &str = "template: {spec: {containers: [{name: ray, image: ray, CONTAINER}]}}";
+/// The settings with a `SLOT` that both templates and profiles have.
+const SHARED_SETTINGS: &[&str] = &[
+    "env: SLOT",
+    "envs: SLOT",
+    "env: {A: SLOT}",
+    "env: {A: {secretKeyRef: SLOT}}",
+    "workers: {w: {env: SLOT}}",
+    "container: {env: [SLOT], args: [SLOT]}",
+    "autoscaler: {enabled: true, env: [{name: A, value: SLOT}]}",
+    "gcsFaultTolerance: {redisAddress: SLOT}",
+    "gcsFaultTolerance: {redisAddress: 'r:1', redisPasswordSecret: SLOT}",
+    "rayStartParams: {redis-password: SLOT}",
+    "podAnnotations: {link: SLOT}",
+    "volumes: {v: {gitRepo: {repository: SLOT}}}",
+];
+
+/// Those that only templates have.
+const TEMPLATE_SETTINGS: &[&str] = &[
+    "jobs: {j: {entrypoint: SLOT}}",
+    "jobs: {j: {entrypoint: x, runtimeEnv: {env_vars: SLOT}}}",
+    "jobs: {j: {entrypoint: x, runtimeEnv: {working_dir: SLOT, pip: [SLOT]}}}",
+    "mode: Service, serve: {config: {applications: [{import_path: 'a:b', \
+     runtime_env: {env_vars: SLOT}, args: {a: SLOT}}]}}",
+];
 
 /// Objects in flow style, each with one `SLOT` for variables, an entrypoint or a URL.
 fn places() -> Vec<String> {
-    let ray = |kind: &str, spec: &str| {
-        format!("apiVersion: ray.io/v1\nkind: {kind}\nmetadata: {{name: r}}\nspec: {{{spec}}}\n")
-    };
-    let head =
-        |container: &str| format!("headGroupSpec: {{{}}}", POD.replace("CONTAINER", container));
-    let job = |spec: &str| {
-        ray(
-            "RayJob",
-            &format!("clusterSelector: {{ray.io/cluster: c}}, {spec}"),
-        )
-    };
-    let foreign = |kind: &str, body: &str| {
-        format!("apiVersion: v1\nkind: {kind}\nmetadata: {{name: f}}\n{body}\n")
-    };
-    let serve =
-        |application: &str| format!("applications: [{{import_path: 'a:b', {application}}}]");
-
-    let shared = [
-        "env: SLOT",
-        "envs: SLOT",
-        "env: {A: SLOT}",
-        "env: {A: {secretKeyRef: SLOT}}",
-        "workers: {w: {env: SLOT}}",
-        "container: {env: [SLOT], args: [SLOT]}",
-        "autoscaler: {enabled: true, env: [{name: A, value: SLOT}]}",
-        "gcsFaultTolerance: {redisAddress: SLOT}",
-        "gcsFaultTolerance: {redisAddress: 'r:1', redisPasswordSecret: SLOT}",
-        "rayStartParams: {redis-password: SLOT}",
-        "podAnnotations: {link: SLOT}",
-        "volumes: {v: {gitRepo: {repository: SLOT}}}",
-    ];
-    let own = [
-        "jobs: {j: {entrypoint: SLOT}}".to_owned(),
-        "jobs: {j: {entrypoint: x, runtimeEnv: {env_vars: SLOT}}}".to_owned(),
-        "jobs: {j: {entrypoint: x, runtimeEnv: {working_dir: SLOT, pip: [SLOT]}}}".to_owned(),
-        format!(
-            "mode: Service, serve: {{config: {{{}}}}}",
-            serve("runtime_env: {env_vars: SLOT}, args: {a: SLOT}")
-        ),
-    ];
-    let in_template = |spec: &str| format!("{TEMPLATE} {{image: '{IMAGE}', {spec}}}\n");
-    let in_profile =
-        |spec: &str| format!("{PROFILE} {{{spec}}}\n---\n{}", in_template("extends: [p]"));
-
-    let mut places = vec![
-        ray("RayCluster", &head("env: SLOT")),
-        ray(
-            "RayCluster",
-            &head("env: [{name: A, value: SLOT}], command: [SLOT]"),
-        ),
-        ray(
-            "RayCluster",
-            &format!(
-                "{}, gcsFaultToleranceOptions: {{redisAddress: SLOT, redisPassword: SLOT}}",
-                head("")
-            ),
-        ),
-        ray("RayCluster", &head("env: SLOT")).replace("ray.io/v1", "ray.io/v1alpha1"),
-        ray(
-            "RayService",
-            &format!(
-                "rayClusterConfig: {{{}}}, serveConfigV2: \"{}\"",
-                head(""),
-                serve("runtime_env: {env_vars: SLOT}")
-            ),
-        ),
-        job("entrypoint: SLOT"),
-        job("entrypoint: x, runtimeEnvYAML: \"{env_vars: SLOT, working_dir: SLOT}\""),
+    let mut places = hand_written_places();
+    places.extend([
         foreign("Secret", "stringData: SLOT"),
         foreign("ConfigMap", "data: {url: SLOT}"),
         foreign(
@@ -100,14 +51,59 @@ fn places() -> Vec<String> {
             "spec: {containers: [{name: c, env: SLOT, args: [SLOT]}]}",
         ),
         foreign("Other", "spec: {env: SLOT, url: SLOT, entrypoint: SLOT}"),
-    ];
-    places.extend(
-        shared
-            .iter()
-            .flat_map(|spec| [in_template(spec), in_profile(spec)]),
-    );
-    places.extend(own.iter().map(|spec| in_template(spec)));
+    ]);
+
+    for settings in SHARED_SETTINGS {
+        places.push(quoted_template(settings));
+        places.push(profile("name: p", settings) + &quoted_template("extends: [p]"));
+    }
+    for settings in TEMPLATE_SETTINGS {
+        places.push(quoted_template(settings));
+    }
     places
+}
+
+fn hand_written_places() -> Vec<String> {
+    let cluster = |spec: &str| ray_object("RayCluster", spec);
+    let job = |spec: &str| {
+        ray_object(
+            "RayJob",
+            &format!("clusterSelector: {{ray.io/cluster: c}}, {spec}"),
+        )
+    };
+
+    let plain_head = head("");
+    let redis = "gcsFaultToleranceOptions: {redisAddress: SLOT, redisPassword: SLOT}";
+    let serve = "applications: [{import_path: 'a:b', runtime_env: {env_vars: SLOT}}]";
+    let service = format!("rayClusterConfig: {{{plain_head}}}, serveConfigV2: \"{serve}\"");
+
+    vec![
+        cluster(&head("env: SLOT")),
+        cluster(&head("env: [{name: A, value: SLOT}], command: [SLOT]")),
+        cluster(&format!("{plain_head}, {redis}")),
+        cluster(&head("env: SLOT")).replace("ray.io/v1", "ray.io/v1alpha1"),
+        ray_object("RayService", &service),
+        job("entrypoint: SLOT"),
+        job("entrypoint: x, runtimeEnvYAML: \"{env_vars: SLOT, working_dir: SLOT}\""),
+    ]
+}
+
+fn head(container_fields: &str) -> String {
+    let container = format!("{{name: ray, image: ray, {container_fields}}}");
+    format!("headGroupSpec: {{template: {{spec: {{containers: [{container}]}}}}}}")
+}
+
+fn ray_object(kind: &str, spec: &str) -> String {
+    format!("apiVersion: ray.io/v1\nkind: {kind}\nmetadata: {{name: r}}\nspec: {{{spec}}}\n")
+}
+
+fn foreign(kind: &str, body: &str) -> String {
+    format!("apiVersion: v1\nkind: {kind}\nmetadata: {{name: f}}\n{body}\n")
+}
+
+/// A template with its image in quotes, which a typo can unbalance.
+fn quoted_template(spec: &str) -> String {
+    bare_template(&format!("image: '{IMAGE}', {spec}"))
 }
 
 /// What fills a slot, with a secret as a value or as the rest of a value that a comma has cut.
@@ -176,8 +172,13 @@ fn input_of(text: &str) -> Input {
     )])
 }
 
-/// The objects of a text, and its findings in every format.
-fn checked(text: &str) -> (Vec<Node>, String) {
+struct Checked {
+    objects: Vec<Node>,
+    /// The findings in every format.
+    reports: String,
+}
+
+fn check(text: &str) -> Checked {
     let input = input_of(text);
     let outcome = pipeline::run(
         &input,
@@ -188,22 +189,21 @@ fn checked(text: &str) -> (Vec<Node>, String) {
             _ => Vec::new(),
         },
     );
+
     let formats = [Format::Text, Format::Json, Format::Sarif, Format::Github];
-    (
-        outcome.results.concat(),
-        formats
-            .map(|format| output::render(&outcome.findings, format))
-            .concat(),
-    )
+    let reports = formats.map(|format| output::render(&outcome.findings, format));
+    Checked {
+        objects: outcome.results.concat(),
+        reports: reports.concat(),
+    }
 }
 
 fn function_results(text: &str) -> String {
-    let entries: String = text
-        .split("---\n")
-        .map(|item| format!("- {}\n", item.replace('\n', "\n  ")))
-        .collect();
-    let list =
-        format!("apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n{entries}");
+    let mut list = LIST_HEADER.to_owned();
+    for document in text.split("---\n") {
+        list += &format!("- {}\n", document.replace('\n', "\n  "));
+    }
+
     let findings = run_function(list.into_bytes(), Settings::default()).findings;
     yaml::to_yaml(&output::results(&findings)) + &output::render(&findings, Format::Text)
 }
@@ -211,23 +211,29 @@ fn function_results(text: &str) -> String {
 /// All that `check`, `diff`, `import` and the function say about a text with a secret in it.
 fn reports(text: &str, secret: &str) -> String {
     let planted = text.replace(SECRET, secret);
-    let (objects, mut said) = checked(&planted);
-    let (others, _) = checked(&text.replace(SECRET, "other"));
+    let with_secret = check(&planted);
+    let with_other = check(&text.replace(SECRET, "other"));
+
+    let mut said = with_secret.reports;
     for diff in [
-        Diff::between(&others, &objects),
-        Diff::between(&objects, &others),
+        Diff::between(&with_other.objects, &with_secret.objects),
+        Diff::between(&with_secret.objects, &with_other.objects),
     ] {
         said += &[diff.text(), diff.json().to_string(), diff.markdown()].concat();
     }
-    said + &function_results(&planted) + &import(&input_of(&planted), &Settings::default()).notes
+    said += &function_results(&planted);
+    said += &import(&input_of(&planted), &Settings::default()).notes;
+    said
 }
 
 /// The same objects in block style, if the text is YAML.
 fn as_blocks(text: &str) -> Option<String> {
-    let documents = text
-        .split("---\n")
-        .map(|document| Some(yaml::to_yaml(&yaml::parse(document, 0).ok()?.root)));
-    Some(documents.collect::<Option<Vec<_>>>()?.join("---\n"))
+    let mut documents = Vec::new();
+    for document in text.split("---\n") {
+        let parsed = yaml::parse(document, 0).ok()?;
+        documents.push(yaml::to_yaml(&parsed.root));
+    }
+    Some(documents.join("---\n"))
 }
 
 #[track_caller]
@@ -275,6 +281,7 @@ proptest! {
     ) {
         let flow = place.replace("SLOT", filling);
         let text = if is_block { as_blocks(&flow).unwrap_or(flow) } else { flow };
+
         let mut pieces: Vec<String> = text.chars().map(String::from).collect();
         for (index, typo, replaces) in typos {
             let piece = index.get_mut(&mut pieces);
