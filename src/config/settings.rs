@@ -1,4 +1,4 @@
-//! What configs decide: the target operator, severities and policy. Never the output.
+//! What the configs of a run decide together: the target operator, severities and policy.
 
 use serde::{Deserialize, Serialize};
 
@@ -15,22 +15,35 @@ pub struct Config {
     pub gates: Vec<(String, bool)>,
     /// The least severity that fails a run.
     pub fail_on: Option<Severity>,
-    /// Severities by rule or group; `None` ignores it.
-    pub rules: Vec<(String, Option<Severity>)>,
-    /// The limits.
+    pub rules: Vec<RuleLevel>,
     pub policy: Policy,
 }
 
+/// An entry of a config's `rules`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RuleLevel {
+    /// A rule's id or a group's name.
+    pub name: String,
+    pub level: Level,
+}
+
+/// What becomes of a rule's faults. The stricter level is the greater.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Level {
+    Ignore,
+    Report(Severity),
+}
+
 impl Config {
-    /// The severity that the config names for a rule; its id beats its group.
-    fn named_severity(&self, rule: &Rule) -> Option<Option<Severity>> {
-        let by = |name: &str| {
-            self.rules
-                .iter()
-                .find(|(named, _)| named == name)
-                .map(|(_, severity)| *severity)
-        };
-        by(rule.id).or_else(|| by(rule.group.name()))
+    /// The level that the config names for a rule. Its id beats its group.
+    fn level_of(&self, rule: &Rule) -> Option<Level> {
+        self.level_named(rule.id)
+            .or_else(|| self.level_named(rule.group.name()))
+    }
+
+    fn level_named(&self, name: &str) -> Option<Level> {
+        let entry = self.rules.iter().find(|entry| entry.name == name)?;
+        Some(entry.level)
     }
 }
 
@@ -43,11 +56,21 @@ pub struct Settings {
     pub platform: Option<Config>,
     /// A threshold from a flag or parameter, in place of the repository's.
     pub fail_on: Option<Severity>,
-    /// The namespace of objects that name none, if it is known.
+    /// The namespace of objects that name none. It is empty if it is not known.
     pub namespace: String,
 }
 
 impl Settings {
+    /// The configs in force, the platform's last.
+    pub fn configs(&self) -> impl Iterator<Item = &Config> {
+        // A repository's empty config only makes the host run the function, and says nothing.
+        let repository = self
+            .repository
+            .iter()
+            .filter(|config| **config != Config::default());
+        repository.chain(&self.platform)
+    }
+
     /// The operator to check against. `found` is the release that the input itself shows, if any.
     pub fn target(&self, found: Option<Release>) -> Target {
         // A platform that states its release describes the whole operator, its default gates included.
@@ -62,27 +85,24 @@ impl Settings {
         Target::new(stated.or(found), gates.collect())
     }
 
-    /// The policies that hold.
+    /// The policies that limit anything. All of them hold.
     pub fn policies(&self) -> impl Iterator<Item = &Policy> {
         self.configs()
             .map(|config| &config.policy)
             .filter(|policy| **policy != Policy::default())
     }
 
-    /// Whether any policy holds.
     pub fn has_policy(&self) -> bool {
         self.policies().next().is_some()
     }
 
     /// The least severity that fails the run.
     pub fn threshold(&self) -> Severity {
-        let own = self
-            .fail_on
-            .or(self.repository.as_ref().and_then(|config| config.fail_on));
-        own.into_iter()
-            .chain(self.platform.as_ref().and_then(|config| config.fail_on))
-            .min()
-            .unwrap_or(Severity::Error)
+        let of_repository = self.repository.as_ref().and_then(|config| config.fail_on);
+        let of_platform = self.platform.as_ref().and_then(|config| config.fail_on);
+
+        let own = self.fail_on.or(of_repository).unwrap_or(Severity::Error);
+        own.min(of_platform.unwrap_or(Severity::Error))
     }
 
     /// How much a fault weighs that was raised with a severity, or `None` if it does not count.
@@ -90,24 +110,26 @@ impl Settings {
         if rule.is_mandatory() {
             return Some(Severity::Error);
         }
-        let is_pinned = self
-            .platform
-            .as_ref()
-            .is_some_and(|platform| platform.named_severity(rule).is_some());
-        if is_waived && !is_pinned && rule.group != RuleGroup::Policy {
+        if is_waived && self.allows_waiver(rule) {
             return None;
         }
-        let verdicts = self
+
+        // A config that is silent on the rule stands for the raised severity, so the other cannot lower it alone.
+        let unchanged = Level::Report(raised);
+        let levels = self
             .configs()
-            .map(|config| config.named_severity(rule).unwrap_or(Some(raised)));
-        verdicts.max().unwrap_or(Some(raised))
+            .map(|config| config.level_of(rule).unwrap_or(unchanged));
+        match levels.max().unwrap_or(unchanged) {
+            Level::Ignore => None,
+            Level::Report(severity) => Some(severity),
+        }
     }
 
-    /// The configs in force. A repository's empty one only wires the function, and says nothing.
-    pub fn configs(&self) -> impl Iterator<Item = &Config> {
-        self.repository
-            .iter()
-            .filter(|config| **config != Config::default())
-            .chain(&self.platform)
+    fn allows_waiver(&self, rule: &Rule) -> bool {
+        let is_named_by_platform = self
+            .platform
+            .as_ref()
+            .is_some_and(|platform| platform.level_of(rule).is_some());
+        !is_named_by_platform && rule.group != RuleGroup::Policy
     }
 }

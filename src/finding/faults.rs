@@ -1,21 +1,17 @@
-//! Where checks put what they find, and the small checks that many rules share.
+//! Where checks put what they find. `value_checks.rs` adds the small checks that many rules share.
 
 use std::collections::{HashMap, HashSet};
-use std::hash::Hash;
-use std::ops::RangeInclusive;
 
-use super::{Rule, Severity, closest, code, listing};
-use crate::model::kubernetes::names::Syntax;
+use super::{Rule, Severity};
 use crate::yaml::{Node, Origin, Path, Step, visit};
 
 /// A rule broken at a node.
 #[derive(Clone, Debug)]
 pub struct Fault {
-    /// The rule.
     pub rule: &'static Rule,
     /// Its weight unless a config changes that. It is the rule's, or less where proof is lacking.
     pub severity: Severity,
-    /// The node.
+    /// Where the node was written.
     pub at: Origin,
     /// The rest of the way, to a field that is missing or lies inside YAML held in a string.
     pub below: Path,
@@ -44,11 +40,18 @@ impl Fault {
     }
 }
 
-/// A collector of faults.
+/// A collector of faults. Checks take it as `out`.
 #[derive(Debug, Default)]
 pub struct Faults {
     list: Vec<Fault>,
-    misspelt: HashSet<(Origin, &'static str)>,
+    /// A misspelt field is also a missing one, but only the misspelling is worth reporting.
+    misspelt: HashSet<FieldOfMap>,
+}
+
+#[derive(Debug, PartialEq, Eq, Hash)]
+struct FieldOfMap {
+    map: Origin,
+    field: &'static str,
 }
 
 impl Faults {
@@ -70,7 +73,10 @@ impl Faults {
         message: impl Into<String>,
         help: &'static str,
     ) {
-        self.with_help(help, |out| out.add(rule, node, message));
+        self.list.push(Fault {
+            help: Some(help),
+            ..Fault::new(rule, node.at, message)
+        });
     }
 
     /// Raises a fault as a warning, since something that rayform cannot see may make it right.
@@ -81,10 +87,10 @@ impl Faults {
         });
     }
 
-    /// Runs checks, and gives this advice to each of their faults that has none of its own.
-    pub fn with_help(&mut self, help: &'static str, checks: impl FnOnce(&mut Faults)) {
-        for fault in self.raised_by(checks) {
-            fault.help.get_or_insert(help);
+    /// The field, if it is set, is a fault.
+    pub fn forbid(&mut self, rule: &'static Rule, node: Option<&Node>, message: &str) {
+        if let Some(node) = node {
+            self.add(rule, node, message);
         }
     }
 
@@ -98,10 +104,13 @@ impl Faults {
     ) {
         if let Some(node) = parent.entry(field) {
             self.add(rule, node, message);
-        } else if parent.is_map() && !self.is_misspelt(parent, field) {
-            let below = Path(vec![Step::Key(field.into())]);
+            return;
+        }
+
+        // A parent that is absent or of the wrong type is not this field's fault.
+        if parent.is_map() && !self.is_misspelt(parent, field) {
             self.list.push(Fault {
-                below,
+                below: Path(vec![Step::Key(field.into())]),
                 ..Fault::new(rule, parent.at, message)
             });
         }
@@ -109,12 +118,28 @@ impl Faults {
 
     /// Records that an unknown field was reported as a misspelling of this one.
     pub fn note_misspelt(&mut self, parent: &Node, field: &'static str) {
-        self.misspelt.insert((parent.at, field));
+        let map = parent.at;
+        self.misspelt.insert(FieldOfMap { map, field });
     }
 
     /// Whether a misspelling of the field was reported.
     pub fn is_misspelt(&self, parent: &Node, field: &'static str) -> bool {
-        self.misspelt.contains(&(parent.at, field))
+        let map = parent.at;
+        self.misspelt.contains(&FieldOfMap { map, field })
+    }
+
+    /// Runs checks, and gives the faults that they raised.
+    pub fn raised_by(&mut self, checks: impl FnOnce(&mut Faults)) -> &mut [Fault] {
+        let first_new = self.list.len();
+        checks(self);
+        &mut self.list[first_new..]
+    }
+
+    /// Runs checks, and gives this advice to each of their faults that has none of its own.
+    pub fn with_help(&mut self, help: &'static str, checks: impl FnOnce(&mut Faults)) {
+        for fault in self.raised_by(checks) {
+            fault.help.get_or_insert(help);
+        }
     }
 
     /// Runs checks on a document that was parsed from the string `holder`.
@@ -124,181 +149,19 @@ impl Faults {
         if inner.list.is_empty() {
             return;
         }
-        let mut paths = HashMap::new();
-        visit(document, &mut |path, node| {
-            _ = paths.entry(node.at).or_insert_with(|| path.clone())
-        });
+
+        // The document's origins are offsets in the string and not in a file. So each fault moves
+        // to the string, and keeps its path within the document.
+        let paths = paths_by_origin(document);
         for fault in inner.list {
-            let below = Path(
-                [
-                    paths.get(&fault.at).cloned().unwrap_or_default().0,
-                    fault.below.0,
-                ]
-                .concat(),
-            );
+            let mut below = paths.get(&fault.at).cloned().unwrap_or_default();
+            below.0.extend(fault.below.0);
             self.list.push(Fault {
                 at: holder.at,
                 below,
                 ..fault
             });
         }
-    }
-
-    /// The field must be there and not empty.
-    pub fn require(&mut self, rule: &'static Rule, parent: &Node, field: &'static str) {
-        if parent[field].is_empty() {
-            self.missing(rule, parent, field, format!("`{field}` is required"));
-        }
-    }
-
-    /// The field, if it is set, is a fault.
-    pub fn forbid(&mut self, rule: &'static Rule, node: Option<&Node>, message: &str) {
-        if let Some(node) = node {
-            self.add(rule, node, message);
-        }
-    }
-
-    /// A string that is not empty must have a syntax.
-    pub fn syntax(&mut self, rule: &'static Rule, node: &Node, syntax: Syntax) {
-        if !node.text().is_empty() {
-            self.text_syntax(rule, node, node.text(), syntax);
-        }
-    }
-
-    /// The field must be there, with a syntax.
-    pub fn require_syntax(
-        &mut self,
-        rule: &'static Rule,
-        parent: &Node,
-        field: &'static str,
-        syntax: Syntax,
-    ) {
-        self.require(rule, parent, field);
-        self.syntax(rule, &parent[field], syntax);
-    }
-
-    /// A key, or other text that belongs to a node, must have a syntax.
-    pub fn text_syntax(&mut self, rule: &'static Rule, node: &Node, text: &str, syntax: Syntax) {
-        if !syntax.allows(text) {
-            self.add(rule, node, format!("{} must be {syntax}", code(text)));
-        }
-    }
-
-    /// The keys and values of a map must be valid as labels.
-    pub fn labels(&mut self, rule: &'static Rule, labels: &Node) {
-        for (key, value) in labels.fields() {
-            self.text_syntax(rule, value, key, Syntax::LabelKey);
-            self.syntax(rule, value, Syntax::LabelValue);
-        }
-    }
-
-    /// A string that is not empty must be one of some values.
-    pub fn one_of(&mut self, rule: &'static Rule, node: &Node, values: &[&str]) {
-        if !node.text().is_empty() {
-            self.strictly_one_of(rule, node, values);
-        }
-    }
-
-    /// A string, even an empty one, must be one of some values.
-    pub fn strictly_one_of(&mut self, rule: &'static Rule, node: &Node, values: &[&str]) {
-        let Some(text) = node.as_str().filter(|text| !values.contains(text)) else {
-            return;
-        };
-        let advice = match closest(text, values.iter().copied()) {
-            Some(guess) => format!("did you mean {}?", code(guess)),
-            None => format!("the values are {}", listing(values.iter().copied())),
-        };
-        self.add(
-            rule,
-            node,
-            format!("unknown value {}; {advice}", code(text)),
-        );
-    }
-
-    /// An integer must lie in a range.
-    pub fn range(&mut self, rule: &'static Rule, node: &Node, range: RangeInclusive<i64>) {
-        match node.as_int().filter(|number| !range.contains(number)) {
-            Some(number) if *range.end() == i64::MAX => {
-                self.add(
-                    rule,
-                    node,
-                    format!("{number} is below the minimum of {}", range.start()),
-                );
-            }
-            Some(number) => self.add(
-                rule,
-                node,
-                format!(
-                    "{number} is not between {} and {}",
-                    range.start(),
-                    range.end()
-                ),
-            ),
-            None => {}
-        }
-    }
-
-    /// An integer must not be below a minimum.
-    pub fn at_least(&mut self, rule: &'static Rule, node: &Node, minimum: i64) {
-        self.range(rule, node, minimum..=i64::MAX);
-    }
-
-    /// No two nodes may have the same key. `message` is told whether the other is KubeRay's or a convention's.
-    pub fn unique<'a, K: Hash + Eq>(
-        &mut self,
-        rule: &'static Rule,
-        keyed: impl IntoIterator<Item = (K, &'a Node)>,
-        message: impl Fn(&K, bool) -> String,
-    ) {
-        const FEW: usize = 12;
-        // Most lists are short, and a scan beats hashing them.
-        let (mut few, mut many) = (Vec::<(K, &Node)>::new(), HashMap::new());
-        for (key, node) in keyed {
-            let earlier = few
-                .iter()
-                .find(|(other, _)| *other == key)
-                .map(|(_, node)| *node)
-                .or_else(|| many.get(&key).copied());
-            match earlier {
-                Some(earlier) => {
-                    let is_ours = earlier.at.is_built_in() || node.at.is_built_in();
-                    self.add(
-                        rule,
-                        if node.at.is_built_in() { earlier } else { node },
-                        message(&key, is_ours),
-                    );
-                }
-                None if few.len() < FEW => few.push((key, node)),
-                None => _ = many.insert(key, node),
-            }
-        }
-    }
-
-    /// No two of these strings may be equal. Empty ones do not count.
-    pub fn unique_names<'a>(
-        &mut self,
-        rule: &'static Rule,
-        what: &str,
-        names: impl IntoIterator<Item = &'a Node>,
-    ) {
-        let keyed = names
-            .into_iter()
-            .filter(|name| !name.text().is_empty())
-            .map(|name| (name.text(), name));
-        self.unique(rule, keyed, |name, is_ours| match is_ours {
-            true => format!(
-                "the {what} {} is taken by one that is added for you",
-                code(name)
-            ),
-            false => format!("the {what} {} is used twice", code(name)),
-        });
-    }
-
-    /// Runs checks, and gives the faults that they raised.
-    pub fn raised_by(&mut self, checks: impl FnOnce(&mut Faults)) -> &mut [Fault] {
-        let before = self.list.len();
-        checks(self);
-        &mut self.list[before..]
     }
 
     /// Whether a fault leaves the output incomplete.
@@ -310,4 +173,13 @@ impl Faults {
     pub fn take(&mut self) -> Vec<Fault> {
         std::mem::take(&mut self.list)
     }
+}
+
+/// The path to the first node of each origin. Aliases give several nodes one origin.
+fn paths_by_origin(document: &Node) -> HashMap<Origin, Path> {
+    let mut paths = HashMap::new();
+    visit(document, &mut |path, node| {
+        paths.entry(node.at).or_insert_with(|| path.clone());
+    });
+    paths
 }

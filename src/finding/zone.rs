@@ -4,14 +4,16 @@
 //! a comma turns the rest of a value into a key. So nothing is shown unless its place is known to
 //! be harmless. A [`Zone`] is what is known of one place, and it yields the zones of the places below.
 
-use super::{closest, harmless};
+use super::{MASK, Writing, api_group, closest, harmless, text_form};
 use crate::model::kubernetes::patch;
 use crate::model::kubernetes::types as kubernetes;
-use crate::model::schema::{Field, Object, Type};
-use crate::yaml::{Node, Value};
+use crate::model::schema::{Object, Type};
+use crate::yaml::{Node, Value, to_json};
 
-/// What stands for text that is not shown.
-pub const MASK: &str = "***";
+static METADATA: Type = Type::Object(&kubernetes::OBJECT_META);
+static POD_SPEC: Type = Type::Object(&kubernetes::POD_SPEC);
+static VARIABLE: Type = Type::Object(&kubernetes::ENV_VAR);
+static VARIABLE_SOURCE: Type = Type::Object(&kubernetes::ENV_VAR_SOURCE);
 
 /// What is known of a place in an object.
 #[derive(Clone, Copy, Debug)]
@@ -40,53 +42,6 @@ pub enum Zone {
     Hidden,
 }
 
-/// How a key was written, as far as that is known.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Writing {
-    /// With a colon or a value, like any key.
-    Deliberate,
-    /// So that it may be the rest of the value before it.
-    MaybeCutOff,
-}
-
-impl Writing {
-    /// Judges a key by its value alone. Hosts give a key without a value null or an empty string.
-    pub fn by_value(value: &Node) -> Writing {
-        if value.is_null() || value.as_str() == Some("") {
-            Writing::MaybeCutOff
-        } else {
-            Writing::Deliberate
-        }
-    }
-
-    /// Judges a key by the text in which a user wrote it.
-    pub fn in_text(text: &str, key: &str, value: &Node) -> Writing {
-        let Some((before, rest)) = text.split_at_checked(value.at.offset()) else {
-            return Writing::by_value(value);
-        };
-        if rest.starts_with(['"', '\'']) {
-            let has_colon = rest[1..]
-                .strip_prefix(key)
-                .and_then(|after| after.get(1..2))
-                == Some(":");
-            return if has_colon {
-                Writing::Deliberate
-            } else {
-                Writing::by_value(value)
-            };
-        }
-
-        let Some(after) = rest.strip_prefix(key) else {
-            return Writing::by_value(value);
-        };
-        if before.ends_with(',') || !after.trim_start_matches(' ').starts_with(':') {
-            Writing::MaybeCutOff
-        } else {
-            Writing::Deliberate
-        }
-    }
-}
-
 impl Zone {
     /// The zone of an object's root. `ty` is its type, or `Any`.
     pub fn of_object(root: &Node, ty: &Type) -> Zone {
@@ -94,11 +49,14 @@ impl Zone {
             return Zone::Root(object);
         }
 
-        let group = super::api_group(root["apiVersion"].text());
-        match root["kind"].text() {
-            kind if harmless::is_plain_kind(group, kind) => Zone::Foreign(&Zone::Plain),
-            kind if kind.ends_with("Secret") => Zone::Foreign(&Zone::Data),
-            _ => Zone::Foreign(&Zone::Settings),
+        let group = api_group(root["apiVersion"].text());
+        let kind = root["kind"].text();
+        if harmless::is_plain_kind(group, kind) {
+            Zone::Foreign(&Zone::Plain)
+        } else if kind.ends_with("Secret") {
+            Zone::Foreign(&Zone::Data)
+        } else {
+            Zone::Foreign(&Zone::Settings)
         }
     }
 
@@ -108,13 +66,13 @@ impl Zone {
             Value::Null => return true,
             Value::List(_) | Value::Map(_) => return false,
             Value::Str(text) => text.to_string(),
-            _ => crate::yaml::to_json(scalar),
+            _ => to_json(scalar),
         };
 
         match self {
-            Zone::Typed(ty) => takes_scalars(ty) && harmless::is_plain_text(&text),
-            Zone::Plain => harmless::is_plain_text(&text),
-            Zone::Variable(ty) => takes_scalars(ty) && harmless::is_reference(&text),
+            Zone::Typed(ty) => takes_scalars(ty) && text_form::is_plain_text(&text),
+            Zone::Plain => text_form::is_plain_text(&text),
+            Zone::Variable(ty) => takes_scalars(ty) && text_form::is_reference(&text),
             Zone::Scalar(is_harmless) => is_harmless(&text),
             _ => false,
         }
@@ -122,19 +80,20 @@ impl Zone {
 
     /// `None` if a key of a map here may be shown, and else what to show in its place.
     pub fn mask_of_key(self, key: &str, value: &Node, writing: Writing) -> Option<String> {
-        if self.expects_key(key) || self.shows_other_key(key, value, writing) {
+        if self.expects_key(key) || self.shows_unexpected_key(key, value, writing) {
             return None;
         }
 
         // In `{cpu:4}` and `{TOKEN=abc}` the start of the key helps to see the typo.
-        let is_name = |start: &str| {
-            self.expects_key(start)
-                || (matches!(self, Zone::Variables) && harmless::is_variable_name(start))
-        };
-        match key.find([':', '=']) {
-            Some(end) if is_name(&key[..end]) => Some(format!("{}{MASK}", &key[..=end])),
-            _ => Some(MASK.to_owned()),
+        if let Some(separator) = key.find([':', '=']) {
+            let start = &key[..separator];
+            let is_variable = matches!(self, Zone::Variables) && text_form::is_variable_name(start);
+            if is_variable || self.expects_key(start) {
+                return Some(format!("{}{MASK}", &key[..=separator]));
+            }
         }
+
+        Some(MASK.to_owned())
     }
 
     /// The zone of a map's value.
@@ -146,18 +105,9 @@ impl Zone {
                 Some(Type::Map(values)) => Zone::Typed(values),
                 _ => Zone::Hidden,
             },
-            Zone::Foreign(body) => match key {
-                "apiVersion" | "kind" => Zone::Plain,
-                "metadata" => Zone::Typed(&METADATA),
-                _ if matches!(body, Zone::Settings) => body.child(key, value),
-                _ => *body,
-            },
+            Zone::Foreign(body) => Zone::of_foreign_field(*body, key, value),
             Zone::Variables => Zone::Variable(&VARIABLE_SOURCE),
-            Zone::Variable(ty) => match (ty.name(), key) {
-                ("EnvVar", "name") => Zone::Scalar(harmless::is_variable_name),
-                (_, "value") => Zone::Hidden,
-                _ => Zone::Variable(ty.child(key)),
-            },
+            Zone::Variable(ty) => Zone::of_variable_field(ty, key),
             Zone::RayConfig => Zone::of_ray_setting(key),
             Zone::Settings => Zone::of_setting(key, value),
             Zone::Data if harmless::holds_variables(key) => Zone::Variables,
@@ -176,58 +126,104 @@ impl Zone {
         }
     }
 
+    /// The zone of a field of an object that has a type table.
     fn of_field(owner: &Object, key: &str) -> Zone {
-        let Some(Field { name, ty, .. }) = owner.field(key) else {
-            return if key == patch::DIRECTIVE {
-                Zone::Scalar(harmless::is_words)
-            } else {
-                Zone::Hidden
-            };
+        let Some(field) = owner.field(key) else {
+            if key == patch::DIRECTIVE {
+                return Zone::Scalar(text_form::is_words);
+            }
+            return Zone::Hidden;
         };
+        let ty = &field.ty;
 
-        match (owner.name, *name) {
-            (_, "env") => Zone::Variables,
-            (
-                _,
-                "redisUsername" | "redisPassword" | "redisUsernameSecret" | "redisPasswordSecret",
-            ) => Zone::Variable(ty),
-            (_, "runtimeEnv" | "runtimeEnvYAML" | "serveConfigV2") | ("Serve", "config") => {
-                Zone::RayConfig
+        if let Some(zone) = Zone::of_special_field(owner.name, key, ty) {
+            zone
+        } else if !holds_text(ty) || harmless::is_name_field(owner.name, key) {
+            Zone::Typed(ty)
+        } else if map_type(ty).is_some() {
+            Zone::Settings
+        } else {
+            Zone::Hidden
+        }
+    }
+
+    /// The fields whose type does not tell what they hold.
+    fn of_special_field(owner: &str, key: &str, ty: &'static Type) -> Option<Zone> {
+        let zone = match key {
+            "env" => Zone::Variables,
+            "redisUsername" | "redisPassword" | "redisUsernameSecret" | "redisPasswordSecret" => {
+                Zone::Variable(ty)
             }
-            (_, "redisAddress") => Zone::Scalar(harmless::is_address),
-            ("HTTPGetAction", "path" | "host") | ("HTTPHeader", "name") => {
-                Zone::Scalar(harmless::is_words)
-            }
-            (_, "files") => Zone::Data,
-            _ if !holds_text(ty) || harmless::is_name_field(owner.name, name) => Zone::Typed(ty),
-            _ if map_type(ty).is_some() => Zone::Settings,
-            _ => Zone::Hidden,
+            "redisAddress" => Zone::Scalar(text_form::is_address),
+            "runtimeEnv" | "runtimeEnvYAML" | "serveConfigV2" => Zone::RayConfig,
+            "config" if owner == "Serve" => Zone::RayConfig,
+            "path" | "host" if owner == "HTTPGetAction" => Zone::Scalar(text_form::is_words),
+            "name" if owner == "HTTPHeader" => Zone::Scalar(text_form::is_words),
+            "files" => Zone::Data,
+            _ => return None,
+        };
+        Some(zone)
+    }
+
+    /// The zone of a top-level field of an object without a type table.
+    fn of_foreign_field(body: Zone, key: &str, value: &Node) -> Zone {
+        match key {
+            "apiVersion" | "kind" => Zone::Plain,
+            "metadata" => Zone::Typed(&METADATA),
+            _ if matches!(body, Zone::Settings) => Zone::of_setting(key, value),
+            _ => body,
+        }
+    }
+
+    fn of_variable_field(ty: &'static Type, key: &str) -> Zone {
+        match key {
+            "name" if ty.name() == "EnvVar" => Zone::Scalar(text_form::is_variable_name),
+            "value" => Zone::Hidden,
+            _ => Zone::Variable(ty.child(key)),
         }
     }
 
     fn of_ray_setting(key: &str) -> Zone {
-        match key {
-            _ if harmless::holds_variables(key) => Zone::Variables,
-            _ if harmless::is_ray_section(key) => Zone::RayConfig,
-            _ if harmless::is_ray_name(key) => Zone::Plain,
-            _ if harmless::names_a_figure(key) => Zone::Scalar(harmless::is_figure),
-            _ => Zone::Data,
+        if harmless::holds_variables(key) {
+            Zone::Variables
+        } else if harmless::is_ray_section(key) {
+            Zone::RayConfig
+        } else if harmless::is_ray_name(key) {
+            Zone::Plain
+        } else if harmless::names_a_figure(key) {
+            Zone::Scalar(text_form::is_figure)
+        } else {
+            Zone::Data
         }
     }
 
     fn of_setting(key: &str, value: &Node) -> Zone {
-        let is_scalar = !value.is_map() && !value.is_list();
+        if harmless::holds_variables(key) {
+            return Zone::Variables;
+        }
+
+        let is_collection = value.is_map() || value.is_list();
         match key {
-            _ if harmless::holds_variables(key) => Zone::Variables,
             "spec" if value["containers"].is_list() => Zone::Typed(&POD_SPEC),
             "args" | "command" | "entrypoint" => Zone::Hidden,
             "labels" | "matchLabels" | "nodeSelector" => Zone::Plain,
-            "hard" | "limits" | "requests" if !is_scalar => Zone::Plain,
-            _ if !is_scalar => Zone::Settings,
-            _ if harmless::is_plain_setting(key) => Zone::Plain,
-            _ if harmless::names_a_figure(key) => Zone::Scalar(harmless::is_figure),
-            "name" | "namespace" => Zone::Scalar(harmless::is_reference),
-            "address" => Zone::Scalar(harmless::is_address),
+            "hard" | "limits" | "requests" if is_collection => Zone::Plain,
+            _ if is_collection => Zone::Settings,
+            _ => Zone::of_scalar_setting(key),
+        }
+    }
+
+    fn of_scalar_setting(key: &str) -> Zone {
+        if harmless::is_plain_setting(key) {
+            return Zone::Plain;
+        }
+        if harmless::names_a_figure(key) {
+            return Zone::Scalar(text_form::is_figure);
+        }
+
+        match key {
+            "name" | "namespace" => Zone::Scalar(text_form::is_reference),
+            "address" => Zone::Scalar(text_form::is_address),
             _ => Zone::Hidden,
         }
     }
@@ -237,8 +233,8 @@ impl Zone {
         match self {
             Zone::RayConfig => harmless::is_ray_section(key) || harmless::is_ray_name(key),
             Zone::Settings => {
-                harmless::is_words(key)
-                    && (harmless::is_plain_setting(key) || harmless::names_a_figure(key))
+                let is_known = harmless::is_plain_setting(key) || harmless::names_a_figure(key);
+                is_known && text_form::is_words(key)
             }
             _ => self
                 .object()
@@ -246,11 +242,13 @@ impl Zone {
         }
     }
 
-    fn shows_other_key(self, key: &str, value: &Node, writing: Writing) -> bool {
+    /// Whether a key that no table or list knows still looks like a name.
+    fn shows_unexpected_key(self, key: &str, value: &Node, writing: Writing) -> bool {
         let is_deliberate = writing == Writing::Deliberate;
         if let Some(object) = self.object() {
-            let is_stray =
-                is_deliberate && harmless::is_words(key) && !matches!(self, Zone::Variable(_));
+            // Inside a variable, even a key that reads as words may be part of its value.
+            let is_in_variable = matches!(self, Zone::Variable(_));
+            let is_stray = is_deliberate && !is_in_variable && text_form::is_words(key);
             return is_stray || is_misplaced(key) || is_misspelt(key, object);
         }
 
@@ -258,20 +256,21 @@ impl Zone {
             Zone::Typed(ty) => match map_type(ty) {
                 // A name such as `a100x8` passes if the value shows that the entry was meant for this map.
                 Some(Type::Map(values)) if is_deliberate && values.takes(value) => {
-                    harmless::is_name(key) || harmless::is_words(key)
+                    text_form::is_name(key) || text_form::is_words(key)
                 }
-                Some(_) => harmless::is_words(key),
+                Some(_) => text_form::is_words(key),
                 None => false,
             },
-            Zone::Plain => harmless::is_words(key) || (is_deliberate && harmless::is_name(key)),
-            Zone::Variables => is_deliberate && harmless::is_variable_name(key),
+            Zone::Plain => text_form::is_words(key) || (is_deliberate && text_form::is_name(key)),
+            Zone::Variables => is_deliberate && text_form::is_variable_name(key),
             Zone::Foreign(_) | Zone::RayConfig | Zone::Settings | Zone::Data => {
-                is_deliberate && harmless::is_words(key)
+                is_deliberate && text_form::is_words(key)
             }
             _ => false,
         }
     }
 
+    /// The type table of a map here, if it has one.
     fn object(self) -> Option<&'static Object> {
         match self {
             Zone::Root(object) => Some(object),
@@ -284,24 +283,18 @@ impl Zone {
     }
 }
 
-static METADATA: Type = Type::Object(&kubernetes::OBJECT_META);
-static POD_SPEC: Type = Type::Object(&kubernetes::POD_SPEC);
-static VARIABLE: Type = Type::Object(&kubernetes::ENV_VAR);
-static VARIABLE_SOURCE: Type = Type::Object(&kubernetes::ENV_VAR_SOURCE);
-
 fn is_misspelt(key: &str, object: &Object) -> bool {
-    harmless::is_name(key) && closest(key, object.fields().map(|field| field.name)).is_some()
+    text_form::is_name(key) && closest(key, object.fields().map(|field| field.name)).is_some()
 }
 
 /// Whether a key is one of the Kubernetes fields that often land on the wrong level.
 fn is_misplaced(key: &str) -> bool {
-    [
+    let usual_owners = [
         &kubernetes::OBJECT_META,
         &kubernetes::POD_SPEC,
         &kubernetes::CONTAINER,
-    ]
-    .iter()
-    .any(|object| object.field(key).is_some())
+    ];
+    usual_owners.iter().any(|owner| owner.field(key).is_some())
 }
 
 /// The type, or that of its choices, which takes a map.

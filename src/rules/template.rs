@@ -1,4 +1,5 @@
-//! The rules about templates and profiles. Resolving and expanding raise them.
+//! The rules about templates and profiles. The `template` folder raises them, apart from the last two,
+//! which are about outputs that were rendered in place.
 
 use crate::finding::rules;
 
@@ -23,7 +24,7 @@ rules! {
 
     MODE = Error "template/mode",
         "A template's fields do not fit its `mode`.",
-        "`mode: Job` needs a job; `mode: Service` needs `serve` and takes no jobs; only it takes `serve`.";
+        "Give `mode: Job` a job. Use `serve` with `mode: Service`, and without jobs.";
 
     AUTH = Error "template/auth",
         "A template for Ray 2.61 or later does not say how clients authenticate, or a patch or variable contradicts its `auth`.",
@@ -31,11 +32,11 @@ rules! {
 
     PROFILE = Error "template/profile",
         "A profile is missing, ambiguous, or extends itself.",
-        "Include exactly one profile of that name in the build, in the template's namespace or in none.";
+        "Correct the name, or include exactly one profile of that name in the build, in the template's namespace or in none.";
 
     PRESET = Error "template/preset",
         "A group uses a preset that no layer defines.",
-        "Define it under `presets`, or extend the profile that does.";
+        "Correct the name, define the preset under `presets`, or extend the profile that does.";
 
     NULL = Error "template/empty-value",
         "A field is null but removes nothing, which usually means that its value was left out.",
@@ -51,7 +52,7 @@ rules! {
 
     TYPED_FIELD = Error "template/typed-field",
         "A patch, start param or resource sets what another field of the template is for.",
-        "Use the field that the message names.";
+        "Remove it here, and use the field that the message names.";
 
     START_PARAM = Error "template/start-param",
         "A start param has shell syntax, which rayform would quote.",
@@ -71,7 +72,7 @@ rules! {
 
     RUNTIME_ENV = Error "template/runtime-env",
         "A runtime environment has `$` or a backtick, which the submitter's shell would expand.",
-        "Set the variable in `env` instead, or use `submissionMode: HTTPMode`.";
+        "Write the value without `$` and backticks, or use `submissionMode: HTTPMode`. A variable can go in the template's `env` instead.";
 
     NO_EFFECT = Warning "template/no-effect",
         "A field of the template changes nothing in the output.",

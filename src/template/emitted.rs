@@ -1,6 +1,7 @@
 //! The kinds of object that a template can stand for.
 
 use crate::model::kuberay::{self, Kind};
+use crate::model::schema::Object;
 
 /// A kind that rayform emits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -8,6 +9,9 @@ pub struct EmittedKind {
     pub api_version: &'static str,
     pub name: &'static str,
     pub naming: Naming,
+    /// The field beside `metadata` that holds what the object is about.
+    pub(super) body_field: &'static str,
+    kuberay_kind: Option<Kind>,
 }
 
 /// How an emitted object gets its name.
@@ -28,6 +32,8 @@ impl EmittedKind {
         api_version: "v1",
         name: "ConfigMap",
         naming: Naming::PerJob,
+        body_field: "data",
+        kuberay_kind: None,
     };
 
     pub const ALL: [EmittedKind; 4] = [
@@ -42,11 +48,18 @@ impl EmittedKind {
             api_version: kuberay::API_VERSION,
             name: kind.name(),
             naming,
+            body_field: "spec",
+            kuberay_kind: Some(kind),
         }
     }
 
     /// The entry for an object's `kind`, if rayform emits it.
     pub fn named(name: &str) -> Option<EmittedKind> {
         EmittedKind::ALL.into_iter().find(|kind| kind.name == name)
+    }
+
+    /// The kind's type table, if it has one.
+    pub(super) fn schema(self) -> Option<&'static Object> {
+        self.kuberay_kind.map(Kind::schema)
     }
 }

@@ -2,48 +2,58 @@
 
 use std::collections::HashMap;
 
-use crate::finding::{CANDIDATES, code, did_you_mean, listing};
-use crate::model::kubernetes::annotations;
+use crate::finding::{MAX_CANDIDATES, code, did_you_mean, listing};
+use crate::model::kubernetes::{annotations, namespace};
 use crate::yaml::{Node, Text};
+
+/// How many namespaces a message lists.
+const MAX_LISTED_NAMESPACES: usize = 3;
+
+/// The objects of one name, by namespace. Those under the empty one serve every namespace.
+type Namesakes = HashMap<Text, Vec<Node>>;
 
 /// The objects of one kind that templates can refer to.
 #[derive(Debug, Default)]
 pub struct Library {
-    /// By name, then by namespace.
-    objects: HashMap<Text, HashMap<Text, Vec<Node>>>,
-    default_namespace: String,
+    by_name: HashMap<Text, Namesakes>,
+    /// The namespace of templates that name none. It is empty if it is not known.
+    fallback_namespace: String,
 }
 
 impl Library {
     /// Indexes objects under their present and original names.
-    pub fn new(objects: impl IntoIterator<Item = Node>, default_namespace: &str) -> Library {
+    pub fn new(objects: impl IntoIterator<Item = Node>, fallback_namespace: &str) -> Library {
         let mut library = Library {
-            default_namespace: default_namespace.to_owned(),
-            ..Library::default()
+            by_name: HashMap::new(),
+            fallback_namespace: fallback_namespace.to_owned(),
         };
+
         for object in objects {
             let metadata = &object["metadata"];
-            let present = Text::from(metadata["name"].text());
-            let original = annotations::previous_names(&metadata["annotations"])
-                .into_iter()
-                .next()
-                .filter(|name| *name != present);
-            for name in original.into_iter().chain([present]) {
-                let namesakes = library.objects.entry(name).or_default();
-                let neighbours = namesakes
-                    .entry(metadata["namespace"].text().into())
-                    .or_default();
-                let is_copy = |other: &Node| {
-                    contents_match(other, &object)
-                        && nearness(other, &object).is_some()
-                        && nearness(&object, other).is_some()
-                };
-                if !neighbours.last().is_some_and(is_copy) {
-                    neighbours.push(object.clone());
-                }
+            let name = metadata["name"].text();
+            let previous_names = annotations::previous_names(&metadata["annotations"]);
+            if let Some(original_name) = previous_names.first()
+                && original_name != name
+            {
+                library.insert(original_name, &object);
             }
+            library.insert(name, &object);
         }
         library
+    }
+
+    fn insert(&mut self, name: &str, object: &Node) {
+        let namespace = object["metadata"]["namespace"].text();
+        let namesakes = self.by_name.entry(name.into()).or_default();
+        let in_namespace = namesakes.entry(namespace.into()).or_default();
+
+        // A base that many overlays share brings many copies, which every search would have to compare.
+        let is_repeat = in_namespace
+            .last()
+            .is_some_and(|last| is_copy(last, object));
+        if !is_repeat {
+            in_namespace.push(object.clone());
+        }
     }
 
     /// The object that a template means by a name, or why there is not exactly one. `asking` is
@@ -55,80 +65,117 @@ impl Library {
         template: &Node,
         asking: Option<&Node>,
     ) -> Result<&Node, String> {
-        let namespace = template["metadata"]["namespace"]
-            .filled()
-            .map_or(self.default_namespace.as_str(), Node::text);
-        let Some(namesakes) = self.objects.get(name) else {
-            let mut names: Vec<&str> = self
-                .objects
-                .keys()
-                .take(CANDIDATES)
-                .map(Text::as_str)
-                .collect();
-            names.sort_unstable();
-            let guess = if self.objects.len() > names.len() {
-                String::new()
-            } else {
-                did_you_mean(name, names)
-            };
+        let Some(namesakes) = self.by_name.get(name) else {
+            let guess = self.suggestion(name);
             return Err(format!(
                 "no {kind} {} is among the items{guess}",
                 code(name)
             ));
         };
-        let within = |namespace: &str| namesakes.get(namespace).map_or(&[][..], Vec::as_slice);
-        let is_only_the_asker = |found: &[Node]| {
-            found
-                .iter()
-                .all(|object| asking.is_some_and(|asking| contents_match(asking, object)))
-        };
-        let candidates = match (within(namespace), within("")) {
-            ([], []) => {
-                let mut namespaces: Vec<&str> = namesakes.keys().map(Text::as_str).collect();
-                namespaces.sort_unstable();
-                return Err(format!(
-                    "the {kind} {} is only in other namespaces: {}",
-                    code(name),
-                    listing(namespaces.into_iter().take(3))
-                ));
-            }
-            (own, shared) if is_only_the_asker(own) && !shared.is_empty() => shared,
-            (own, _) => own,
-        };
-        let nearest = candidates
-            .iter()
-            .map(|object| nearness(object, template))
-            .max()
-            .flatten();
-        let mut best = candidates
-            .iter()
-            .filter(|object| nearness(object, template) == nearest);
-        match best.next() {
-            Some(first) if best.all(|other| contents_match(first, other)) => Ok(first),
-            _ => Err(format!(
-                "several different {kind}s are named {}",
-                code(name)
-            )),
+
+        let own_namespace = template["metadata"]["namespace"].text();
+        let namespace = namespace::or_fallback(own_namespace, &self.fallback_namespace);
+        let candidates = visible_from(namesakes, namespace, asking);
+        if candidates.is_empty() {
+            return Err(format!(
+                "the {kind} {} is only in other namespaces: {}",
+                code(name),
+                list_namespaces(namesakes)
+            ));
         }
+
+        nearest(candidates, template)
+            .ok_or_else(|| format!("several different {kind}s are named {}", code(name)))
+    }
+
+    fn suggestion(&self, name: &str) -> String {
+        // A guess among only some of the names would differ from run to run.
+        if self.by_name.len() > MAX_CANDIDATES {
+            return String::new();
+        }
+        did_you_mean(name, sorted_keys(&self.by_name))
     }
 }
 
-fn contents_match(one: &Node, other: &Node) -> bool {
+/// The objects in a namespace, or else those in none.
+fn visible_from<'a>(
+    namesakes: &'a Namesakes,
+    namespace: &str,
+    asking: Option<&Node>,
+) -> &'a [Node] {
+    let own = namesakes
+        .get(namespace)
+        .map(Vec::as_slice)
+        .unwrap_or_default();
+    let is_asker = |object: &Node| asking.is_some_and(|asking| have_same_contents(asking, object));
+
+    match namesakes.get("") {
+        Some(shared) if own.iter().all(is_asker) => shared,
+        _ => own,
+    }
+}
+
+/// The candidate that came the longest way with the template through kustomize, unless several differ.
+fn nearest<'a>(candidates: &'a [Node], template: &Node) -> Option<&'a Node> {
+    let best = candidates
+        .iter()
+        .filter_map(|object| nearness(object, template))
+        .max();
+    let mut nearest = candidates
+        .iter()
+        .filter(|object| nearness(object, template) == best);
+
+    let first = nearest.next()?;
+    if nearest.any(|other| !have_same_contents(first, other)) {
+        return None;
+    }
+    Some(first)
+}
+
+/// How much renaming an object shares with the template, or `None` if it has had any other.
+fn nearness(object: &Node, template: &Node) -> Option<usize> {
+    let mut shared_length = 0;
+    for annotation in annotations::AFFIXES {
+        // Outer overlays rename last, so an object beside or above the template has the end of its list.
+        let of_object = affix_list(object, annotation);
+        if !affix_list(template, annotation).ends_with(&of_object) {
+            return None;
+        }
+        shared_length += of_object.len();
+    }
+    Some(shared_length)
+}
+
+/// An object's prefixes or suffixes, each after a comma, so that only whole ones can match.
+fn affix_list(object: &Node, annotation: &str) -> String {
+    let affixes = object["metadata"]["annotations"][annotation].text();
+    let affixes = affixes.trim_end_matches(',');
+    if affixes.is_empty() {
+        return String::new();
+    }
+    format!(",{affixes}")
+}
+
+/// Whether no search could tell two objects apart.
+fn is_copy(one: &Node, other: &Node) -> bool {
+    have_same_contents(one, other)
+        && nearness(one, other).is_some()
+        && nearness(other, one).is_some()
+}
+
+fn have_same_contents(one: &Node, other: &Node) -> bool {
     ["spec", "data", "binaryData"]
         .into_iter()
         .all(|field| one[field] == other[field])
 }
 
-/// How many renamings an object shares with the template, or `None` if it has had others.
-fn nearness(object: &Node, template: &Node) -> Option<usize> {
-    let shared = annotations::AFFIXES.into_iter().map(|key| {
-        let list = |of: &Node| {
-            format!(",{}", of["metadata"]["annotations"][key].text())
-                .trim_end_matches(',')
-                .to_owned()
-        };
-        let (own, templates) = (list(object), list(template));
-        templates.ends_with(&own).then_some(own.len())
-    });
-    shared.sum()
+fn list_namespaces(namesakes: &Namesakes) -> String {
+    let namespaces = sorted_keys(namesakes);
+    listing(namespaces.into_iter().take(MAX_LISTED_NAMESPACES))
+}
+
+fn sorted_keys<V>(map: &HashMap<Text, V>) -> Vec<&str> {
+    let mut keys: Vec<&str> = map.keys().map(Text::as_str).collect();
+    keys.sort_unstable();
+    keys
 }

@@ -1,32 +1,41 @@
 //! The fields of templates and profiles. Editors show these descriptions.
+//!
+//! | A new field for | goes into |
+//! |---|---|
+//! | pods, at any level | [`POD_SETTINGS`] |
+//! | one group or preset, but not all of `spec` | [`GROUP_RESOURCES`], or the group's own table |
+//! | the cluster as a whole | [`CLUSTER_SETTINGS`] |
+//! | a job | [`JOB`] |
+//!
+//! `layers.rs` then says how it is layered, and `expand` emits it. Reports mask a new string
+//! field until `finding/harmless.rs` allows it.
 
 use crate::model::kuberay::SubmissionMode;
 use crate::model::kuberay::types as ray;
-use crate::model::kubernetes::types as k8s;
+use crate::model::kubernetes::types as kubernetes;
 use crate::model::schema::{FREE_MAP, Field, Object, STRING_MAP, STRINGS, Type, field};
 
 const AMOUNT: Type = Type::Either(&[Type::Quantity, Type::Number]);
+/// One amount for both the request and the limit, or each by itself.
 const SIZE: Type = Type::Either(&[
     Type::Quantity,
     Type::Number,
     Type::Object(&REQUEST_AND_LIMIT),
 ]);
 
-/// A RayClusterTemplate.
 pub static TEMPLATE: Object = Object::new(
     super::TEMPLATE,
     &[
-        k8s::TYPE_AND_METADATA,
+        kubernetes::TYPE_AND_METADATA,
         &[field("spec", Type::Object(&TEMPLATE_SPEC))
             .doc("The cluster, and the jobs or Serve applications that run on it.")],
     ],
 );
 
-/// A RayProfile.
 pub static PROFILE: Object = Object::new(
     super::PROFILE,
     &[
-        k8s::TYPE_AND_METADATA,
+        kubernetes::TYPE_AND_METADATA,
         &[field("spec", Type::Object(&PROFILE_SPEC))
             .doc("Settings for the templates that extend this profile.")],
     ],
@@ -36,9 +45,9 @@ pub static PROFILE: Object = Object::new(
 pub static TEMPLATE_SPEC: Object = Object::new("TemplateSpec", &[
     &[field("mode", Type::Enum(&["Cluster", "Job", "Service"]))
         .doc("`Cluster` (default): a RayCluster that the jobs select. `Job`: a cluster for each job. `Service`: a RayService.")],
-    BASIS,
+    LEADING_FIELDS,
     POD_SETTINGS,
-    CLUSTER,
+    CLUSTER_SETTINGS,
     &[
         field("gcsFaultTolerance", Type::Object(&FAULT_TOLERANCE)).doc("Keeps the head's state in Redis."),
         field("jobs", Type::Map(&Type::Object(&JOB))).doc("RayJobs by key. Each is named `<name>-<key>`; the key `default` gives `<name>`."),
@@ -49,9 +58,9 @@ pub static TEMPLATE_SPEC: Object = Object::new("TemplateSpec", &[
 static PROFILE_SPEC: Object = Object::new(
     "ProfileSpec",
     &[
-        BASIS,
+        LEADING_FIELDS,
         POD_SETTINGS,
-        CLUSTER,
+        CLUSTER_SETTINGS,
         &[
             field("gcsFaultTolerance", Type::Object(&SHARED_FAULT_TOLERANCE))
                 .doc("Keeps the head's state in Redis."),
@@ -59,7 +68,8 @@ static PROFILE_SPEC: Object = Object::new(
     ],
 );
 
-const BASIS: &[Field] = &[
+/// What a template and a profile both start with.
+const LEADING_FIELDS: &[Field] = &[
     field("extends", STRINGS).doc("RayProfiles to start from. Later ones win, and this document wins over all."),
     field("odh", Type::Either(&const { [Type::Bool, Type::Object(&ODH)] }))
         .doc("The Open Data Hub conventions. They are on by default."),
@@ -67,7 +77,8 @@ const BASIS: &[Field] = &[
         .doc("Ray's version. By default it comes from the tag of the head's image; `null` leaves it out."),
 ];
 
-const CLUSTER: &[Field] = &[
+/// The groups, and what holds for the cluster as a whole.
+const CLUSTER_SETTINGS: &[Field] = &[
     field("presets", Type::Map(&const { Type::Object(&PRESET) })).doc("Named group settings, for `use`."),
     field("head", Type::Object(&HEAD)).doc("The head's settings."),
     field("workers", Type::Map(&const { Type::Object(&WORKER_GROUP) })).doc("Worker groups by name."),
@@ -86,14 +97,14 @@ pub const POD_SETTINGS: &[Field] = &[
     field("imagePullPolicy", Type::Enum(&["Always", "IfNotPresent", "Never"])).doc("When to pull the image."),
     field("imagePullSecrets", STRINGS).doc("Names of Secrets for pulling images. Layers add up."),
     field("serviceAccountName", Type::String).doc("The pods' service account."),
-    field("env", Type::Map(&const { Type::Either(&[Type::String, Type::Object(&k8s::ENV_VAR_SOURCE)]) }))
+    field("env", Type::Map(&const { Type::Either(&[Type::String, Type::Object(&kubernetes::ENV_VAR_SOURCE)]) }))
         .doc("Variables by name: a string, or a source such as `secretKeyRef`."),
-    field("envFrom", Type::List(&const { Type::Object(&k8s::ENV_FROM_SOURCE) }))
+    field("envFrom", Type::List(&const { Type::Object(&kubernetes::ENV_FROM_SOURCE) }))
         .doc("ConfigMaps and Secrets whose keys become variables. Layers add up."),
     field("volumes", Type::Map(&const { Type::Object(&VOLUME) }))
         .doc("Volumes by name: one source, and where the Ray container mounts it."),
     field("nodeSelector", STRING_MAP).doc("Labels that a node must have."),
-    field("tolerations", Type::List(&const { Type::Object(&k8s::TOLERATION) }))
+    field("tolerations", Type::List(&const { Type::Object(&kubernetes::TOLERATION) }))
         .doc("Taints that the pods tolerate. Layers add up."),
     POD_LABELS,
     POD_ANNOTATIONS,
@@ -105,10 +116,10 @@ pub const POD_SETTINGS: &[Field] = &[
 
 const POD_LABELS: Field = field("podLabels", STRING_MAP).doc("Labels on the pods.");
 const POD_ANNOTATIONS: Field = field("podAnnotations", STRING_MAP).doc("Annotations on the pods.");
-const CONTAINER_PATCH: Field = field("container", Type::Object(&k8s::CONTAINER))
+const CONTAINER_PATCH: Field = field("container", Type::Object(&kubernetes::CONTAINER))
     .doc("A strategic merge patch on the main container.");
-const POD_PATCH: Field =
-    field("pod", Type::Object(&k8s::POD_SPEC)).doc("A strategic merge patch on the PodSpec.");
+const POD_PATCH: Field = field("pod", Type::Object(&kubernetes::POD_SPEC))
+    .doc("A strategic merge patch on the PodSpec.");
 
 const USE: &[Field] =
     &[field("use", STRINGS).doc("Presets to apply, in order, before the group's own settings.")];
@@ -119,7 +130,7 @@ const REPLICAS: &[Field] = &[field(
 )
 .doc("A number of workers (default 1), or `{min, max}` for autoscaling.")];
 
-const SIZES: &[Field] = &[
+const GROUP_RESOURCES: &[Field] = &[
     field("cpu", SIZE).doc("CPUs as request and limit, or `{request, limit}`."),
     field("memory", SIZE)
         .doc("Memory as request and limit, or `{request, limit}`. A bare number below 1024 is gigabytes."),
@@ -135,16 +146,20 @@ const fn group_patch(ty: &'static Object) -> Field {
 
 static HEAD: Object = Object::new(
     "Head",
-    &[USE, SIZES, POD_SETTINGS, &[group_patch(&ray::HEAD_GROUP)]],
+    &[
+        USE,
+        GROUP_RESOURCES,
+        POD_SETTINGS,
+        &[group_patch(&ray::HEAD_GROUP)],
+    ],
 );
 
-/// A worker group's settings.
 pub static WORKER_GROUP: Object = Object::new(
     "WorkerGroup",
     &[
         USE,
         REPLICAS,
-        SIZES,
+        GROUP_RESOURCES,
         POD_SETTINGS,
         &[group_patch(&ray::WORKER_GROUP)],
     ],
@@ -154,7 +169,7 @@ static PRESET: Object = Object::new(
     "Preset",
     &[
         REPLICAS,
-        SIZES,
+        GROUP_RESOURCES,
         POD_SETTINGS,
         &[group_patch(&ray::EITHER_GROUP)],
     ],
@@ -177,7 +192,7 @@ static REQUEST_AND_LIMIT: Object = Object::new(
     ]],
 );
 
-static VOLUME: Object = Object::new("TemplateVolume", &[MOUNT, k8s::VOLUME_SOURCES]);
+static VOLUME: Object = Object::new("TemplateVolume", &[MOUNT, kubernetes::VOLUME_SOURCES]);
 
 /// The fields of a volume that describe its mount.
 pub const MOUNT: &[Field] = &[
@@ -226,6 +241,7 @@ const REDIS: &[Field] = &[
         .doc("The Secret key with Redis' password."),
 ];
 
+/// What a profile may set. Clusters that shared a storage namespace would share their state.
 static SHARED_FAULT_TOLERANCE: Object = Object::new("SharedFaultTolerance", &[REDIS]);
 
 static FAULT_TOLERANCE: Object = Object::new(
@@ -245,7 +261,7 @@ static SECRET_KEY: Object = Object::new(
     ]],
 );
 
-/// The fields that a job has in common with a RayJob's spec.
+/// The fields of a job that are copied to the RayJob's spec as they are.
 pub const SHARED_WITH_RAY_JOB: [&str; 4] = [
     "submissionMode",
     "ttlSecondsAfterFinished",
@@ -253,7 +269,6 @@ pub const SHARED_WITH_RAY_JOB: [&str; 4] = [
     "backoffLimit",
 ];
 
-/// A job's fields.
 pub static JOB: Object = Object::new(
     "Job",
     &[&[

@@ -3,43 +3,61 @@
 use crate::finding::Faults;
 use crate::model::kuberay::Cluster;
 use crate::model::kuberay::auth::{self, DISABLED, MODE_VARIABLE};
-use crate::rules::runtime::auth::AUTH;
-use crate::rules::template as rules;
-use crate::template::Resolved;
+use crate::rules::runtime::auth::AUTH as RUNTIME_AUTH;
+use crate::rules::template::AUTH;
+use crate::template::resolve::Resolved;
 use crate::yaml::Node;
 
-/// The `auth` field, if it has this value.
-fn chosen<'a>(resolved: &'a Resolved<'_>, value: &str) -> Option<&'a Node> {
-    resolved
-        .cluster
-        .get("auth")
-        .filter(|field| field.text() == value)
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Choice {
+    Token,
+    NoAuth,
+}
+
+impl Choice {
+    fn of(field: &Node) -> Option<Choice> {
+        match field.text() {
+            "token" => Some(Choice::Token),
+            "none" => Some(Choice::NoAuth),
+            _ => None,
+        }
+    }
+
+    /// The value of `authOptions.mode` and of Ray's variable that agrees with the choice.
+    fn mode(self) -> &'static str {
+        match self {
+            Choice::Token => "token",
+            Choice::NoAuth => DISABLED,
+        }
+    }
 }
 
 /// The cluster's `authOptions`, or null.
 pub fn options(resolved: &Resolved<'_>) -> Node {
-    match chosen(resolved, "token") {
-        Some(field) => Node::map(field.at, [("mode", field.clone())]),
-        None => Node::NULL,
+    let field = &resolved.cluster["auth"];
+    if Choice::of(field) != Some(Choice::Token) {
+        return Node::NULL;
     }
+    Node::map(field.at, [("mode", field.derive(Choice::Token.mode()))])
 }
 
-/// A group's variables by name, with the one that turns authentication off.
-pub fn with_variable(variables: &Node, resolved: &Resolved<'_>) -> Node {
+/// A group's variables by name. Under `auth: none`, they gain the one that turns authentication off.
+pub fn with_variable_in_map(variables: &Node, resolved: &Resolved<'_>) -> Node {
+    let field = &resolved.cluster["auth"];
     let mut variables = variables.clone();
-    if let Some(field) = chosen(resolved, "none")
-        && !variables.has(MODE_VARIABLE)
-    {
+
+    if Choice::of(field) == Some(Choice::NoAuth) && !variables.has(MODE_VARIABLE) {
         variables.set(MODE_VARIABLE, field.derive(DISABLED));
     }
     variables
 }
 
-/// The same for the list of variables of the autoscaler or a submitter. Null stays null.
-pub fn with_listed_variable(variables: &Node, resolved: &Resolved<'_>) -> Node {
+/// The same for the list of variables of the autoscaler or a submitter. Null stands for an empty list.
+pub fn with_variable_in_list(variables: &Node, resolved: &Resolved<'_>) -> Node {
+    let field = &resolved.cluster["auth"];
     let mut variables = variables.clone();
-    if let Some(field) = chosen(resolved, "none")
-        && variables.find("name", MODE_VARIABLE).is_none()
+
+    if Choice::of(field) == Some(Choice::NoAuth) && variables.find("name", MODE_VARIABLE).is_none()
     {
         let variable = [
             ("name", field.derive(MODE_VARIABLE)),
@@ -52,31 +70,32 @@ pub fn with_listed_variable(variables: &Node, resolved: &Resolved<'_>) -> Node {
 
 /// Checks the finished cluster, in which patches and variables have had their say too.
 pub fn check(resolved: &Resolved<'_>, cluster: Cluster<'_>, out: &mut Faults) {
-    match resolved.cluster.get("auth") {
-        Some(field) => refuse_contradictions(field, cluster, out),
-        None if out.is_misspelt(resolved.spec(), "auth") => {}
-        None => require_a_choice(cluster, out),
+    if let Some(field) = resolved.cluster.get("auth") {
+        refuse_contradictions(field, cluster, out);
+    } else if !out.is_misspelt(resolved.spec(), "auth") {
+        require_a_choice(cluster, out);
     }
 }
 
 fn refuse_contradictions(field: &Node, cluster: Cluster<'_>, out: &mut Faults) {
-    let expected = match field.text() {
-        "token" => "token",
-        "none" => DISABLED,
-        _ => return,
+    let Some(choice) = Choice::of(field) else {
+        return;
     };
-    let message = format!("this contradicts `auth: {}`", field.text());
+    let message = || format!("this contradicts `auth: {}`", field.text());
 
     let mode = &cluster.spec["authOptions"]["mode"];
-    if mode.as_str().unwrap_or(DISABLED) != expected {
-        out.add(&rules::AUTH, mode.or(field), &message);
+    if mode.as_str().unwrap_or(DISABLED) != choice.mode() {
+        let help = "Let `auth` alone set the mode: remove what the `kuberay` patch does to it, or change `auth`.";
+        // A patch that removes the mode leaves only `auth` to point at.
+        out.add_with_help(&AUTH, mode.or(field), message(), help);
     }
-    for variable in cluster
-        .groups()
-        .filter_map(|group| group.env(MODE_VARIABLE))
-    {
-        if !variable["value"].text().eq_ignore_ascii_case(expected) {
-            out.add(&rules::AUTH, variable, &message);
+
+    for group in cluster.groups() {
+        if let Some(variable) = group.env(MODE_VARIABLE)
+            && !variable["value"].text().eq_ignore_ascii_case(choice.mode())
+        {
+            let help = "Remove the variable, since `auth` takes care of it, or change `auth`.";
+            out.add_with_help(&AUTH, variable, message(), help);
         }
     }
 }
@@ -89,13 +108,17 @@ fn require_a_choice(cluster: Cluster<'_>, out: &mut Faults) {
     let Some(undecided) = auth::undecided(cluster) else {
         return;
     };
+
     if undecided.may_have_variables_elsewhere {
-        out.warn(&AUTH, undecided.field, undecided.unsure_message());
+        // The runtime rule can be waived, and its advice is for hand-written objects.
+        out.with_help(AUTH.fix, |out| {
+            out.warn(&RUNTIME_AUTH, undecided.field, undecided.unsure_message());
+        });
     } else {
         let message = format!(
             "Ray {} needs a choice: add `auth: token` or `auth: none`",
             undecided.ray
         );
-        out.add(&rules::AUTH, undecided.field, message);
+        out.add(&AUTH, undecided.field, message);
     }
 }

@@ -1,11 +1,12 @@
 //! The cluster's spec, built once for clusters, jobs and services.
 
-use super::{auth, group, metadata, patches};
+use super::group::GroupBuilder;
+use super::{auth, patches, typed_fields};
 use crate::finding::Faults;
-use crate::model::kuberay::{Cluster, ImageTag, QUEUE_LABEL};
+use crate::model::kuberay::{Cluster, ImageTag};
 use crate::model::kubernetes::Objects;
-use crate::rules::template as rules;
-use crate::template::{GroupSettings, Mode, Nulls, Resolved};
+use crate::rules::template::{INVALID, MISSING};
+use crate::template::resolve::{GroupSettings, Nulls, Resolved};
 use crate::yaml::Node;
 
 pub fn spec(
@@ -14,66 +15,45 @@ pub fn spec(
     nulls: &mut Nulls,
     out: &mut Faults,
 ) -> Node {
-    let own = resolved.spec();
-    let autoscaling = resolved.autoscaling();
-    let is_autoscaled = autoscaling.is_true();
     if resolved.has_cluster() {
         require_images(resolved, out);
     }
-    let names = resolved.cluster["resourceMapping"]
-        .fields()
-        .chain(resolved.cluster["kueue"].fields());
-    for (_, name) in names.filter(|(_, name)| name.as_str() == Some("")) {
-        out.add(&rules::INVALID, name, "a name cannot be empty");
-    }
-    let mut builder = group::Builder {
+    check_names(resolved, out);
+
+    let own_spec = resolved.spec();
+    let autoscaling = resolved.autoscaling();
+    let is_autoscaled = autoscaling.is_true();
+
+    let mut groups = GroupBuilder {
         resolved,
         others,
-        restarts: resolved.mode != Mode::Job && !is_autoscaled,
+        is_autoscaled,
         nulls,
         out,
     };
-    let head = builder.group(&resolved.head, None);
-    let is_queued = metadata::of_owner(resolved, &Node::NULL)["labels"].has(QUEUE_LABEL);
-    // Git should hold no value to fight the autoscaler with, but Kueue counts this one.
-    let states_replicas = !is_autoscaled || resolved.mode == Mode::Job || is_queued;
-    let workers = resolved.workers.iter().map(|(name, settings)| {
-        let identity = worker_identity(name, settings, states_replicas, builder.out);
-        builder.group(settings, Some(identity))
-    });
-    let workers = Node::list(own["workers"].or(own).at, workers.collect::<Vec<_>>());
+    let head = groups.head();
+    let workers = resolved.workers.iter().map(|worker| groups.worker(worker));
+    let workers = Node::list(own_spec["workers"].or(own_spec).at, workers);
 
-    let options = if is_autoscaled {
-        let mut options = resolved.cluster["autoscaler"]
-            .filter(|key, value| key != "enabled" && !value.is_null());
-        options.set("env", auth::with_listed_variable(&options["env"], resolved));
-        options
-    } else {
-        Node::NULL
-    };
-    let spec = Node::map(
-        own.at,
-        [
-            ("authOptions", auth::options(resolved)),
-            ("autoscalerOptions", options.unless_empty()),
-            (
-                "enableInTreeAutoscaling",
-                if is_autoscaled || resolved.conventions.enabled {
-                    autoscaling
-                } else {
-                    Node::NULL
-                },
-            ),
-            (
-                "gcsFaultToleranceOptions",
-                fault_tolerance(&resolved.cluster["gcsFaultTolerance"], out),
-            ),
-            ("headGroupSpec", head),
-            ("rayVersion", ray_version(resolved, nulls)),
-            ("workerGroupSpecs", workers),
-        ],
-    );
-    let spec = patches::kuberay(spec, &resolved.patches, patches::CLUSTER, out);
+    let fault_tolerance = fault_tolerance_options(&resolved.cluster["gcsFaultTolerance"], out);
+    let fields = [
+        ("authOptions", auth::options(resolved)),
+        ("gcsFaultToleranceOptions", fault_tolerance),
+        ("headGroupSpec", head),
+        ("rayVersion", ray_version(resolved, nulls)),
+        ("workerGroupSpecs", workers),
+    ];
+    let mut spec = Node::map(own_spec.at, fields);
+    if is_autoscaled {
+        spec.set("autoscalerOptions", autoscaler_options(resolved));
+    }
+    // The conventions spell out even `false`.
+    if is_autoscaled || resolved.conventions.enabled {
+        spec.set("enableInTreeAutoscaling", autoscaling);
+    }
+
+    let patches = resolved.kuberay_patches.iter().copied();
+    let spec = patches::apply_to_spec(spec, patches, typed_fields::CLUSTER, out);
     if resolved.has_cluster() {
         auth::check(resolved, Cluster { spec: &spec }, out);
     }
@@ -81,120 +61,112 @@ pub fn spec(
 }
 
 fn require_images(resolved: &Resolved<'_>, out: &mut Faults) {
-    let lacking: Vec<&GroupSettings> = resolved
+    let lacks_image = |group: &GroupSettings| group.values["image"].is_empty();
+
+    // Where no group has an image or a misspelling of one, one fault says it all.
+    let is_missing_everywhere = resolved
         .groups()
-        .filter(|group| group.values["image"].is_empty())
-        .collect();
-    if lacking.len() == resolved.groups().count()
-        && !lacking
-            .iter()
-            .any(|group| out.is_misspelt(&group.values, "image"))
-    {
-        return out.missing(
-            &rules::MISSING,
-            resolved.spec(),
-            "image",
-            "`image` is required; there is no default image",
-        );
+        .all(|group| lacks_image(group) && !out.is_misspelt(&group.values, "image"));
+    if is_missing_everywhere {
+        let message = "`image` is required; there is no default image";
+        out.missing(&MISSING, resolved.spec(), "image", message);
+        return;
     }
-    for group in lacking
-        .into_iter()
-        .filter(|_| !out.is_misspelt(resolved.spec(), "image"))
-        .collect::<Vec<_>>()
-    {
-        out.missing(
-            &rules::MISSING,
-            &group.values,
-            "image",
-            "this group gets no `image` from any level",
-        );
+
+    for group in resolved.groups() {
+        if lacks_image(group) && !out.is_misspelt(resolved.spec(), "image") {
+            out.with_help(
+                "Set `image` on the group, or in `spec` for all groups.",
+                |out| {
+                    let message = "this group gets no `image` from any level";
+                    out.missing(&MISSING, &group.values, "image", message);
+                },
+            );
+        }
     }
 }
 
-fn worker_identity(
-    name: &str,
-    settings: &GroupSettings,
-    states_replicas: bool,
-    out: &mut Faults,
-) -> Node {
-    let (at, replicas) = (settings.values.at, &settings.values["replicas"]);
-    let (minimum, maximum) = if replicas.is_map() {
-        out.require(&rules::MISSING, replicas, "max");
-        (
-            replicas
-                .get("min")
-                .cloned()
-                .unwrap_or_else(|| replicas.derive(0)),
-            replicas["max"].clone(),
-        )
-    } else {
-        let count = replicas
-            .present()
-            .cloned()
-            .unwrap_or_else(|| Node::new(at, 1));
-        (count.clone(), count)
-    };
-    let desired = if states_replicas {
-        minimum.clone()
-    } else {
-        Node::NULL
-    };
-    Node::map(
-        at,
-        [
-            ("groupName", Node::new(at, name)),
-            ("maxReplicas", maximum),
-            ("minReplicas", minimum),
-            ("replicas", desired),
-        ],
-    )
+/// Checks the names of Ray resources, the queue and the priority class.
+fn check_names(resolved: &Resolved<'_>, out: &mut Faults) {
+    for field in ["resourceMapping", "kueue"] {
+        for (_, name) in resolved.cluster[field].fields() {
+            if name.as_str() == Some("") {
+                let help =
+                    "Write a name, or remove the field. To drop an inherited name, write `null`.";
+                out.add_with_help(&INVALID, name, "a name cannot be empty", help);
+            }
+        }
+    }
 }
 
-fn ray_version(resolved: &Resolved<'_>, nulls: &mut Nulls) -> Node {
-    let (stated, image) = (
-        &resolved.cluster["rayVersion"],
-        &resolved.head.values["image"],
+fn autoscaler_options(resolved: &Resolved<'_>) -> Node {
+    let settings = &resolved.cluster["autoscaler"];
+    let mut options = settings.filter(|key, value| key != "enabled" && !value.is_null());
+    options.set(
+        "env",
+        auth::with_variable_in_list(&options["env"], resolved),
     );
-    let derived = ImageTag::of(image.text()).map(|tag| image.derive(tag.ray.to_string()));
-    if stated.is_null() && stated.at.is_built_in() {
-        return derived.unwrap_or_default();
-    }
-    if stated.is_null() {
-        // Whether there is a version to remove depends on an image that an overlay may change.
-        nulls.note(stated, true);
-    }
-    stated.clone()
+    options.unless_empty()
 }
 
-fn fault_tolerance(settings: &Node, out: &mut Faults) -> Node {
+/// The stated version, or else the one in the tag of the head's image.
+fn ray_version(resolved: &Resolved<'_>, nulls: &mut Nulls) -> Node {
+    let stated = &resolved.cluster["rayVersion"];
+    if !stated.is_null() {
+        return stated.clone();
+    }
+
+    let is_removed = !stated.at.is_built_in();
+    if is_removed {
+        // Whether there is a version to remove depends on an image that an overlay may change.
+        nulls.excuse(stated);
+        return Node::NULL;
+    }
+
+    let image = &resolved.head.values["image"];
+    match ImageTag::of(image.text()) {
+        Some(tag) => image.derive(tag.ray.to_string()),
+        None => Node::NULL,
+    }
+}
+
+fn fault_tolerance_options(settings: &Node, out: &mut Faults) -> Node {
     if !settings.is_map() {
         return Node::NULL;
     }
-    out.require(&rules::MISSING, settings, "redisAddress");
-    let mut credential = |field: &str| {
-        let Some(secret) = settings.get(field) else {
-            return Node::NULL;
-        };
-        out.require(&rules::MISSING, secret, "name");
-        out.require(&rules::MISSING, secret, "key");
-        Node::map(
-            secret.at,
-            [(
-                "valueFrom",
-                Node::map(secret.at, [("secretKeyRef", secret.clone())]),
-            )],
-        )
-    };
-    Node::map(
-        settings.at,
-        [
-            (
-                "externalStorageNamespace",
-                settings["externalStorageNamespace"].clone(),
-            ),
-            ("redisAddress", settings["redisAddress"].clone()),
-            ("redisPassword", credential("redisPasswordSecret")),
-            ("redisUsername", credential("redisUsernameSecret")),
-        ],
-    )
+    out.require(&MISSING, settings, "redisAddress");
+
+    let fields = [
+        (
+            "externalStorageNamespace",
+            settings["externalStorageNamespace"].clone(),
+        ),
+        ("redisAddress", settings["redisAddress"].clone()),
+        (
+            "redisPassword",
+            redis_credential(&settings["redisPasswordSecret"], out),
+        ),
+        (
+            "redisUsername",
+            redis_credential(&settings["redisUsernameSecret"], out),
+        ),
+    ];
+    Node::map(settings.at, fields)
+}
+
+/// A Secret's name and key in the form that KubeRay takes, or null.
+fn redis_credential(secret: &Node, out: &mut Faults) -> Node {
+    if secret.is_null() {
+        return Node::NULL;
+    }
+    out.with_help(
+        "Write the Secret's `name` and `key` together. They are not inherited one by one.",
+        |out| {
+            out.require(&MISSING, secret, "name");
+            out.require(&MISSING, secret, "key");
+        },
+    );
+
+    let source = Node::map(secret.at, [("secretKeyRef", secret.clone())]);
+    Node::map(secret.at, [("valueFrom", source)])
 }

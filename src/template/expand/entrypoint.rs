@@ -1,14 +1,15 @@
 //! Entrypoints that reach the cluster as written.
 //!
-//! KubeRay pastes an entrypoint into the submitter's bash script, Kubernetes fills in `$(NAME)` in
-//! that script, and `ray job submit` joins its arguments again, in Ray 2.52 and 2.55 with double
-//! quotes and only round arguments with spaces.
+//! KubeRay's `BuildJobSubmitCommand` pastes an entrypoint into the submitter's bash script,
+//! Kubernetes fills in `$(NAME)` in that script, and `ray job submit` joins its arguments again,
+//! in Ray 2.52 and 2.55 with double quotes and only round arguments with spaces.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 
 use crate::model::shell;
 
-const ENCODED: (&str, &str) = ("bash -c 'source <(echo ", " | base64 -d)'");
+const BEFORE_BASE64: &str = "bash -c 'source <(echo ";
+const AFTER_BASE64: &str = " | base64 -d)'";
 
 /// How an entrypoint is emitted.
 #[derive(Debug, PartialEq, Eq)]
@@ -22,39 +23,48 @@ pub struct Wrapped {
 /// The plainest form that survives the way to the cluster.
 pub fn wrap(text: &str) -> Wrapped {
     let text = text.trim();
-    let is_encoded = text
-        .contains(|c: char| matches!(c, '$' | '`' | '\\') || (c.is_control() && c != '\n'))
-        || !text.contains(' ');
+
     if text.chars().all(|c| c == ' ' || shell::is_plain(c)) {
         Wrapped {
             command: text.to_owned(),
             is_encoded: false,
         }
-    } else if is_encoded {
-        Wrapped {
-            command: [ENCODED.0, &BASE64_STANDARD.encode(text), ENCODED.1].concat(),
-            is_encoded,
-        }
-    } else {
+    } else if survives_in_quotes(text) {
         Wrapped {
             command: format!("bash -c {}", shell::quote(text)),
-            is_encoded,
+            is_encoded: false,
+        }
+    } else {
+        let encoded = BASE64_STANDARD.encode(text);
+        Wrapped {
+            command: format!("{BEFORE_BASE64}{encoded}{AFTER_BASE64}"),
+            is_encoded: true,
         }
     }
 }
 
+/// Whether the text is still the same once Ray has put it in double quotes, which it does only if it has a space.
+fn survives_in_quotes(text: &str) -> bool {
+    let is_unsafe = |c: char| matches!(c, '$' | '`' | '\\') || (c.is_control() && c != '\n');
+    text.contains(' ') && !text.contains(is_unsafe)
+}
+
 /// The text that [`wrap`] turns into exactly this command, if there is one.
 pub fn unwrap(command: &str) -> Option<String> {
-    let encoded = command
-        .strip_prefix(ENCODED.0)
-        .and_then(|rest| rest.strip_suffix(ENCODED.1));
-    let decoded =
-        encoded.and_then(|encoded| String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?).ok());
-    let candidates = decoded
+    let if_encoded = decode(command);
+    let if_quoted = shell::read(command).words.pop();
+    let if_plain = Some(command.to_owned());
+
+    [if_encoded, if_quoted, if_plain]
         .into_iter()
-        .chain(shell::read(command).words.pop())
-        .chain([command.to_owned()]);
-    candidates
-        .into_iter()
+        .flatten()
         .find(|text| wrap(text).command == command)
+}
+
+fn decode(command: &str) -> Option<String> {
+    let encoded = command
+        .strip_prefix(BEFORE_BASE64)?
+        .strip_suffix(AFTER_BASE64)?;
+    let bytes = BASE64_STANDARD.decode(encoded).ok()?;
+    String::from_utf8(bytes).ok()
 }

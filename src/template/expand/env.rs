@@ -1,64 +1,97 @@
-//! The Ray container's variables.
+//! The Ray container's variables, in an order in which Kubernetes can fill in their references.
 
 use crate::finding::{Faults, code};
 use crate::model::shell;
-use crate::rules::template as rules;
+use crate::rules::template::ENV_CYCLE;
 use crate::yaml::Node;
+
+#[derive(Clone, Copy)]
+struct Variable<'a> {
+    name: &'a str,
+    /// A string, or a map with a source.
+    value: &'a Node,
+}
 
 #[derive(Clone, Copy, PartialEq)]
 enum State {
-    Waiting,
-    Open,
-    Placed,
+    Unvisited,
+    /// It waits for the variables that it refers to.
+    OnStack,
+    Listed,
+}
+
+/// A variable on the stack, and its references that are still to be followed.
+struct Visit<References> {
+    index: usize,
+    references: References,
 }
 
 /// The variables by name, except that each comes before those that refer to it: Kubernetes fills
 /// in `$(NAME)` only from earlier entries.
 pub fn build(env: &Node, out: &mut Faults) -> Node {
-    let variables: Vec<(&str, &Node)> = env.fields().collect();
-    let references = |index: usize| {
-        let names = shell::kubernetes_references(variables[index].1.text());
-        let found =
-            names.filter_map(|name| variables.binary_search_by_key(&name, |(name, _)| name).ok());
-        found.filter(move |other| *other != index)
+    let variables: Vec<Variable<'_>> = env
+        .fields()
+        .map(|(name, value)| Variable { name, value })
+        .collect();
+    let visit = |index: usize| Visit {
+        index,
+        references: references(&variables, index),
     };
-    let mut states = vec![State::Waiting; variables.len()];
+
+    // This is a depth-first search. It has a stack of its own, since a chain of references can be of any length.
+    let mut states = vec![State::Unvisited; variables.len()];
+    let mut stack = Vec::new();
     let mut list = Vec::with_capacity(variables.len());
-    let mut open = Vec::new();
-    for first in 0..variables.len() {
-        if states[first] == State::Waiting {
-            states[first] = State::Open;
-            open.push((first, references(first)));
+
+    for start in 0..variables.len() {
+        if states[start] == State::Unvisited {
+            states[start] = State::OnStack;
+            stack.push(visit(start));
         }
-        while let Some((index, pending)) = open.last_mut() {
-            let (name, value) = variables[*index];
-            match pending.next().map(|next| (next, states[next])) {
-                Some((next, State::Waiting)) => {
-                    states[next] = State::Open;
-                    open.push((next, references(next)));
+
+        while let Some(top) = stack.last_mut() {
+            let variable = variables[top.index];
+            let Some(referenced) = top.references.next() else {
+                states[top.index] = State::Listed;
+                list.push(env_var(variable));
+                stack.pop();
+                continue;
+            };
+
+            match states[referenced] {
+                State::Unvisited => {
+                    states[referenced] = State::OnStack;
+                    stack.push(visit(referenced));
                 }
-                Some((next, State::Open)) => out.add(
-                    &rules::ENV_CYCLE,
-                    value,
-                    format!("this and {} refer to each other", code(variables[next].0)),
-                ),
-                Some((_, State::Placed)) => {}
-                None => {
-                    states[*index] = State::Placed;
-                    list.push(Node::map(
-                        value.at,
-                        [
-                            ("name", value.derive(name)),
-                            (
-                                if value.is_map() { "valueFrom" } else { "value" },
-                                value.clone(),
-                            ),
-                        ],
-                    ));
-                    open.pop();
+                State::OnStack => {
+                    let other = code(variables[referenced].name);
+                    let message = format!("this and {other} refer to each other");
+                    out.add(&ENV_CYCLE, variable.value, message);
                 }
+                State::Listed => {}
             }
         }
     }
+
     Node::list(env.at, list).unless_empty()
+}
+
+/// The indexes of the other variables that one refers to. `variables` are sorted by name.
+fn references(variables: &[Variable<'_>], index: usize) -> impl Iterator<Item = usize> {
+    shell::kubernetes_references(variables[index].value.text())
+        .filter_map(|name| {
+            variables
+                .binary_search_by_key(&name, |variable| variable.name)
+                .ok()
+        })
+        // A reference to itself may be to a value from `envFrom`.
+        .filter(move |referenced| *referenced != index)
+}
+
+fn env_var(Variable { name, value }: Variable<'_>) -> Node {
+    let value_field = if value.is_map() { "valueFrom" } else { "value" };
+    Node::map(
+        value.at,
+        [("name", value.derive(name)), (value_field, value.clone())],
+    )
 }

@@ -1,138 +1,220 @@
-//! A job's files, as a ConfigMap and as the submitter's volume.
+//! A job's files, as a ConfigMap and as the source of the submitter's volume.
 
 use std::collections::HashSet;
 
 use sha2::{Digest, Sha256};
 
+use super::{metadata, object};
 use crate::finding::{Faults, code};
 use crate::limits;
+use crate::model::kubernetes::annotations::ARGO_HOOK;
 use crate::model::kubernetes::names::Syntax;
-use crate::rules::template as rules;
-use crate::yaml::{Node, to_json};
+use crate::rules::template::FILES;
+use crate::template::EmittedKind;
+use crate::template::resolve::Resolved;
+use crate::yaml::{Node, Origin, to_json};
 
 /// Where the submitter has the files.
 pub const DIRECTORY: &str = "/home/ray/files";
 
+const ARGO_SYNC_WAVE: &str = "argocd.argoproj.io/sync-wave";
+/// The longest name of a file on Linux.
+const MAX_FILE_NAME_BYTES: usize = 255;
+/// How much of a path goes into a made-up key, so that the key stays within a ConfigMap's limit.
+const MAX_PATH_CHARACTERS_IN_KEY: usize = 200;
+const SHORT_HASH_BYTES: usize = 4;
+
+pub struct JobFiles {
+    /// The object that holds inline `files`.
+    pub config_map: Option<Node>,
+    /// The `configMap` of the submitter's volume, or null if the job has no files.
+    pub volume_source: Node,
+}
+
+/// One of a job's inline files.
+struct File<'a> {
+    /// Its key in the ConfigMap.
+    key: String,
+    path: &'a str,
+    contents: &'a Node,
+}
+
+/// Reads a job's `files` or `filesFrom`.
+pub fn of_job(job: &Node, job_name: &Node, resolved: &Resolved<'_>, out: &mut Faults) -> JobFiles {
+    let Some(field) = job["files"].filled() else {
+        let name = &job["filesFrom"];
+        return JobFiles {
+            config_map: None,
+            volume_source: Node::map(name.at, [("name", name.clone())]).unless_empty(),
+        };
+    };
+
+    let files = files_with_valid_paths(field, out);
+    check_size(&files, field, out);
+
+    let name = job_name.derive(format!("{}-files-{}", job_name.text(), short_hash(field)));
+    let metadata = config_map_metadata(job, &name, resolved);
+    let items = volume_items(&files, field.at);
+    let data = files
+        .into_iter()
+        .map(|file| (file.key, file.contents.clone()));
+    let data = Node::map(field.at, data);
+
+    JobFiles {
+        config_map: Some(object::build(
+            EmittedKind::CONFIG_MAP,
+            field.at,
+            metadata,
+            data,
+        )),
+        volume_source: Node::map(field.at, [("items", items), ("name", name)]),
+    }
+}
+
+/// The runtime environment with the files as its working directory.
+pub fn with_working_dir(environment: &Node, volume_source: &Node) -> Node {
+    let mut environment = if environment.is_map() {
+        environment.clone()
+    } else {
+        Node::empty_map(volume_source.at)
+    };
+    environment.set("working_dir", volume_source.derive(DIRECTORY));
+
+    // A ConfigMap volume holds each file three times: behind `..data`, behind a dated twin, and as a link.
+    let excludes = environment.child_mut("excludes");
+    if excludes.is_null() || excludes.is_list() {
+        excludes.items_mut().push(volume_source.derive("/..*"));
+    }
+    environment
+}
+
 /// Eight hex digits of the SHA-256 of a value's JSON. Stored names depend on it.
 pub fn short_hash(value: &Node) -> String {
-    Sha256::digest(to_json(value))
+    let digest = Sha256::digest(to_json(value));
+    digest[..SHORT_HASH_BYTES]
         .iter()
-        .take(4)
         .map(|byte| format!("{byte:02x}"))
         .collect()
 }
 
-/// Inline files, laid out for a ConfigMap.
-pub struct Inline {
-    /// The ConfigMap's `data`.
-    pub data: Node,
-    /// The volume's `items`, if any path is not a valid key.
-    pub items: Node,
-}
+/// The entries of `files`. Those with a bad path are reported and left out.
+fn files_with_valid_paths<'a>(field: &'a Node, out: &mut Faults) -> Vec<File<'a>> {
+    let all_paths: HashSet<&str> = field.fields().map(|(path, _)| path).collect();
 
-pub fn inline(files: &Node, out: &mut Faults) -> Inline {
-    let paths: HashSet<&str> = files.fields().map(|(path, _)| path).collect();
-    let mut entries = Vec::new();
-    for (path, contents) in files.fields() {
-        match path_problem(path, &paths) {
-            Some(problem) => out.add(
-                &rules::FILES,
-                contents,
-                format!("the path {} {problem}", code(path)),
-            ),
-            None => entries.push((key(path), path, contents)),
+    let mut files = Vec::new();
+    for (path, contents) in field.fields() {
+        if let Some(problem) = PathProblem::of(path, &all_paths) {
+            let message = format!("the path {} {}", code(path), problem.description());
+            out.add_with_help(&FILES, contents, message, problem.help());
+            continue;
         }
+
+        let key = config_map_key(path);
+        files.push(File {
+            key,
+            path,
+            contents,
+        });
     }
-    let size: usize = entries
-        .iter()
-        .map(|(_, _, contents)| contents.text().len())
-        .sum();
-    if size > limits::CONFIG_MAP_BYTES {
-        out.add(
-            &rules::FILES,
-            files,
-            format!(
-                "the files have {size} bytes, and a ConfigMap holds {}",
-                limits::describe(limits::CONFIG_MAP_BYTES)
-            ),
-        );
-    }
-    let item = |(key, path, contents): &(String, &str, &Node)| {
-        Node::map(
-            contents.at,
-            [
-                ("key", contents.derive(key.as_str())),
-                ("path", contents.derive(*path)),
-            ],
-        )
-    };
-    let needs_items = entries.iter().any(|(key, path, _)| key != path);
-    Inline {
-        items: if needs_items {
-            Node::list(files.at, entries.iter().map(item))
-        } else {
-            Node::NULL
-        },
-        data: Node::map(
-            files.at,
-            entries
-                .into_iter()
-                .map(|(key, _, contents)| (key, contents.clone())),
-        ),
-    }
+    files
 }
 
-fn path_problem(path: &str, all: &HashSet<&str>) -> Option<&'static str> {
-    if !Syntax::InnerPath.allows(path) || path.starts_with("..") {
-        Some("leaves the job's directory")
-    } else if path
-        .split('/')
-        .any(|part| matches!(part, "" | ".") || part.len() > 255)
-        || path.contains(|c: char| c == '\\' || c.is_control())
-    {
-        Some("must be plain file names joined by single slashes")
-    } else if path
-        .match_indices('/')
-        .any(|(slash, _)| all.contains(&path[..slash]))
-    {
-        Some("lies inside another file")
-    } else {
+#[derive(Clone, Copy)]
+enum PathProblem {
+    LeavesDirectory,
+    NotPlain,
+    InsideFile,
+}
+
+impl PathProblem {
+    fn of(path: &str, all_paths: &HashSet<&str>) -> Option<PathProblem> {
+        // Kubernetes keeps the names that start with `..` for itself.
+        if !Syntax::InnerPath.allows(path) || path.starts_with("..") {
+            return Some(PathProblem::LeavesDirectory);
+        }
+        if !path.split('/').all(is_plain_file_name) {
+            return Some(PathProblem::NotPlain);
+        }
+
+        let mut directories = path.match_indices('/').map(|(slash, _)| &path[..slash]);
+        if directories.any(|directory| all_paths.contains(directory)) {
+            return Some(PathProblem::InsideFile);
+        }
         None
     }
+
+    fn description(self) -> &'static str {
+        match self {
+            PathProblem::LeavesDirectory => "leaves the job's directory",
+            PathProblem::NotPlain => "must be plain file names joined by single slashes",
+            PathProblem::InsideFile => "lies inside another file",
+        }
+    }
+
+    fn help(self) -> &'static str {
+        match self {
+            PathProblem::LeavesDirectory | PathProblem::NotPlain => {
+                "Write a relative path such as `src/train.py`, without `./`, `..` or backslashes."
+            }
+            PathProblem::InsideFile => {
+                "Rename one of the two. A name cannot be both a file and a directory."
+            }
+        }
+    }
 }
 
-fn key(path: &str) -> String {
+fn is_plain_file_name(name: &str) -> bool {
+    !matches!(name, "" | ".")
+        && name.len() <= MAX_FILE_NAME_BYTES
+        && !name.contains(|c: char| c == '\\' || c.is_control())
+}
+
+fn check_size(files: &[File<'_>], field: &Node, out: &mut Faults) {
+    let size: usize = files.iter().map(|file| file.contents.text().len()).sum();
+    if size > limits::CONFIG_MAP_BYTES {
+        let message = format!(
+            "the files have {size} bytes, and a ConfigMap holds {}",
+            limits::describe(limits::CONFIG_MAP_BYTES)
+        );
+        let help = "Put large files in the image, or in an archive whose URL is the job's `runtimeEnv.working_dir`.";
+        out.add_with_help(&FILES, field, message, help);
+    }
+}
+
+/// The path itself, or a valid key that a hash keeps apart from those of similar paths.
+fn config_map_key(path: &str) -> String {
     if Syntax::DataKey.allows(path) {
         return path.to_owned();
     }
+
+    let is_kept = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '.');
     let readable: String = path
         .chars()
-        .take(200)
-        .map(|c| {
-            if c.is_ascii_alphanumeric() || "-.".contains(c) {
-                c
-            } else {
-                '_'
-            }
-        })
+        .take(MAX_PATH_CHARACTERS_IN_KEY)
+        .map(|c| if is_kept(c) { c } else { '_' })
         .collect();
     format!("{}-{readable}", short_hash(&Node::built_in(path)))
 }
 
-/// The runtime environment with the files as its working directory.
-pub fn as_working_dir(environment: &Node, files: &Node) -> Node {
-    let mut environment = if environment.is_map() {
-        environment.clone()
-    } else {
-        Node::empty_map(files.at)
-    };
-    environment.set("working_dir", files.derive(DIRECTORY));
-    // A ConfigMap volume holds each file three times: behind `..data`, behind a dated twin, and as a link.
-    if environment["excludes"].is_null() || environment["excludes"].is_list() {
-        environment
-            .child_mut("excludes")
-            .items_mut()
-            .push(files.derive("/..*"));
+fn config_map_metadata(job: &Node, name: &Node, resolved: &Resolved<'_>) -> Node {
+    let mut metadata = metadata::of_dependant(resolved, name);
+
+    // The files must be synced no later than their job.
+    let timing = job["annotations"].filter(|key, _| key == ARGO_SYNC_WAVE || key == ARGO_HOOK);
+    metadata::extend(&mut metadata, "annotations", &timing);
+    metadata
+}
+
+/// The volume's `items`, which give each key its path. They are null if every key is its path already.
+fn volume_items(files: &[File<'_>], at: Origin) -> Node {
+    if files.iter().all(|file| file.key == file.path) {
+        return Node::NULL;
     }
-    environment
+
+    let items = files.iter().map(|file| {
+        let key = file.contents.derive(file.key.as_str());
+        let path = file.contents.derive(file.path);
+        Node::map(file.contents.at, [("key", key), ("path", path)])
+    });
+    Node::list(at, items)
 }

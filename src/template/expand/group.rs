@@ -1,165 +1,123 @@
-//! One group's spec. The head and the workers take the same path.
+//! One group's spec. The head and the workers differ only in the fields that they start with.
 
-use super::{auth, env, metadata, patches, resources, start_params, volumes};
+use super::pod::{self, Role};
+use super::{metadata, patches, ray_resources, resources, start_params, typed_fields};
 use crate::finding::Faults;
 use crate::model::kubernetes::Objects;
 use crate::model::kubernetes::devices::Claims;
-use crate::template::{GroupSettings, Mode, Nulls, Resolved};
-use crate::yaml::{Node, Origin};
+use crate::rules::template::MISSING;
+use crate::template::resolve::{GroupSettings, Mode, Nulls, Resolved, WorkerGroup};
+use crate::yaml::Node;
 
-pub struct Builder<'a> {
+const DEFAULT_REPLICAS: i64 = 1;
+const DEFAULT_MIN_REPLICAS: i64 = 0;
+
+pub struct GroupBuilder<'a> {
     pub resolved: &'a Resolved<'a>,
+    /// The objects that tell how many GPUs a pod claims.
     pub others: &'a Objects,
-    /// Whether pods keep Kubernetes' default restart policy.
-    pub restarts: bool,
+    pub is_autoscaled: bool,
     pub nulls: &'a mut Nulls,
     pub out: &'a mut Faults,
 }
 
-impl Builder<'_> {
-    /// Builds a worker group on its name and replicas, or the head without them.
-    pub fn group(&mut self, settings: &GroupSettings, worker: Option<Node>) -> Node {
-        let (values, is_head) = (&settings.values, worker.is_none());
-        let resources = resources::requirements(values, self.resolved, self.out);
-        let pod = self.pod(settings, resources.clone(), is_head);
+impl GroupBuilder<'_> {
+    pub fn head(&mut self) -> Node {
+        let spec = self.resolved.conventions.head_group_spec().clone();
+        self.complete(spec, &self.resolved.head, Role::Head)
+    }
+
+    pub fn worker(&mut self, worker: &WorkerGroup) -> Node {
+        let values = &worker.settings.values;
+        let replicas = ReplicaRange::of(values, self.out);
+        let desired = if self.states_replicas() {
+            replicas.minimum.clone()
+        } else {
+            Node::NULL
+        };
+
+        let fields = [
+            ("groupName", values.derive(worker.name.as_str())),
+            ("maxReplicas", replicas.maximum),
+            ("minReplicas", replicas.minimum),
+            ("replicas", desired),
+        ];
+        self.complete(Node::map(values.at, fields), &worker.settings, Role::Worker)
+    }
+
+    /// Adds the pod and the start params to a group's spec, and applies its patches.
+    fn complete(&mut self, mut spec: Node, settings: &GroupSettings, role: Role) -> Node {
+        let resolved = self.resolved;
+        let values = &settings.values;
+
+        let resources = resources::requirements(values, resolved, self.out);
+        let mut pod = pod::spec(values, role, resources.clone(), resolved, self.out);
+        if !self.restarts_pods() {
+            pod.set("restartPolicy", Node::built_in("Never"));
+        }
+        patches::refuse_typed_pod_fields(&pod, &settings.pod_patches, self.out);
+        let pod = patches::apply_to_pod(pod, &settings.pod_patches, self.out);
         let template = Node::map(
             values.at,
             [("metadata", metadata::of_pod(values)), ("spec", pod)],
         );
-        let extra_gpus = Claims::among(self.others).extra_gpus(
-            &template,
-            self.resolved.template["metadata"]["namespace"].text(),
-        );
-        let params = start_params::build(
-            settings,
-            &resources,
-            extra_gpus,
-            self.resolved,
-            self.nulls,
-            self.out,
-        );
 
-        let mut spec =
-            worker.unwrap_or_else(|| self.resolved.conventions.get("headGroupSpec").clone());
+        // Claims come from patches, so GPUs can only be counted on the finished pod.
+        let namespace = resolved.metadata()["namespace"].text();
+        let extra_gpus = Claims::among(self.others).extra_gpus(&template, namespace);
+        let mapping = &resolved.cluster["resourceMapping"];
+        let derived = ray_resources::as_params(values, &resources, mapping, self.out);
+        let params = start_params::build(derived, settings, extra_gpus, self.nulls, self.out);
+
         spec.at = values.at;
         spec.set("rayStartParams", params);
         spec.set("template", template);
-        patches::kuberay(spec, settings.patches("kuberay"), patches::GROUP, self.out)
-    }
-
-    fn pod(&mut self, settings: &GroupSettings, resources: Node, is_head: bool) -> Node {
-        let (values, conventions) = (&settings.values, self.resolved.conventions);
-        let copy = |field: &str| values[field].clone().unless_empty();
-        let (volumes, mounts) = volumes::build(&values["volumes"], conventions, self.out);
-        let container = Node::map(
-            values.at,
-            [
-                (
-                    "env",
-                    env::build(
-                        &auth::with_variable(&values["env"], self.resolved),
-                        self.out,
-                    ),
-                ),
-                ("envFrom", copy("envFrom")),
-                // The missing image has been reported; a stand-in keeps later checks from repeating that.
-                (
-                    "image",
-                    values["image"]
-                        .filled()
-                        .cloned()
-                        .unwrap_or_else(|| Node::built_in("missing")),
-                ),
-                ("imagePullPolicy", copy("imagePullPolicy")),
-                ("lifecycle", conventions.get("stopHook").clone()),
-                (
-                    "name",
-                    Node::built_in(if is_head {
-                        "ray-head"
-                    } else {
-                        "machine-learning"
-                    }),
-                ),
-                (
-                    "ports",
-                    if is_head {
-                        self.head_ports(&values["rayStartParams"])
-                    } else {
-                        Node::NULL
-                    },
-                ),
-                ("resources", resources),
-                ("volumeMounts", mounts),
-            ],
-        );
-        let secrets = values["imagePullSecrets"]
-            .items()
-            .iter()
-            .map(|name| Node::map(name.at, [("name", name.clone())]));
-        let pod = Node::map(
-            values.at,
-            [
-                ("containers", Node::list(values.at, [container])),
-                (
-                    "imagePullSecrets",
-                    Node::list(values["imagePullSecrets"].at, secrets).unless_empty(),
-                ),
-                ("nodeSelector", copy("nodeSelector")),
-                (
-                    "restartPolicy",
-                    if self.restarts {
-                        Node::NULL
-                    } else {
-                        Node::built_in("Never")
-                    },
-                ),
-                ("serviceAccountName", copy("serviceAccountName")),
-                ("tolerations", copy("tolerations")),
-                ("volumes", volumes),
-            ],
-        );
-        patches::refuse_typed_pod_fields(&pod, &settings.patches, self.out);
-        patches::pod(pod, &settings.patches, self.out)
-    }
-
-    /// The named ports follow the params that move them.
-    fn head_ports(&self, params: &Node) -> Node {
-        let conventions = self.resolved.conventions;
-        let serve = conventions
-            .get("servePort")
-            .present()
-            .filter(|_| self.resolved.mode == Mode::Service);
-        let moved = |port: &Node| {
-            let param = match port["name"].text() {
-                "gcs" => &params["port"],
-                "dashboard" => &params["dashboard-port"],
-                "client" => &params["ray-client-server-port"],
-                _ => return port.clone(),
-            };
-            let number = param
-                .as_int()
-                .or(param.text().parse().ok())
-                .map(|number| param.derive(number));
-            Node::map(
-                port.at,
-                [
-                    (
-                        "containerPort",
-                        number.unwrap_or_else(|| port["containerPort"].clone()),
-                    ),
-                    ("name", port["name"].clone()),
-                ],
-            )
-        };
-        Node::list(
-            Origin::BUILT_IN,
-            conventions
-                .get("headPorts")
-                .items()
-                .iter()
-                .chain(serve)
-                .map(moved),
+        patches::apply_to_spec(
+            spec,
+            &settings.kuberay_patches,
+            typed_fields::GROUP,
+            self.out,
         )
-        .unless_empty()
+    }
+
+    /// Whether pods keep Kubernetes' default restart policy.
+    fn restarts_pods(&self) -> bool {
+        self.resolved.mode != Mode::Job && !self.is_autoscaled
+    }
+
+    /// Whether workers state `replicas` beside their bounds.
+    fn states_replicas(&self) -> bool {
+        // Git should hold no value to fight the autoscaler with. But a job's spec is only the
+        // pattern of its cluster, and Kueue counts this value.
+        !self.is_autoscaled || self.resolved.mode == Mode::Job || self.resolved.names_queue()
+    }
+}
+
+struct ReplicaRange {
+    minimum: Node,
+    maximum: Node,
+}
+
+impl ReplicaRange {
+    /// Reads a group's `replicas`: a number, `{min, max}` or nothing.
+    fn of(settings: &Node, out: &mut Faults) -> ReplicaRange {
+        let replicas = &settings["replicas"];
+        if !replicas.is_map() {
+            let count = replicas.or(&settings.derive(DEFAULT_REPLICAS)).clone();
+            return ReplicaRange {
+                minimum: count.clone(),
+                maximum: count,
+            };
+        }
+
+        out.with_help("Write the whole range, as in `replicas: {min: 1, max: 4}`. Its bounds are not inherited one by one.", |out| {
+            out.require(&MISSING, replicas, "max");
+        });
+        ReplicaRange {
+            minimum: replicas["min"]
+                .or(&replicas.derive(DEFAULT_MIN_REPLICAS))
+                .clone(),
+            maximum: replicas["max"].clone(),
+        }
     }
 }

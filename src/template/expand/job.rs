@@ -1,103 +1,97 @@
-//! RayJobs, and the ConfigMaps with their files.
+//! A template's jobs as RayJobs.
 
-use super::{Context, entrypoint, files, metadata, patches, submitter};
+use super::{
+    Context, entrypoint, files, job_checks, job_name, metadata, object, patches, submitter,
+    typed_fields,
+};
 use crate::finding::Faults;
 use crate::limits;
-use crate::model::kuberay::SubmissionMode;
-use crate::model::kuberay::{CLUSTER_LABEL, Cluster, Job, Kind};
+use crate::model::kuberay::{CLUSTER_LABEL, Cluster, Job, SubmissionMode};
 use crate::model::kubernetes::annotations;
-use crate::model::kubernetes::names::Syntax;
 use crate::rules::input::LIMIT;
-use crate::rules::runtime::{auth, expansions};
-use crate::rules::template as rules;
+use crate::rules::runtime::auth;
+use crate::rules::template::MISSING;
+use crate::template::EmittedKind;
+use crate::template::resolve::{Mode, Resolved};
 use crate::template::types::SHARED_WITH_RAY_JOB;
-use crate::template::{Mode, Resolved};
 use crate::yaml::Node;
 
+/// Every RayJob, each after the ConfigMap with its files.
 pub fn all(
     resolved: &Resolved<'_>,
-    cluster: &Node,
+    cluster_spec: &Node,
     context: &Context,
     out: &mut Faults,
 ) -> Vec<Node> {
     let jobs = &resolved.spec()["jobs"];
-    let copies = jobs
-        .fields()
-        .filter(|(_, job)| resolved.mode == Mode::Job || job["rerunOnChange"].is_true())
-        .count();
-    if copies > 1 && copies.saturating_mul(cluster.weight()) > limits::OUTPUT_BYTES {
-        out.add(
-            &LIMIT,
-            jobs,
-            format!(
-                "the cluster times the jobs that copy or hash it is larger than {}",
-                limits::describe(limits::OUTPUT_BYTES)
-            ),
+    if is_too_large(resolved, cluster_spec) {
+        let message = format!(
+            "the cluster times the jobs that copy or hash it is larger than {}",
+            limits::describe(limits::OUTPUT_BYTES)
         );
+        let help = "Spread the jobs over several builds, or let them share one cluster without `rerunOnChange`.";
+        out.add_with_help(&LIMIT, jobs, message, help);
         return Vec::new();
     }
-    let build = |(key, job)| {
-        Builder {
+
+    let mut objects = Vec::new();
+    for (key, job) in jobs.fields() {
+        if !job.is_map() {
+            continue;
+        }
+        job_checks::check(job, out);
+
+        let builder = JobBuilder {
             resolved,
-            cluster: Cluster { spec: cluster },
+            cluster: Cluster { spec: cluster_spec },
             context,
             job,
-            out: &mut *out,
-        }
-        .objects(key)
-    };
-    jobs.fields()
-        .filter(|(_, job)| job.is_map())
-        .flat_map(build)
-        .collect()
+        };
+        let base_name = job_name::base_name(resolved.name(), key, job);
+        let files = files::of_job(job, &base_name, resolved, out);
+
+        objects.extend(files.config_map);
+        objects.push(builder.ray_job(base_name, &files.volume_source, out));
+    }
+    objects
 }
 
-struct Builder<'a> {
+/// Whether the work is past the limit. It grows with the cluster times the jobs, and so far faster than the input.
+fn is_too_large(resolved: &Resolved<'_>, cluster_spec: &Node) -> bool {
+    let copies = resolved
+        .jobs()
+        .filter(|job| resolved.mode == Mode::Job || job["rerunOnChange"].is_true())
+        .count();
+    copies > 1 && copies.saturating_mul(cluster_spec.weight()) > limits::OUTPUT_BYTES
+}
+
+struct JobBuilder<'a> {
     resolved: &'a Resolved<'a>,
+    /// The template's cluster, even if this job runs on another.
     cluster: Cluster<'a>,
     context: &'a Context,
+    /// The job as written.
     job: &'a Node,
-    out: &'a mut Faults,
 }
 
-impl Builder<'_> {
-    fn objects(&mut self, key: &str) -> Vec<Node> {
-        let job = self.job;
-        self.check();
-        let own_name = &self.resolved.template["metadata"]["name"];
-        let name = match key {
-            "default" => own_name.clone(),
-            // A fault of the template's name is reported there.
-            _ if !Syntax::ServiceName.allows(own_name.text()) => {
-                own_name.derive(format!("{}-{key}", own_name.text()))
-            }
-            _ => job.derive(format!("{}-{key}", own_name.text())),
-        };
-        let (config_map, files) = self.files(&name);
-        let name = if job["rerunOnChange"].is_true() {
-            name.derive(format!("{}-{}", name.text(), self.fingerprint()))
-        } else {
-            name
-        };
-        let mut metadata = if self.owns_cluster() {
-            metadata::of_owner(self.resolved, &name)
-        } else {
-            metadata::of_dependant(self.resolved, &name)
-        };
-        metadata::extend(&mut metadata, "labels", &job["labels"]);
-        metadata::extend(&mut metadata, "annotations", &job["annotations"]);
-        let entrypoint = self.entrypoint(&mut metadata);
-        let spec = self.spec(entrypoint, &files);
-        if self.resolved.mode == Mode::Cluster && !job.has("clusterName") {
-            auth::check_selecting_job(Job { spec: &spec }, self.cluster, self.out);
+impl JobBuilder<'_> {
+    /// `files` is the volume source of the job's files, or null.
+    fn ray_job(&self, base_name: Node, files: &Node, out: &mut Faults) -> Node {
+        let name = self.name(base_name, out);
+        let mut metadata = self.metadata(&name);
+        let entrypoint = self.wrap_entrypoint(&mut metadata);
+        let spec = self.spec(entrypoint, files, out);
+
+        let selects_own_cluster =
+            self.resolved.mode == Mode::Cluster && !self.job.has("clusterName");
+        if selects_own_cluster {
+            auth::check_selecting_job(Job { spec: &spec }, self.cluster, out);
         }
-        config_map
-            .into_iter()
-            .chain([super::object(Kind::Job, job.at, metadata, spec)])
-            .collect()
+
+        object::build(EmittedKind::JOB, self.job.at, metadata, spec)
     }
 
-    fn mode(&self) -> SubmissionMode {
+    fn submission_mode(&self) -> SubmissionMode {
         Job { spec: self.job }.mode()
     }
 
@@ -105,208 +99,108 @@ impl Builder<'_> {
         self.resolved.mode == Mode::Job && !self.job.has("clusterName")
     }
 
-    fn check(&mut self) {
-        let job = self.job;
-        if job
-            .get("entrypoint")
-            .is_none_or(|field| field.as_str().is_some_and(|text| text.trim().is_empty()))
-        {
-            self.out.missing(
-                &rules::MISSING,
-                job,
-                "entrypoint",
-                "`entrypoint` is required",
-            );
+    fn name(&self, base_name: Node, out: &mut Faults) -> Node {
+        if !self.job["rerunOnChange"].is_true() {
+            return base_name;
         }
-        if matches!(self.mode(), SubmissionMode::Http | SubmissionMode::Sidecar) {
-            for field in ["files", "filesFrom", "submitter"] {
-                self.out.forbid(
-                    &rules::JOB,
-                    job.get(field),
-                    "this needs `submissionMode: K8sJobMode`, the mode with a submitter pod",
-                );
-            }
-        }
-        for (key, value) in job["annotations"].fields() {
-            let is_reserved = annotations::is_bookkeeping(key) || key == annotations::TEMPLATE;
-            self.out.forbid(
-                &rules::JOB,
-                Some(value).filter(|_| is_reserved),
-                "this annotation is a host's or rayform's own, and could drop the job",
-            );
-        }
-        let directories = [
-            job["files"].filled(),
-            job.get("filesFrom"),
-            job["runtimeEnv"].get("working_dir"),
-        ];
-        self.out.forbid(
-            &rules::JOB,
-            directories.into_iter().flatten().nth(1),
-            "the job already has a working directory",
-        );
-        self.out.forbid(
-            &rules::NO_EFFECT,
-            job.get("files").filter(|files| files.is_empty()),
-            "there are no files",
-        );
-        self.out
-            .syntax(&rules::INVALID, &job["filesFrom"], Syntax::DnsSubdomain);
-        self.out
-            .syntax(&rules::INVALID, &job["clusterName"], Syntax::ServiceName);
-        if self.mode() != SubmissionMode::Http && job.has("runtimeEnv") {
-            expansions(&rules::RUNTIME_ENV, &job["runtimeEnv"], self.out);
-        }
+
+        let config_maps = &self.context.config_maps;
+        let fingerprint =
+            job_name::fingerprint(self.job, self.cluster, self.resolved, config_maps, out);
+        base_name.derive(format!("{}-{fingerprint}", base_name.text()))
     }
 
-    fn entrypoint(&self, metadata: &mut Node) -> Node {
+    fn metadata(&self, name: &Node) -> Node {
+        let mut metadata = if self.owns_cluster() {
+            metadata::of_owner(self.resolved, name)
+        } else {
+            metadata::of_dependant(self.resolved, name)
+        };
+        metadata::extend(&mut metadata, "labels", &self.job["labels"]);
+        metadata::extend(&mut metadata, "annotations", &self.job["annotations"]);
+        metadata
+    }
+
+    /// The entrypoint for the spec. If that must be encoded, an annotation keeps it readable.
+    fn wrap_entrypoint(&self, metadata: &mut Node) -> Node {
         let written = &self.job["entrypoint"];
-        if self.mode() == SubmissionMode::Http || written.as_str().is_none() {
+        let Some(text) = written.as_str() else {
+            return written.clone();
+        };
+        // In this mode no submitter's shell reads it.
+        if self.submission_mode() == SubmissionMode::Http {
             return written.clone();
         }
-        let wrapped = entrypoint::wrap(written.text());
+
+        let wrapped = entrypoint::wrap(text);
         if wrapped.is_encoded {
-            metadata.child_mut("annotations").set(
-                annotations::ENTRYPOINT,
-                written.derive(written.text().trim()),
-            );
+            let readable = written.derive(text.trim());
+            metadata
+                .child_mut("annotations")
+                .set(annotations::ENTRYPOINT, readable);
         }
         written.derive(wrapped.command)
     }
 
-    /// The ConfigMap for inline files, and the volume source for any.
-    fn files(&mut self, job_name: &Node) -> (Option<Node>, Node) {
-        let Some(files) = self.job["files"].filled() else {
-            let name = &self.job["filesFrom"];
-            return (
-                None,
-                Node::map(name.at, [("name", name.clone())]).unless_empty(),
-            );
-        };
-        let inline = files::inline(files, self.out);
-        let name = job_name.derive(format!(
-            "{}-files-{}",
-            job_name.text(),
-            files::short_hash(files)
-        ));
-        let mut metadata = metadata::of_dependant(self.resolved, &name);
-        // The files must be synced no later than their job.
-        let timing = self.job["annotations"].filter(|key, _| {
-            key == "argocd.argoproj.io/sync-wave" || key == annotations::ARGO_HOOK
-        });
-        metadata::extend(&mut metadata, "annotations", &timing);
-        let config_map = [
-            ("apiVersion", files.derive("v1")),
-            ("data", inline.data),
-            ("kind", files.derive("ConfigMap")),
-            ("metadata", metadata),
-        ];
-        (
-            Some(Node::map(files.at, config_map)),
-            Node::map(files.at, [("items", inline.items), ("name", name)]),
-        )
-    }
-
-    /// What `rerunOnChange` adds to the name. Changing what goes into it reruns people's jobs.
-    fn fingerprint(&mut self) -> String {
-        let (job, container) = (self.job, self.cluster.head().container());
-        let mut files = job["files"].clone();
-        if let Some(name) = job["filesFrom"].as_str() {
-            match self
-                .context
-                .config_maps
-                .find("ConfigMap", name, self.resolved.template, None)
-            {
-                Ok(found) => {
-                    files = Node::map(
-                        job.at,
-                        found["data"]
-                            .fields()
-                            .chain(found["binaryData"].fields())
-                            .map(|(key, file)| (key, file.clone())),
-                    )
-                }
-                Err(cause) => self.out.add(
-                    &rules::FILES,
-                    &job["filesFrom"],
-                    format!("`rerunOnChange` needs the files' contents, but {cause}"),
-                ),
-            }
-        }
-        files::short_hash(&Node::map(
-            job.at,
-            [
-                ("entrypoint", job.derive(job["entrypoint"].text().trim())),
-                ("env", container["env"].clone()),
-                ("files", files.unless_empty()),
-                ("image", self.resolved.head.values["image"].clone()),
-                ("runtimeEnv", job["runtimeEnv"].clone().unless_empty()),
-            ],
-        ))
-    }
-
-    fn spec(&mut self, entrypoint: Node, files: &Node) -> Node {
+    fn spec(&self, entrypoint: Node, files: &Node, out: &mut Faults) -> Node {
         let job = self.job;
+
         let mut spec =
             job.filter(|key, value| SHARED_WITH_RAY_JOB.contains(&key) && !value.is_null());
-        spec.set("entrypoint", entrypoint);
+        // Zero is the default.
         if spec["ttlSecondsAfterFinished"].as_int() == Some(0) {
             spec.remove("ttlSecondsAfterFinished");
         }
-        let environment = if files.is_null() {
-            job["runtimeEnv"].clone()
-        } else {
-            files::as_working_dir(&job["runtimeEnv"], files)
-        };
-        spec.set(
-            "runtimeEnvYAML",
-            environment
-                .filled()
-                .filter(|environment| environment.is_map())
-                .map(super::yaml_string)
-                .unwrap_or_default(),
-        );
+        spec.set("entrypoint", entrypoint);
+        spec.set("runtimeEnvYAML", self.runtime_env_yaml(files));
+
         if self.owns_cluster() {
             spec.set("rayClusterSpec", self.cluster.spec.clone());
+            // A deletion strategy takes the place of the shutdown.
             if !job["kuberay"].has("deletionStrategy") {
                 spec.set("shutdownAfterJobFinishes", job.derive(true));
             }
         } else {
-            let name = job["clusterName"].or(&self.resolved.template["metadata"]["name"]);
-            spec.set(
-                "clusterSelector",
-                Node::map(name.at, [(CLUSTER_LABEL, name.clone())]),
-            );
+            let cluster_name = job["clusterName"].or(self.resolved.name());
+            let selector = Node::map(cluster_name.at, [(CLUSTER_LABEL, cluster_name.clone())]);
+            spec.set("clusterSelector", selector);
         }
-        if self.mode() == SubmissionMode::K8sJob {
-            spec.set("submitterPodTemplate", self.submitter(files));
+
+        if self.submission_mode() == SubmissionMode::K8sJob {
+            spec.set("submitterPodTemplate", self.submitter(files, out));
         }
-        patches::kuberay(spec, job.get("kuberay"), patches::JOB, self.out)
+
+        patches::apply_to_spec(spec, job.get("kuberay"), typed_fields::JOB, out)
     }
 
-    /// Without an image, KubeRay's default submitter takes that of the cluster that the job selects.
-    fn submitter(&mut self, files: &Node) -> Node {
-        let has_image = self.resolved.has_cluster()
-            || self.resolved.head.values.has("image")
-            || self.job["submitter"]["container"].has("image");
-        if !has_image && (!files.is_null() || self.job.has("submitter")) {
-            self.out.missing(
-                &rules::MISSING,
-                self.resolved.spec(),
-                "image",
-                "a job with files or a `submitter` needs an image to submit from",
-            );
-        }
-        if has_image {
-            submitter::template(
-                self.job,
-                self.cluster.head(),
-                files,
-                self.resolved,
-                self.out,
-            )
+    fn runtime_env_yaml(&self, files: &Node) -> Node {
+        let environment = &self.job["runtimeEnv"];
+        if !files.is_null() {
+            object::yaml_string(&files::with_working_dir(environment, files))
+        } else if environment.is_map() && !environment.is_empty() {
+            object::yaml_string(environment)
         } else {
             Node::NULL
         }
+    }
+
+    /// The submitter's pod template, or null for KubeRay's default one.
+    fn submitter(&self, files: &Node, out: &mut Faults) -> Node {
+        let resolved = self.resolved;
+        if resolved.has_cluster() || resolved.has_submitter_image(self.job) {
+            return submitter::template(self.job, self.cluster.head(), files, resolved, out);
+        }
+
+        // KubeRay's default submitter takes the image of the cluster that the job selects, but cannot be changed.
+        if !files.is_null() || self.job.has("submitter") {
+            out.with_help(
+                "Set `image` in the template's `spec`, or under the job's `submitter.container`.",
+                |out| {
+                    let message = "a job with files or a `submitter` needs an image to submit from";
+                    out.missing(&MISSING, resolved.spec(), "image", message);
+                },
+            );
+        }
+        Node::NULL
     }
 }

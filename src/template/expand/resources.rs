@@ -1,56 +1,100 @@
 //! The Ray container's requests and limits.
 
-use super::start_params::mapped_name;
+use super::ray_resources::mapped_name;
 use crate::finding::{Faults, code};
 use crate::model::kubernetes::Quantity;
 use crate::model::kubernetes::devices::NVIDIA_GPU;
 use crate::rules::runtime::accelerators::{looks_like_accelerator, report_unseen};
-use crate::rules::template as rules;
-use crate::template::Resolved;
+use crate::rules::template::{ACCELERATOR_SIZE, MEMORY_UNIT, TYPED_FIELD};
+use crate::template::resolve::Resolved;
 use crate::yaml::{Node, Value};
 
-pub fn requirements(settings: &Node, resolved: &Resolved<'_>, out: &mut Faults) -> Node {
-    let mut others = Vec::new();
-    for (name, amount) in settings["resources"].fields() {
-        match name {
-            "cpu" | "memory" => {
-                out.add(&rules::TYPED_FIELD, amount, format!("set this with the group's `{name}` field"))
-            }
-            "limits" | "requests" => out.add(
-                &rules::TYPED_FIELD,
-                amount,
-                "set sizes with the group's `cpu`, `memory` and `gpu`, or `{request, limit}` under them",
-            ),
-            NVIDIA_GPU if settings.has("gpu") => {
-                out.add(&rules::TYPED_FIELD, amount, "the group's `gpu` sets this too; keep one")
-            }
-            _ => others.push((name, amount)),
-        }
-    }
-    others.extend(settings.get("gpu").map(|count| (NVIDIA_GPU, count)));
-    check_accelerators(&others, settings, resolved, out);
+/// A memory size without a unit means gigabytes below this number, and is an error from it on.
+const BARE_GIGABYTES_BELOW: i64 = 1024;
 
-    let mut side = |part: &str| {
-        let plain = others
-            .iter()
-            .copied()
-            .chain([("cpu", &settings["cpu"])])
-            .map(|(name, size)| (name, as_quantity(part_of(size, part))));
-        Node::map(
-            settings.at,
-            plain.chain([("memory", memory(part_of(&settings["memory"], part), out))]),
-        )
-        .unless_empty()
-    };
-    Node::map(
-        settings.at,
-        [("limits", side("limit")), ("requests", side("request"))],
-    )
-    .unless_empty()
+/// Ray's names for accelerators.
+const RAY_ACCELERATORS: [&str; 5] = ["GPU", "TPU", "NPU", "HPU", "neuron_cores"];
+
+/// A resource other than CPU and memory.
+struct OtherResource<'a> {
+    name: &'a str,
+    /// One amount, or `{request, limit}`.
+    size: &'a Node,
 }
 
-fn part_of<'a>(size: &'a Node, part: &str) -> &'a Node {
-    if size.is_map() { &size[part] } else { size }
+#[derive(Clone, Copy)]
+enum Bound {
+    Request,
+    Limit,
+}
+
+impl Bound {
+    /// This bound of a size, or null. A single amount is both.
+    fn of(self, size: &Node) -> &Node {
+        if !size.is_map() {
+            return size;
+        }
+        match self {
+            Bound::Request => &size["request"],
+            Bound::Limit => &size["limit"],
+        }
+    }
+}
+
+/// The container's `resources` for a group's settings, or null.
+pub fn requirements(settings: &Node, resolved: &Resolved<'_>, out: &mut Faults) -> Node {
+    let others = other_resources(settings, out);
+    check_accelerators(&others, settings, resolved, out);
+
+    let fields = [
+        ("limits", amounts(Bound::Limit, &others, settings, out)),
+        ("requests", amounts(Bound::Request, &others, settings, out)),
+    ];
+    Node::map(settings.at, fields).unless_empty()
+}
+
+/// The group's `resources` and `gpu`. What belongs in another field is reported and left out.
+fn other_resources<'a>(settings: &'a Node, out: &mut Faults) -> Vec<OtherResource<'a>> {
+    let mut others = Vec::new();
+    for (name, size) in settings["resources"].fields() {
+        match name {
+            "cpu" | "memory" => {
+                let message = format!("set this with the group's `{name}` field");
+                out.add(&TYPED_FIELD, size, message);
+            }
+            "limits" | "requests" => {
+                let message = "set sizes with the group's `cpu`, `memory` and `gpu`, or `{request, limit}` under them";
+                let help = "Write each resource by itself, as in `cpu: {request: 1, limit: 2}`.";
+                out.add_with_help(&TYPED_FIELD, size, message, help);
+            }
+            NVIDIA_GPU if settings.has("gpu") => {
+                let message = "the group's `gpu` sets this too; keep one";
+                let help = "Remove this entry or `gpu`. If one is inherited, set it to `null` in the group.";
+                out.add_with_help(&TYPED_FIELD, size, message, help);
+            }
+            _ => others.push(OtherResource { name, size }),
+        }
+    }
+
+    if let Some(size) = settings.get("gpu") {
+        others.push(OtherResource {
+            name: NVIDIA_GPU,
+            size,
+        });
+    }
+    others
+}
+
+/// The container's `requests` or `limits`, or null.
+fn amounts(bound: Bound, others: &[OtherResource<'_>], settings: &Node, out: &mut Faults) -> Node {
+    let cpu_and_memory = [
+        ("cpu", as_quantity(bound.of(&settings["cpu"]))),
+        ("memory", as_memory(bound.of(&settings["memory"]), out)),
+    ];
+    let others = others
+        .iter()
+        .map(|other| (other.name, as_quantity(bound.of(other.size))));
+    Node::map(settings.at, others.chain(cpu_and_memory)).unless_empty()
 }
 
 /// The CRD takes a fraction only as a string.
@@ -61,66 +105,79 @@ fn as_quantity(amount: &Node) -> Node {
     }
 }
 
-fn memory(size: &Node, out: &mut Faults) -> Node {
-    let Some(amount) = Quantity::of(size).filter(|amount| !amount.is_negative()) else {
-        return as_quantity(size);
+/// Reads a small bare number as gigabytes, and reports sizes that cannot be meant.
+fn as_memory(size: &Node, out: &mut Faults) -> Node {
+    // Other checks report what is no quantity, or a negative one.
+    let amount = match Quantity::of(size) {
+        Some(amount) if !amount.is_negative() => amount,
+        _ => return as_quantity(size),
     };
+
     let unit = size
         .text()
-        .trim_start_matches(|c: char| c.is_ascii_digit() || "+.".contains(c));
+        .trim_start_matches(|c: char| c.is_ascii_digit() || matches!(c, '+' | '.'));
     match unit {
-        "" if amount < Quantity::whole(1024) => return size.derive(format!("{}G", amount.plain())),
+        "" if amount < Quantity::whole(BARE_GIGABYTES_BELOW) => {
+            return size.derive(format!("{}G", amount.plain()));
+        }
         "" => out.add(
-            &rules::MEMORY_UNIT,
+            &MEMORY_UNIT,
             size,
             format!("{} needs a unit", amount.plain()),
         ),
-        "m" | "u" | "n" => out.add(
-            &rules::MEMORY_UNIT,
-            size,
-            format!("{} is {} bytes", code(size.text()), amount.plain()),
-        ),
+        "m" | "u" | "n" => {
+            let message = format!("{} is {} bytes", code(size.text()), amount.plain());
+            let help = "Write `Mi` or `M` for megabytes. A small `m`, `u` or `n` means a fraction of one byte.";
+            out.add_with_help(&MEMORY_UNIT, size, message, help);
+        }
         _ => {}
     }
     size.clone()
 }
 
 fn check_accelerators(
-    resources: &[(&str, &Node)],
+    others: &[OtherResource<'_>],
     settings: &Node,
     resolved: &Resolved<'_>,
     out: &mut Faults,
 ) {
     let mut has_accelerator = false;
-    for (name, amount) in resources.iter().filter(|(_, amount)| {
-        Quantity::of(part_of(amount, "limit")).is_some_and(|amount| !amount.is_zero())
-    }) {
+
+    for &OtherResource { name, size } in others {
+        let limit = Quantity::of(Bound::Limit.of(size));
+        if limit.is_none_or(|limit| limit.is_zero()) {
+            continue;
+        }
+
         let ray_name = mapped_name(&resolved.cluster["resourceMapping"], name);
-        let is_stated =
+        let tells_ray_by_hand =
             settings["rayStartParams"].has("num-gpus") || !settings["rayResources"].is_empty();
-        if ray_name.is_none() && !is_stated {
-            report_unseen(name, amount, out);
+        if ray_name.is_none() && !tells_ray_by_hand {
+            out.with_help("Give the resource a Ray name in `resourceMapping`, or state its amount in the group's `rayResources`.", |out| {
+                report_unseen(name, size, out);
+            });
         }
-        has_accelerator |= looks_like_accelerator(name)
-            || matches!(
-                ray_name,
-                Some("GPU" | "TPU" | "NPU" | "HPU" | "neuron_cores")
-            );
+
+        let is_mapped_accelerator =
+            ray_name.is_some_and(|ray_name| RAY_ACCELERATORS.contains(&ray_name));
+        if is_mapped_accelerator || looks_like_accelerator(name) {
+            has_accelerator = true;
+        }
     }
-    for field in ["cpu", "memory"] {
-        if has_accelerator
-            && resolved.conventions.enabled
-            && settings[field]
-                .filled()
-                .is_none_or(|size| size.at.is_built_in())
-        {
-            let group = Node::empty_map(settings.at);
-            out.missing(
-                &rules::ACCELERATOR_SIZE,
-                &group,
-                field,
-                format!("a group with an accelerator must state `{field}`"),
-            );
-        }
+
+    // Without the conventions there are no default sizes to fall back on.
+    if has_accelerator && resolved.conventions.enabled {
+        require_stated_size(settings, "cpu", out);
+        require_stated_size(settings, "memory", out);
+    }
+}
+
+fn require_stated_size(settings: &Node, field: &'static str, out: &mut Faults) {
+    let size = &settings[field];
+    if size.is_empty() || size.at.is_built_in() {
+        // The group itself would have the fault point at the default, which no user wrote.
+        let bare_group = Node::empty_map(settings.at);
+        let message = format!("a group with an accelerator must state `{field}`");
+        out.missing(&ACCELERATOR_SIZE, &bare_group, field, message);
     }
 }

@@ -1,23 +1,26 @@
 //! The pod that submits a job. It can pull and run wherever the head can, and is small.
+//!
+//! What it inherits from the head is also listed in `resolve/unused.rs`.
 
 use super::{auth, files, metadata, patches};
 use crate::finding::Faults;
-use crate::model::kuberay::{Group, pod::SUBMITTER};
-use crate::template::{Conventions, Resolved};
-use crate::yaml::Node;
+use crate::model::kuberay::Group;
+use crate::model::kuberay::pod::SUBMITTER;
+use crate::template::Conventions;
+use crate::template::layers::PodPatchTarget;
+use crate::template::resolve::{PodPatch, Resolved};
+use crate::yaml::{Node, Origin};
 
 const FILES_VOLUME: &str = "ray-job-files";
 
 /// The pod template that KubeRay uses for a job that has none.
+/// Mirrors `GetSubmitterTemplate` and `GetDefaultSubmitterContainer`.
 pub fn default_submitter(head: Group<'_>) -> Node {
     let at = head.spec.at;
     let container = [
         ("image", head.container()["image"].clone()),
         ("name", Node::built_in(SUBMITTER)),
-        (
-            "resources",
-            Conventions::always("submitterResources").clone(),
-        ),
+        ("resources", Conventions::submitter_resources().clone()),
     ];
     let pod = [
         ("containers", Node::list(at, [Node::map(at, container)])),
@@ -26,7 +29,7 @@ pub fn default_submitter(head: Group<'_>) -> Node {
     Node::map(at, [("spec", Node::map(at, pod))])
 }
 
-/// `files` is the ConfigMap source of the job's files, or null.
+/// A job's `submitterPodTemplate`. `files` is the volume source of the job's files, or null.
 pub fn template(
     job: &Node,
     head: Group<'_>,
@@ -34,77 +37,84 @@ pub fn template(
     resolved: &Resolved<'_>,
     out: &mut Faults,
 ) -> Node {
-    let own = &job["submitter"];
-    let at = own.or(job).at;
-    let inherit = |from: &Node, fields: &[&'static str]| {
-        fields
-            .iter()
-            .map(|field| (*field, from[*field].clone()))
-            .collect::<Vec<_>>()
-    };
-    let ca_volumes = &resolved.conventions.get("trustedCA")["volumes"];
-    let ca_entries = |list: &Node| {
-        list.items()
-            .iter()
-            .filter(|entry| ca_volumes.has(entry["name"].text()))
-            .cloned()
-            .collect::<Vec<_>>()
-    };
-    let (mut volumes, mut mounts) = (
-        ca_entries(&head.pod()["volumes"]),
-        ca_entries(&head.container()["volumeMounts"]),
-    );
+    let settings = &job["submitter"];
+    let at = settings.or(job).at;
 
-    let mut container = inherit(
-        head.container(),
-        &["image", "imagePullPolicy", "securityContext"],
-    );
+    let container = container(at, head.container(), files, resolved);
+    let pod = pod_spec(at, head.pod(), container, files, resolved.conventions);
+
+    let patches = [PodPatchTarget::Container, PodPatchTarget::Pod].map(|target| PodPatch {
+        target,
+        body: settings[target.field()].clone(),
+    });
+    let pod = patches::apply_to_pod(pod, &patches, out);
+
+    Node::map(
+        at,
+        [("metadata", metadata::of_pod(settings)), ("spec", pod)],
+    )
+}
+
+fn container(at: Origin, head: &Node, files: &Node, resolved: &Resolved<'_>) -> Node {
+    let mut mounts = ca_bundles_among(&head["volumeMounts"], resolved.conventions);
+    let mut working_dir = Node::NULL;
     if !files.is_null() {
-        let (name, directory) = (
-            Node::built_in(FILES_VOLUME),
-            Node::built_in(files::DIRECTORY),
-        );
-        volumes.insert(
-            0,
-            Node::map(
-                files.at,
-                [("configMap", files.clone()), ("name", name.clone())],
-            ),
-        );
-        mounts.insert(
-            0,
-            Node::map(files.at, [("mountPath", directory.clone()), ("name", name)]),
-        );
-        container.push(("workingDir", directory));
+        working_dir = Node::built_in(files::DIRECTORY);
+        let mount = [
+            ("mountPath", working_dir.clone()),
+            ("name", Node::built_in(FILES_VOLUME)),
+        ];
+        mounts.insert(0, Node::map(files.at, mount));
     }
-    container.extend([
-        ("env", auth::with_listed_variable(&Node::NULL, resolved)),
+
+    let fields = [
+        ("env", auth::with_variable_in_list(&Node::NULL, resolved)),
+        ("image", head["image"].clone()),
+        ("imagePullPolicy", head["imagePullPolicy"].clone()),
         ("name", Node::built_in(SUBMITTER)),
-        (
-            "resources",
-            Conventions::always("submitterResources").clone(),
-        ),
+        ("resources", Conventions::submitter_resources().clone()),
+        ("securityContext", head["securityContext"].clone()),
         ("volumeMounts", Node::list(at, mounts).unless_empty()),
-    ]);
-    let mut pod = inherit(
-        head.pod(),
-        &[
-            "imagePullSecrets",
-            "serviceAccountName",
-            "nodeSelector",
-            "tolerations",
-            "securityContext",
-        ],
-    );
-    pod.extend([
-        ("containers", Node::list(at, [Node::map(at, container)])),
+        ("workingDir", working_dir),
+    ];
+    Node::map(at, fields)
+}
+
+fn pod_spec(
+    at: Origin,
+    head: &Node,
+    container: Node,
+    files: &Node,
+    conventions: Conventions,
+) -> Node {
+    let mut volumes = ca_bundles_among(&head["volumes"], conventions);
+    if !files.is_null() {
+        let volume = [
+            ("configMap", files.clone()),
+            ("name", Node::built_in(FILES_VOLUME)),
+        ];
+        volumes.insert(0, Node::map(files.at, volume));
+    }
+
+    let fields = [
+        ("containers", Node::list(at, [container])),
+        ("imagePullSecrets", head["imagePullSecrets"].clone()),
+        ("nodeSelector", head["nodeSelector"].clone()),
         ("restartPolicy", Node::built_in("Never")),
+        ("securityContext", head["securityContext"].clone()),
+        ("serviceAccountName", head["serviceAccountName"].clone()),
+        ("tolerations", head["tolerations"].clone()),
         ("volumes", Node::list(at, volumes).unless_empty()),
-    ]);
-    let pod = patches::pod(
-        Node::map(at, pod),
-        &["container", "pod"].map(|kind| (kind, own[kind].clone())),
-        out,
-    );
-    Node::map(at, [("metadata", metadata::of_pod(own)), ("spec", pod)])
+    ];
+    Node::map(at, fields)
+}
+
+/// Those of the head's volumes or mounts that are the conventions' CA bundles.
+fn ca_bundles_among(list: &Node, conventions: Conventions) -> Vec<Node> {
+    let bundles = &conventions.trusted_ca()["volumes"];
+    list.items()
+        .iter()
+        .filter(|entry| bundles.has(entry["name"].text()))
+        .cloned()
+        .collect()
 }

@@ -1,0 +1,15 @@
+//! Layers a template over its profiles, presets and the conventions. The result is one set of
+//! settings for the cluster and one for each group. Start reading at `steps.rs`.
+
+mod group_settings;
+mod groups;
+mod nulls;
+mod profiles;
+mod resolved;
+mod steps;
+mod unused;
+
+pub use group_settings::{GroupSettings, PodPatch};
+pub use nulls::Nulls;
+pub use resolved::{Mode, Resolved, WorkerGroup};
+pub use steps::resolve;
