@@ -1,48 +1,30 @@
 //! Builds kustomizations with the real kustomize, without running anything that they name.
 //!
-//! The kustomization and all that it refers to are copied to a private directory, where this binary
-//! is the only plugin. A kustomization that wires rayform is built as it stands. Any other is
-//! wrapped: its copy runs rayform last. Either way, `traps` finds the edits that kustomize lets
-//! pass without effect.
+//! One build goes like this. [`scan`] reads a kustomization and all that it refers to into a
+//! [`Graph`], and refuses what is remote or would run another program. If no kustomization *wires*
+//! rayform, by listing its config as a plugin, the scan adds it as the last transformer. [`trace`]
+//! works out which [`steps`], such as patches and prefixes, each object will go through. [`mod@build`]
+//! writes the graph to a private directory and runs kustomize there, which calls this binary back as
+//! its only [`plugin`]. The plugin expands the templates, and [`traps`] compares them with the trace,
+//! to find the edits that kustomize lets pass without effect. Last, the build gathers the plugin's
+//! findings and places them in the user's files.
+//!
+//! When users run kustomize themselves, only the scan, the trace and the traps are used, and
+//! [`component`] is what tells their kustomize about Ray's kinds.
 
 mod build;
-mod caller;
 pub mod component;
-mod copy;
-mod failure;
+mod documents;
 mod fields;
+mod file_names;
 mod graph;
-mod output;
-mod places;
+mod place;
 pub mod plugin;
-mod selector;
+mod scan;
 mod steps;
 mod trace;
 pub mod traps;
-mod wiring;
-mod wrap;
-
-use std::path::{Path, PathBuf};
 
 pub use build::{Built, build};
+pub use file_names::{file_in, is_kustomization};
 pub use graph::Graph;
-
-const FILE_NAMES: [&str; 3] = ["kustomization.yaml", "kustomization.yml", "Kustomization"];
-
-/// Whether a file is a kustomization, by its name.
-pub fn is_kustomization(file: &Path) -> bool {
-    file.file_name()
-        .is_some_and(|name| FILE_NAMES.iter().any(|known| name == *known))
-}
-
-/// The kustomization file of a directory.
-pub fn file_in(directory: &Path) -> Option<PathBuf> {
-    files_in(directory).next()
-}
-
-fn files_in(directory: &Path) -> impl Iterator<Item = PathBuf> {
-    FILE_NAMES
-        .into_iter()
-        .map(|name| directory.join(name))
-        .filter(|file| file.is_file())
-}

@@ -1,13 +1,13 @@
-//! The steps that each object of a kustomization goes through. Mirrors `KustTarget.accumulateTarget`.
+//! The steps that each object of a kustomization goes through.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::documents;
 use super::graph::{Graph, Layer};
-use super::selector::Identity;
-use super::steps::{self, Edit, FieldSpec, Step};
+use super::steps::{Edit, FieldSpec, Identity, Step};
 use crate::finding::Resource;
 use crate::hosts::files;
 use crate::model::kuberay::Kind;
@@ -15,10 +15,11 @@ use crate::pipeline::input::{Input, Provenance, Source};
 use crate::yaml::{Node, Text, to_json, visit};
 
 /// Bases that include the same bases multiply. Past this many visits, the rest is not traced.
-const MOST_VISITS: usize = 20_000;
+const MAX_VISITS: usize = 20_000;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Trace {
+    /// The graph's steps, with the fields that `configurations` add to `images` entries.
     pub steps: Vec<Step>,
     pub routes: Vec<Route>,
     /// Whether any layer tells kustomize about references in Ray objects, as the Component does.
@@ -31,10 +32,17 @@ pub struct Route {
     /// The object as it was written.
     pub resource: Resource,
     pub file: PathBuf,
-    /// The `spec` of a template or profile as it was written, if a null may matter to it.
-    pub spec: Option<String>,
+    /// The `spec` of a template or profile as it was written, in JSON, if a null may matter to it.
+    pub written_spec: Option<String>,
     /// Indices into [`Trace::steps`].
     pub steps: Vec<usize>,
+}
+
+impl Route {
+    /// The object before its first step, without labels or annotations.
+    pub fn written_identity(&self) -> Identity {
+        Identity::new(&self.resource, &Node::NULL)
+    }
 }
 
 impl Trace {
@@ -42,26 +50,19 @@ impl Trace {
         let mut tracer = Tracer {
             graph,
             steps: graph.steps.clone(),
-            written: written_objects(graph),
-            open: Vec::new(),
+            routes_by_file: routes_by_file(graph),
+            open_layers: Vec::new(),
             visits: 0,
         };
-        let mut all = Accumulator::default();
-        tracer.layer(&graph.root, &mut all);
+        let mut gathered = Accumulator::default();
+        tracer.visit_layer(&graph.root, &mut gathered);
+
         Trace {
             steps: tracer.steps,
-            routes: all.routes,
-            knows_references: all.knows_references || !graph.is_wired(),
+            routes: gathered.routes,
+            // Auto-wiring brings the Component's configuration with it.
+            knows_references: gathered.knows_references || !graph.is_wired(),
         }
-    }
-
-    /// The object after the first `count` steps of its route.
-    pub fn identity(&self, route: &Route, count: usize) -> Identity {
-        let mut identity = Identity::new(&route.resource, &Node::NULL);
-        for step in &route.steps[..count] {
-            self.steps[*step].apply(&mut identity);
-        }
-        identity
     }
 
     /// The file of an object that had this identity at some moment, or else this first name.
@@ -71,18 +72,22 @@ impl Trace {
                 .iter()
                 .filter(|route| route.resource.kind == resource.kind)
         };
-        let has_been = |route: &&Route| {
-            let mut identity = self.identity(route, 0);
-            identity.is(resource)
-                || route.steps.iter().any(|step| {
-                    self.steps[*step].apply(&mut identity);
-                    identity.is(resource)
-                })
-        };
+
         let route = of_kind()
-            .find(has_been)
-            .or_else(|| of_kind().find(|route| Some(&route.resource.name) == first_name));
-        route.map(|route| route.file.as_path())
+            .find(|route| self.is_ever_named_like(route, resource))
+            .or_else(|| of_kind().find(|route| Some(&route.resource.name) == first_name))?;
+        Some(&route.file)
+    }
+
+    fn is_ever_named_like(&self, route: &Route, resource: &Resource) -> bool {
+        let mut identity = route.written_identity();
+        for &index in &route.steps {
+            if identity.is_named_like(resource) {
+                return true;
+            }
+            self.steps[index].apply(&mut identity);
+        }
+        identity.is_named_like(resource)
     }
 
     /// A name, and those that it may have had before the build's prefixes and suffixes.
@@ -91,66 +96,74 @@ impl Trace {
         let mut pending = vec![name];
 
         while let Some(name) = pending.pop() {
-            let is_written = || {
-                self.routes
-                    .iter()
-                    .any(|route| route.resource.kind == kind && route.resource.name == name)
-            };
-            if !names.insert(name) || is_written() {
+            let is_new = names.insert(name);
+            if !is_new || self.has_written_object(kind, name) {
                 continue;
             }
-            pending.extend(self.steps.iter().filter_map(|step| {
-                match step {
-                    Step::Rename { prefix, suffix } => name
-                        .strip_prefix(prefix.as_str())?
-                        .strip_suffix(suffix.as_str()),
-                    _ => None,
+
+            for step in &self.steps {
+                if let Step::Rename { prefix, suffix } = step
+                    && let Some(rest) = name.strip_prefix(prefix.as_str())
+                    && let Some(earlier) = rest.strip_suffix(suffix.as_str())
+                {
+                    pending.push(earlier);
                 }
-            }));
+            }
         }
         names
+    }
+
+    fn has_written_object(&self, kind: &str, name: &str) -> bool {
+        self.routes
+            .iter()
+            .any(|route| route.resource.kind == kind && route.resource.name == name)
     }
 }
 
 /// The objects of each resource file, with no steps yet.
-fn written_objects(graph: &Graph) -> HashMap<&Path, Vec<Route>> {
-    let paths: Vec<&Path> = graph.resources.iter().map(PathBuf::as_path).collect();
-    let source = |path: &&Path| {
+fn routes_by_file(graph: &Graph) -> HashMap<&Path, Vec<Route>> {
+    let paths: Vec<&Path> = graph.resource_files.iter().map(PathBuf::as_path).collect();
+    let sources = paths.iter().map(|&path| {
         Source::new(
             files::relative_name(path),
             Provenance::Host,
-            &graph.files[*path],
+            &graph.files[path],
         )
-    };
-    let input = Input::of_manifests(paths.iter().map(source).collect());
-    let any_patch_deletes = graph.steps.iter().any(|step| match step {
-        Step::Patch(patch) => patch
-            .edits
-            .iter()
-            .any(|edit| matches!(edit, Edit::Delete(_))),
-        _ => false,
     });
+    let input = Input::of_manifests(sources.collect());
 
-    let mut written: HashMap<&Path, Vec<Route>> = HashMap::new();
+    let any_patch_deletes = graph
+        .steps
+        .iter()
+        .filter_map(Step::as_patch)
+        .flat_map(|patch| &patch.edits)
+        .any(|edit| matches!(edit, Edit::Delete(_)));
+
+    let mut routes: HashMap<&Path, Vec<Route>> = HashMap::new();
     for item in &input.items {
-        let mut spec = None;
+        let mut written_spec = None;
         if item.is_for_rayform() {
             let root = item.root(&input.sources);
-            let mut has_null = false;
-            visit(&root["spec"], &mut |_, node| has_null |= node.is_null());
-            spec = (has_null || any_patch_deletes).then(|| to_json(&root["spec"]));
+            if any_patch_deletes || contains_null(&root["spec"]) {
+                written_spec = Some(to_json(&root["spec"]));
+            }
         }
 
         let file = paths[item.at.source()];
-        let route = Route {
+        routes.entry(file).or_default().push(Route {
             resource: item.resource.clone(),
             file: file.to_owned(),
-            spec,
+            written_spec,
             steps: Vec::new(),
-        };
-        written.entry(file).or_default().push(route);
+        });
     }
-    written
+    routes
+}
+
+fn contains_null(root: &Node) -> bool {
+    let mut found = false;
+    visit(root, &mut |_, node| found |= node.is_null());
+    found
 }
 
 /// What a kustomization has gathered so far. A Component adds to that of the one that lists it.
@@ -161,87 +174,101 @@ struct Accumulator {
     knows_references: bool,
 }
 
+impl Accumulator {
+    fn add_base(&mut self, mut base: Accumulator) {
+        self.routes.append(&mut base.routes);
+        self.image_fields.append(&mut base.image_fields);
+        self.knows_references |= base.knows_references;
+    }
+}
+
 struct Tracer<'a> {
     graph: &'a Graph,
     steps: Vec<Step>,
-    written: HashMap<&'a Path, Vec<Route>>,
+    routes_by_file: HashMap<&'a Path, Vec<Route>>,
     /// The layers that are being visited, to stop at a cycle.
-    open: Vec<&'a Path>,
+    open_layers: Vec<&'a Path>,
     visits: usize,
 }
 
 impl<'a> Tracer<'a> {
-    fn layer(&mut self, directory: &'a Path, gathered: &mut Accumulator) {
+    /// Mirrors `KustTarget.accumulateTarget`.
+    fn visit_layer(&mut self, directory: &'a Path, gathered: &mut Accumulator) {
         let Some(layer) = self.graph.layers.get(directory) else {
             return;
         };
+
         self.visits += 1;
-        if self.open.contains(&directory) || self.visits > MOST_VISITS {
+        if self.open_layers.contains(&directory) || self.visits > MAX_VISITS {
+            // What is not traced may have the Component, so its absence cannot be proved.
             gathered.knows_references = true;
             return;
         }
-        self.open.push(directory);
 
+        self.open_layers.push(directory);
         for resource in &layer.resources {
-            if let Some(routes) = self.written.get(resource.as_path()) {
-                gathered.routes.extend(routes.iter().cloned());
-                continue;
-            }
-            let mut base = Accumulator::default();
-            self.layer(resource, &mut base);
-            gathered.routes.append(&mut base.routes);
-            gathered.image_fields.append(&mut base.image_fields);
-            gathered.knows_references |= base.knows_references;
+            self.add_resource(resource, gathered);
         }
-        self.configure(directory, layer, gathered);
+        self.add_configurations(directory, layer, gathered);
         for component in &layer.components {
-            self.layer(component, gathered);
+            self.visit_layer(component, gathered);
         }
-        self.transform(layer, gathered);
-
-        self.open.pop();
+        self.add_steps(layer, gathered);
+        self.open_layers.pop();
     }
 
-    fn configure(&self, directory: &Path, layer: &Layer, gathered: &mut Accumulator) {
-        // kustomize also derives references from `crds`.
-        gathered.knows_references |= layer.root.has("crds");
+    /// A resource is a file of objects, or a base.
+    fn add_resource(&mut self, path: &'a Path, gathered: &mut Accumulator) {
+        if let Some(routes) = self.routes_by_file.get(path) {
+            gathered.routes.extend_from_slice(routes);
+            return;
+        }
 
-        for entry in layer.root["configurations"].items() {
-            let Some(bytes) = self
-                .graph
-                .files
-                .get(&files::normalize(&directory.join(entry.text())))
-            else {
+        let mut base = Accumulator::default();
+        self.visit_layer(path, &mut base);
+        gathered.add_base(base);
+    }
+
+    fn add_configurations(&self, directory: &Path, layer: &Layer, gathered: &mut Accumulator) {
+        // kustomize also derives references from `crds`.
+        gathered.knows_references |= layer.kustomization.has("crds");
+
+        for entry in layer.kustomization["configurations"].items() {
+            let path = files::normalize(&directory.join(entry.text()));
+            let Some(bytes) = self.graph.files.get(&path) else {
                 continue;
             };
-            let configuration = steps::first_document(bytes);
+
+            let configuration = documents::first_in(bytes);
             gathered
                 .image_fields
                 .extend(FieldSpec::all_in(&configuration["images"]));
-
-            let mut referrers = configuration["nameReference"]
-                .items()
-                .iter()
-                .flat_map(|to| to["fieldSpecs"].items());
-            gathered.knows_references |=
-                referrers.any(|spec| spec["kind"].as_str().is_none_or(is_ray_kind));
+            gathered.knows_references |= has_references_in_ray_objects(&configuration);
         }
     }
 
-    fn transform(&mut self, layer: &Layer, gathered: &mut Accumulator) {
+    fn add_steps(&mut self, layer: &Layer, gathered: &mut Accumulator) {
         for step in &mut self.steps[layer.steps.clone()] {
             if let Step::Image(entry) = step
-                && entry.is_configured
+                && entry.takes_configurations
             {
                 entry.fields.extend(gathered.image_fields.iter().cloned());
             }
         }
+
         for route in &mut gathered.routes {
             route.steps.extend(layer.steps.clone());
         }
     }
 }
 
-fn is_ray_kind(kind: &str) -> bool {
-    Kind::parse(kind).is_some()
+fn has_references_in_ray_objects(configuration: &Node) -> bool {
+    let entries = configuration["nameReference"].items();
+    let mut specs = entries.iter().flat_map(|entry| entry["fieldSpecs"].items());
+
+    specs.any(|spec| match spec["kind"].as_str() {
+        Some(kind) => Kind::parse(kind).is_some(),
+        // The spec is for every kind.
+        None => true,
+    })
 }

@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
-use super::subject::{Field, Passage, Subject};
+use super::expansion::{Expansion, Field};
+use super::split_route::SplitRoute;
 use crate::finding::{Finding, Resource, code, printable};
 use crate::hosts::kustomize::component;
-use crate::hosts::kustomize::steps::{Edit, ImageEntry, Keys, Step};
+use crate::hosts::kustomize::steps::{Edit, ImageEntry, Keys, Patch, Step};
 use crate::model::kuberay;
 use crate::rules::input::MISSED_IMAGE;
 use crate::yaml::{Node, Path, visit};
@@ -15,8 +16,8 @@ const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];
 /// KubeRay's other fields that hold a container's image.
 const OTHER_CONTAINERS: [&str; 2] = ["autoscalerOptions", "collectorOptions"];
 
-/// An entry on an image's way through the build.
-struct Encounter<'a> {
+/// An entry that an image has passed on its way through the build.
+struct PassedEntry<'a> {
     entry: &'a ImageEntry,
     outcome: Outcome,
 }
@@ -30,41 +31,47 @@ enum Outcome {
     ProfileElsewhere,
 }
 
-pub fn missed(subject: &Subject<'_>) -> Vec<Finding> {
-    let passages = || subject.passages.iter().chain(&subject.profile_passages);
-    let has_entries = passages().any(|way| {
-        way.before()
-            .chain(way.after())
-            .any(|step| matches!(step, Step::Image(_)))
-    });
-    if !has_entries {
+pub fn find_missed(expansion: &Expansion<'_>) -> Vec<Finding> {
+    if !expansion.all_routes().any(has_image_entry) {
         return Vec::new();
     }
 
     let mut findings = Vec::new();
-    let mut seen = HashSet::new();
-    for output in subject
-        .outputs
-        .iter()
-        .filter(|output| Resource::of(output).group() == kuberay::GROUP)
-    {
+    // Several containers may have their image from one field.
+    let mut checked_origins = HashSet::new();
+
+    for output in expansion.outputs {
+        if Resource::of(output).group() != kuberay::GROUP {
+            continue;
+        }
+
         visit(output, &mut |path, image| {
-            if !is_in(path, &CONTAINER_LISTS) && !is_in(path, &OTHER_CONTAINERS) {
+            if !is_image_in(path, &CONTAINER_LISTS) && !is_image_in(path, &OTHER_CONTAINERS) {
                 return;
             }
-            findings.extend(after_expansion(subject, output, path, image.text()));
-            if seen.insert(image.at)
-                && let Some(field) = subject.field_at(image.at)
+
+            let mut routes = expansion.template_routes.iter();
+            findings.extend(
+                routes.find_map(|route| check_after_run(route, output, path, image.text())),
+            );
+
+            if checked_origins.insert(image.at)
+                && let Some(field) = expansion.field_at(image.at)
             {
-                findings.extend(before_expansion(subject, &field, image.text()));
+                findings.extend(check_before_run(expansion, &field, image.text()));
             }
         });
     }
     findings
 }
 
+fn has_image_entry(route: &SplitRoute<'_>) -> bool {
+    let mut steps = route.steps_before().chain(route.steps_after());
+    steps.any(|step| step.as_image().is_some())
+}
+
 /// Whether the path leads to the `image` of one of these parents.
-fn is_in(path: &Path, parents: &[&str]) -> bool {
+fn is_image_in(path: &Path, parents: &[&str]) -> bool {
     let mut keys = path.keys().rev();
     keys.next() == Some("image") && keys.next().is_some_and(|parent| parents.contains(&parent))
 }
@@ -74,160 +81,182 @@ fn keys_of(path: &Path) -> Keys {
 }
 
 fn reaches(entry: &ImageEntry, object: &Node, path: &Path) -> bool {
-    is_in(path, &CONTAINER_LISTS)
-        || entry
-            .fields
-            .iter()
-            .any(|spec| spec.covers(object["kind"].text(), &keys_of(path)))
+    if is_image_in(path, &CONTAINER_LISTS) {
+        return true;
+    }
+
+    let kind = object["kind"].text();
+    let keys = keys_of(path);
+    entry.fields.iter().any(|spec| spec.covers(kind, &keys))
 }
 
-fn before_expansion(subject: &Subject<'_>, field: &Field<'_>, image: &str) -> Option<Finding> {
-    let holder = subject
-        .passages
-        .iter()
-        .chain(&subject.profile_passages)
-        .find(|way| way.document.at == field.document.at);
+/// Checks the entries that have run while the image was in a field of the template or of a profile.
+fn check_before_run(expansion: &Expansion<'_>, field: &Field<'_>, image: &str) -> Option<Finding> {
+    let holder_route = expansion
+        .all_routes()
+        .find(|route| route.document.at == field.document.at);
+
     // Without its route, there is no telling what has reached a profile. One that is lent has been through no step.
-    if holder.is_none() && field.document.at.source() == subject.template.at.source() {
+    let is_lent = field.document.at.source() != expansion.template.at.source();
+    if holder_route.is_none() && !is_lent {
         return None;
     }
-    let mut encounters = holder
-        .map(|passage| encounters_of(passage, field))
-        .unwrap_or_default();
 
-    // The template's own entries are meant for what it inherits, too.
-    let went_by_holder =
-        |step: &Step| holder.is_some_and(|way| way.before().any(|other| std::ptr::eq(other, step)));
-    let own_steps = subject
-        .passages
-        .first()
-        .into_iter()
-        .flat_map(Passage::before)
-        .filter(|step| !went_by_holder(step));
-    let inherited: Vec<Encounter<'_>> = entries(own_steps)
-        .map(|entry| Encounter {
-            entry,
-            outcome: Outcome::ProfileElsewhere,
-        })
-        .collect();
-    encounters.splice(0..0, inherited);
+    let mut passed = entries_of_template_alone(expansion, holder_route);
+    if let Some(route) = holder_route {
+        passed.extend(entries_since_last_set(route, field));
+    }
 
-    let miss = first_miss(&encounters, image)?;
-    let holder = Resource::of(field.document);
-    let cause = if miss.outcome == Outcome::ProfileElsewhere {
-        format!(
-            "list the profile under `resources` here, or set `image` in {}",
-            Resource::of(subject.template)
-        )
-    } else if component::has_image_field(field.document["kind"].text(), &keys_of(&field.path)) {
-        "list rayform's Component under `components` here, or move the entry to a kustomization that does".to_owned()
-    } else {
-        format!(
-            "patch that field, or name a file under `configurations` with `images: [{{kind: {}, path: {}}}]`",
-            holder.kind,
-            printable(&keys_of(&field.path).join("/"))
-        )
-    };
+    let miss = first_miss(&passed, image)?;
     let message = format!(
-        "the `images` entry {} does not reach {} of {holder}; {cause}",
+        "the `images` entry {} does not reach {} of {}; {}",
         code(&miss.entry.name),
-        code(&field.path.to_string())
+        code(&field.path.to_string()),
+        Resource::of(field.document),
+        remedy(miss, field, expansion.template)
     );
-    Some(miss.entry.place.finding(&MISSED_IMAGE, message))
+
+    let place = &miss.entry.place;
+    if miss.outcome == Outcome::ProfileElsewhere {
+        let help = "`images` changes only the objects of its own kustomization. Include the profile there, or give the template an image of its own.";
+        return Some(place.finding_with_help(&MISSED_IMAGE, message, help));
+    }
+    Some(place.finding(&MISSED_IMAGE, message))
 }
 
-/// The entries that have gone by a field since a patch last set it.
-fn encounters_of<'a>(passage: &Passage<'a>, field: &Field<'_>) -> Vec<Encounter<'a>> {
+fn remedy(miss: &PassedEntry<'_>, field: &Field<'_>, template: &Node) -> String {
+    if miss.outcome == Outcome::ProfileElsewhere {
+        return format!(
+            "list the profile under `resources` here, or set `image` in {}",
+            Resource::of(template)
+        );
+    }
+
+    let kind = field.document["kind"].text();
     let keys = keys_of(&field.path);
-    let sets_field = |edit: &Edit| match edit {
-        Edit::Merge(edited) => keys == *edited,
-        Edit::Overwrite(edited) => keys.starts_with(edited),
-        Edit::Delete(_) => false,
+    if component::images::is_covered(kind, &keys) {
+        return "list rayform's Component under `components` here, or move the entry to a kustomization that does".to_owned();
+    }
+
+    format!(
+        "patch that field, or name a file under `configurations` with `images: [{{kind: {kind}, path: {}}}]`",
+        printable(&keys.join("/"))
+    )
+}
+
+/// The entries that the template has passed, and the holder of the image has not. They are meant
+/// for what the template inherits, too.
+fn entries_of_template_alone<'a>(
+    expansion: &Expansion<'a>,
+    holder_route: Option<&SplitRoute<'a>>,
+) -> Vec<PassedEntry<'a>> {
+    let Some(template_route) = expansion.template_routes.first() else {
+        return Vec::new();
     };
 
-    let mut identity = passage.at_start();
-    let mut encounters = Vec::new();
-    for step in passage.before() {
+    let mut passed = Vec::new();
+    for entry in template_route.steps_before().filter_map(Step::as_image) {
+        if !holder_route.is_some_and(|route| has_passed(route, entry)) {
+            let outcome = Outcome::ProfileElsewhere;
+            passed.push(PassedEntry { entry, outcome });
+        }
+    }
+    passed
+}
+
+fn has_passed(route: &SplitRoute<'_>, entry: &ImageEntry) -> bool {
+    let mut entries = route.steps_before().filter_map(Step::as_image);
+    entries.any(|other| std::ptr::eq(other, entry))
+}
+
+/// The entries that a field has passed since a patch last set it.
+fn entries_since_last_set<'a>(route: &SplitRoute<'a>, field: &Field<'_>) -> Vec<PassedEntry<'a>> {
+    let keys = keys_of(&field.path);
+    let mut identity = route.identity_at_start();
+    let mut passed = Vec::new();
+
+    for step in route.steps_before() {
         step.apply(&mut identity);
+
         match step {
-            Step::Patch(patch)
-                if patch.edits.iter().any(sets_field) && patch.selects(&identity) =>
-            {
-                encounters.clear()
+            Step::Patch(patch) if sets_field(patch, &keys) && patch.selects(&identity) => {
+                passed.clear();
             }
             Step::Image(entry) => {
-                let is_reached = reaches(entry, field.document, &field.path);
-                encounters.push(Encounter {
-                    entry,
-                    outcome: if is_reached {
-                        Outcome::Reached
-                    } else {
-                        Outcome::UnknownField
-                    },
-                });
+                let outcome = if reaches(entry, field.document, &field.path) {
+                    Outcome::Reached
+                } else {
+                    Outcome::UnknownField
+                };
+                passed.push(PassedEntry { entry, outcome });
             }
             _ => {}
         }
     }
-    encounters
+    passed
+}
+
+fn sets_field(patch: &Patch, field: &[String]) -> bool {
+    patch.edits.iter().any(|edit| match edit {
+        Edit::Merge(keys) => field == keys,
+        Edit::Overwrite(keys) => field.starts_with(keys),
+        Edit::Delete(_) => false,
+    })
 }
 
 /// The first entry that would have changed an image, unless later ones have made up for it.
-fn first_miss<'a>(encounters: &'a [Encounter<'a>], image: &str) -> Option<&'a Encounter<'a>> {
-    let is_miss = |encounter: &Encounter<'_>| {
-        encounter.outcome != Outcome::Reached && encounter.entry.rewrite(image) != image
-    };
-    let first = encounters.iter().position(is_miss)?;
+fn first_miss<'a>(passed: &'a [PassedEntry<'a>], image: &str) -> Option<&'a PassedEntry<'a>> {
+    let first = passed.iter().position(|PassedEntry { entry, outcome }| {
+        *outcome != Outcome::Reached && entry.rewrite(image) != image
+    })?;
 
     let mut intended = image.to_owned();
-    for Encounter { entry, outcome } in &encounters[first..] {
+    for PassedEntry { entry, outcome } in &passed[first..] {
         // A suffix that has reached the image is in it already.
-        if *outcome != Outcome::Reached || entry.tag_suffix.is_empty() {
+        let is_applied_suffix = *outcome == Outcome::Reached && !entry.tag_suffix.is_empty();
+        if !is_applied_suffix {
             intended = entry.rewrite(&intended);
         }
     }
-    (intended != image).then(|| &encounters[first])
+
+    if intended == image {
+        return None;
+    }
+    Some(&passed[first])
 }
 
-/// kustomize finds the containers of an emitted object by itself, but not the autoscaler's or the collector's image.
-fn after_expansion(
-    subject: &Subject<'_>,
+/// Checks the entries that will run on an output. kustomize finds its containers by itself, but not
+/// the autoscaler's or the collector's image.
+fn check_after_run(
+    route: &SplitRoute<'_>,
     output: &Node,
     path: &Path,
     image: &str,
 ) -> Option<Finding> {
-    for passage in &subject.passages {
-        let mut actual = image.to_owned();
-        let mut intended = image.to_owned();
-        let mut first_miss = None;
+    let mut actual = image.to_owned();
+    let mut intended = image.to_owned();
+    let mut first_miss = None;
 
-        for entry in entries(passage.after()) {
-            intended = entry.rewrite(&intended);
-            if reaches(entry, output, path) {
-                actual = entry.rewrite(&actual);
-            } else if actual != intended {
-                first_miss.get_or_insert(entry);
-            }
-        }
-
-        if let Some(entry) = first_miss
-            && actual != intended
-        {
-            let message = format!(
-                "the `images` entry {} does not reach {} of {}; list rayform's Component under `components` here",
-                code(&entry.name),
-                code(&path.to_string()),
-                Resource::of(output)
-            );
-            return Some(entry.place.finding(&MISSED_IMAGE, message));
+    for entry in route.steps_after().filter_map(Step::as_image) {
+        intended = entry.rewrite(&intended);
+        if reaches(entry, output, path) {
+            actual = entry.rewrite(&actual);
+        } else if actual != intended && first_miss.is_none() {
+            first_miss = Some(entry);
         }
     }
-    None
-}
 
-fn entries<'a>(steps: impl Iterator<Item = &'a Step>) -> impl Iterator<Item = &'a ImageEntry> {
-    steps.filter_map(|step| match step {
-        Step::Image(entry) => Some(entry),
-        _ => None,
-    })
+    // A later entry may have made up for a miss.
+    if actual == intended {
+        return None;
+    }
+
+    let entry = first_miss?;
+    let message = format!(
+        "the `images` entry {} does not reach {} of {}; list rayform's Component under `components` here",
+        code(&entry.name),
+        code(&path.to_string()),
+        Resource::of(output)
+    );
+    Some(entry.place.finding(&MISSED_IMAGE, message))
 }

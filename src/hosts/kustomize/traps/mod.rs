@@ -1,31 +1,38 @@
-//! The edits that kustomize lets pass although they have no effect on what rayform emits.
+//! Traps: the edits that kustomize lets pass although they have no effect on what rayform emits.
+//!
+//! [`Traps`] sees each template with its outputs, finds its steps in the trace, and hands that
+//! [`Expansion`] to one file for each sort of trap: [`references`], [`patches`], [`images`] and [`nulls`].
 
+mod caller;
+mod expansion;
 mod images;
+mod names;
 mod nulls;
 mod patches;
 mod piped;
 mod references;
-mod subject;
+mod severity;
+mod split_route;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-pub(super) use patches::unused as unused_patches;
-pub use piped::PipedObjects;
-pub(super) use references::Renamed;
-
 use super::trace::Trace;
-use super::{Graph, caller};
-use crate::config::settings::Settings;
+use super::{file_names, scan};
 use crate::finding::{Finding, Resource};
 use crate::hosts::files::Disk;
 use crate::hosts::krm;
-use crate::model::kubernetes::{annotations, devices};
-use crate::pipeline::input::{Input, Item};
-use crate::rules::catalogue;
-use crate::template::{self, Library};
+use crate::model::kubernetes::annotations;
+use crate::pipeline::input::Input;
+use crate::template::{Library, PROFILE, TEMPLATE};
 use crate::yaml::{Node, Text};
-use subject::{Passage, Subject};
+use expansion::Expansion;
+use nulls::ExpansionInputs;
+pub(super) use patches::find_unused as unused_patches;
+pub use piped::PipedObjects;
+pub(super) use references::RenamedObjects;
+pub(super) use severity::apply_severity;
+use split_route::SplitRoute;
 
 /// Looks for traps during one run of rayform under kustomize.
 pub struct Traps {
@@ -34,153 +41,123 @@ pub struct Traps {
     layer: PathBuf,
     /// The indices of the routes, by the name that their object was written with.
     routes_by_name: HashMap<Text, Vec<usize>>,
-    profiles: Vec<Node>,
-    library: Library,
-    config_maps: Vec<Node>,
-    claims: Vec<Node>,
-    namespace: String,
+    profiles: Library,
+    expansion_inputs: ExpansionInputs,
     /// The objects whose new names kustomize will not pass on to Ray objects.
-    renamed: Renamed,
+    renamed: RenamedObjects,
 }
 
 impl Traps {
     /// For a build that rayform did not start. kustomize runs a plugin or exec function in the
     /// directory that lists it, so that layer and all below it can be read. A container sees none.
     pub fn in_working_directory(input: &Input) -> Option<Traps> {
-        let is_template = |item: &Item| item.resource.kind == template::TEMPLATE;
-        if !input
+        let has_template_from_kustomize = input
             .items
             .iter()
-            .any(|item| is_template(item) && item.marks().is_from_kustomize)
-        {
+            .any(|item| item.resource.kind == TEMPLATE && item.marks().is_from_kustomize);
+        if !has_template_from_kustomize {
             return None;
         }
 
         let disk = Disk::default();
         let layer = disk.real_path(Path::new(".")).ok()?;
-        super::file_in(&layer)?;
-        let graph = Graph::scan_as_written(&layer, &disk);
+        file_names::file_in(&layer)?;
+
+        let graph = scan::as_written(&layer, &disk);
         // A remote base or another function may do anything, so nothing could be proved.
         if !graph.is_wired() || !graph.is_fully_known() {
             return None;
         }
 
         let mut traps = Traps::new(Trace::of(&graph), layer, input, "");
-        if !traps.renamed.is_empty() && !caller::lacks_component(&traps.layer) {
-            traps.renamed = Renamed::default();
+        // An overlay above this layer may have the Component, which would rename the references.
+        if !traps.renamed.is_empty() && !caller::surely_lacks_component(&traps.layer) {
+            traps.renamed = RenamedObjects::default();
         }
         Some(traps)
     }
 
     pub(super) fn new(trace: Trace, layer: PathBuf, input: &Input, namespace: &str) -> Traps {
-        let roots_of = |kind: &str| -> Vec<Node> {
-            let items = input.items.iter().filter(|item| item.resource.kind == kind);
-            items.map(|item| item.root(&input.sources)).collect()
-        };
-        let profiles = roots_of(template::PROFILE);
-        // Only the check of nulls expands a template again, and ConfigMaps can be large.
-        let may_expand = trace.routes.iter().any(|route| route.spec.is_some());
-        let config_maps = if may_expand {
-            roots_of("ConfigMap")
-        } else {
-            Vec::new()
-        };
-        let claims = input
-            .items
-            .iter()
-            .filter(|item| may_expand && item.resource.group() == devices::GROUP);
-        let claims = claims.map(|item| item.root(&input.sources)).collect();
-        let library = Library::new(profiles.clone(), namespace);
-
         let mut routes_by_name: HashMap<Text, Vec<usize>> = HashMap::new();
         for (index, route) in trace.routes.iter().enumerate() {
-            routes_by_name
-                .entry(route.resource.name.clone())
-                .or_default()
-                .push(index);
+            let name = route.resource.name.clone();
+            routes_by_name.entry(name).or_default().push(index);
         }
 
         let renamed = if trace.knows_references {
-            Renamed::default()
+            RenamedObjects::default()
         } else {
-            Renamed::during_build(input)
+            RenamedObjects::during_build(input)
         };
+        let expansion_inputs = ExpansionInputs::new(input, &trace, namespace);
+
         Traps {
             trace,
             layer,
             routes_by_name,
-            profiles,
-            library,
-            config_maps,
-            claims,
-            namespace: namespace.to_owned(),
+            profiles: Library::new(expansion_inputs.profiles.clone(), namespace),
+            expansion_inputs,
             renamed,
         }
     }
 
-    /// The ways on which a template or profile can have come to this run. Empty if that is not certain.
-    fn passages<'a>(&'a self, document: &'a Node) -> Vec<Passage<'a>> {
+    /// The routes on which a template or profile can have come to this run. Empty if that is not certain.
+    fn routes_of<'a>(&'a self, document: &'a Node) -> Vec<SplitRoute<'a>> {
         let resource = Resource::of(document);
         let previous_names = annotations::previous_names(&document["metadata"]["annotations"]);
-        let first_name = previous_names.first().unwrap_or(&resource.name);
+        let written_name = previous_names.first().unwrap_or(&resource.name);
+        let Some(indices) = self.routes_by_name.get(written_name) else {
+            return Vec::new();
+        };
 
-        let routes = self
-            .routes_by_name
-            .get(first_name)
-            .into_iter()
-            .flatten()
-            .map(|index| &self.trace.routes[*index]);
-        let mut passages: Vec<Passage<'a>> = routes
+        let mut routes: Vec<SplitRoute<'a>> = indices
+            .iter()
+            .map(|&index| &self.trace.routes[index])
             .filter(|route| route.resource.kind == resource.kind)
-            .filter_map(|route| Passage::new(&self.trace, route, document, &self.layer))
+            .filter_map(|route| SplitRoute::new(&self.trace, route, document, &self.layer))
             .collect();
-        if passages.len() > 1 {
-            passages.retain(|passage| passage.arrives_as(&resource));
+        // A lone route needs no such test, and would fail it if a patch has renamed the object.
+        if routes.len() > 1 {
+            routes.retain(|route| route.arrives_as(&resource));
         }
 
         // A base that several overlays include arrives the same way each time, and parts only later.
-        if passages
-            .windows(2)
-            .any(|pair| !pair[0].arrives_like(&pair[1]))
-        {
+        let all_arrive_alike = routes.windows(2).all(|pair| pair[0].arrives_like(&pair[1]));
+        if !all_arrive_alike {
             return Vec::new();
         }
-        passages
+        routes
     }
 
     /// The profiles that a template extends, directly or through others.
     fn profiles_of<'a>(&'a self, template: &'a Node) -> Vec<&'a Node> {
-        let mut found = vec![template];
-        let mut next = 0;
+        let mut found = Vec::new();
+        self.add_extended_profiles(template, None, &mut found);
 
-        while let Some(&document) = found.get(next) {
-            let asking = (next > 0).then_some(document);
-            for name in document["spec"]["extends"].items() {
-                if let Ok(profile) =
-                    self.library
-                        .find(template::PROFILE, name.text(), template, asking)
-                    && !found.iter().any(|known| known.at == profile.at)
-                {
-                    found.push(profile);
-                }
-            }
+        let mut next = 0;
+        while let Some(&profile) = found.get(next) {
+            self.add_extended_profiles(template, Some(profile), &mut found);
             next += 1;
         }
-        found.split_off(1)
+        found
     }
-}
 
-/// A finding with the severity that the configs and an object's waivers give it, unless they silence it.
-pub(super) fn weigh(finding: Finding, object: &Node, settings: &Settings) -> Option<Finding> {
-    let rule = catalogue::all().find(|rule| rule.id == finding.rule)?;
-    let waivers = object["metadata"]["annotations"][annotations::IGNORE].text();
-    let is_waived = waivers
-        .split(|c: char| c == ',' || c.is_whitespace())
-        .any(|name| rule.is_named_by(name));
-    Some(Finding {
-        severity: settings.severity(rule, finding.severity, is_waived)?,
-        ..finding
-    })
+    /// Adds what one of a template's profiles extends, or with `None` what the template itself does.
+    fn add_extended_profiles<'a>(
+        &'a self,
+        template: &'a Node,
+        profile: Option<&'a Node>,
+        found: &mut Vec<&'a Node>,
+    ) {
+        let document = profile.unwrap_or(template);
+        for name in document["spec"]["extends"].items() {
+            if let Ok(extended) = self.profiles.find(PROFILE, name.text(), template, profile)
+                && !found.iter().any(|known| known.at == extended.at)
+            {
+                found.push(extended);
+            }
+        }
+    }
 }
 
 impl krm::Inspector for Traps {
@@ -188,22 +165,24 @@ impl krm::Inspector for Traps {
         if outputs.is_empty() {
             return Vec::new();
         }
+
         let profiles = self.profiles_of(template);
-        let subject = Subject {
+        let profile_routes = profiles
+            .iter()
+            .flat_map(|profile| self.routes_of(profile))
+            .collect();
+        let expansion = Expansion {
             template,
             outputs,
-            passages: self.passages(template),
-            profile_passages: profiles
-                .iter()
-                .flat_map(|profile| self.passages(profile))
-                .collect(),
             profiles,
+            template_routes: self.routes_of(template),
+            profile_routes,
         };
 
-        let mut findings = self.renamed.check_template(&subject);
-        findings.extend(patches::missed(&self.trace, &subject));
-        findings.extend(images::missed(&subject));
-        findings.extend(nulls::swallowed(self, &subject));
+        let mut findings = self.renamed.check_expansion(&expansion);
+        findings.extend(patches::find_missed(&expansion, &self.trace));
+        findings.extend(images::find_missed(&expansion));
+        findings.extend(nulls::find_swallowed(&expansion, &self.expansion_inputs));
         findings
     }
 }

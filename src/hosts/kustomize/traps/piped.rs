@@ -2,132 +2,155 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::references::{Key, referents, without_hash};
+use super::expansion::path_to;
+use super::names::{ObjectKey, Scope, referable_items, without_hash};
+use super::severity::apply_severity;
 use crate::config::settings::Settings;
 use crate::finding::{Finding, Resource, Rule, code};
-use crate::hosts::kustomize::component::{self, Reference, Referent};
+use crate::hosts::kustomize::component::references::{Reference, ReferencedKind, references_in};
 use crate::pipeline;
 use crate::pipeline::input::{Input, Provenance};
 use crate::rules::input::{RENAMED_OBJECT, STALE_REFERENCE};
-use crate::yaml::{Node, Text, visit};
+use crate::yaml::Node;
+
+const HELP: &str = "Give rayform the kustomization's directory, not the output of `kustomize build`. If the objects were written by hand, correct the name.";
 
 /// Plain manifests that may have come from `kustomize build`, which renames nothing inside a template.
 pub struct PipedObjects<'a> {
     input: &'a Input,
-    present: HashSet<Key>,
-    by_type: HashMap<Key, Vec<&'a str>>,
+    present: HashSet<ObjectKey>,
+    /// The names that a kustomize which rayform did not run may have given.
+    names_by_scope: HashMap<Scope, Vec<&'a str>>,
 }
 
 impl<'a> PipedObjects<'a> {
     /// Indexes the objects that templates can refer to.
     pub fn new(input: &'a Input) -> PipedObjects<'a> {
-        let mut piped = PipedObjects {
-            input,
-            present: HashSet::new(),
-            by_type: HashMap::new(),
-        };
-        for (referent, item) in referents(input) {
+        let mut present = HashSet::new();
+        let mut names_by_scope: HashMap<Scope, Vec<&str>> = HashMap::new();
+
+        for (kind, item) in referable_items(input) {
             let Resource {
                 name, namespace, ..
             } = &item.resource;
-            piped.present.insert(Key::new(referent, namespace, name));
+            let key = ObjectKey::new(kind, namespace, name);
+
             if input.sources[item.at.source()].provenance != Provenance::Built {
-                piped
-                    .by_type
-                    .entry(Key::new(referent, namespace, ""))
+                names_by_scope
+                    .entry(key.scope.clone())
                     .or_default()
                     .push(name);
             }
+            present.insert(key);
         }
-        piped
+
+        PipedObjects {
+            input,
+            present,
+            names_by_scope,
+        }
     }
 
-    /// The references of a template's outputs to an absent object that is there under a name from kustomize.
+    /// Finds the references of a template's outputs to an absent object that is there under a name from kustomize.
     pub fn check(&self, template: &Node, outputs: &[Node], settings: &Settings) -> Vec<Finding> {
-        let mut findings = Vec::new();
-        if self.by_type.is_empty() {
-            return findings;
+        if self.names_by_scope.is_empty() {
+            return Vec::new();
         }
 
-        let mut seen = HashSet::new();
+        let mut findings = Vec::new();
+        // Several groups may have their reference from one field.
+        let mut checked_origins = HashSet::new();
+
         for output in outputs {
-            for reference in component::references(output) {
-                let key = Key::of_reference(&reference, output);
-                if reference.referent == Referent::RayCluster
-                    || self.present.contains(&key)
-                    || !seen.insert(reference.name.at)
-                {
+            for reference in references_in(output) {
+                let key = ObjectKey::of_reference(&reference, output);
+                if reference.kind == ReferencedKind::RayCluster || self.present.contains(&key) {
                     continue;
                 }
-                let namesakes = self
-                    .by_type
-                    .get(&Key {
-                        name: Text::default(),
-                        ..key
-                    })
-                    .into_iter()
-                    .flatten();
-                let finding = namesakes
-                    .filter_map(|name| self.compare(template, &reference, name))
-                    .max_by_key(|finding| finding.severity);
-                findings
-                    .extend(finding.and_then(|finding| super::weigh(finding, template, settings)));
+
+                if checked_origins.insert(reference.name.at)
+                    && let Some(finding) = self.check_absent(template, &reference, &key.scope)
+                {
+                    findings.extend(apply_severity(finding, template, settings));
+                }
             }
         }
         findings
     }
 
-    fn compare(&self, template: &Node, reference: &Reference<'_>, name: &str) -> Option<Finding> {
-        let unhashed = without_hash(reference.referent, name);
-        let (prefix, suffix) = unhashed.unwrap_or(name).split_once(reference.name.text())?;
-        let own_name = template["metadata"]["name"].text();
-        if !own_name.starts_with(prefix)
-            || !own_name.ends_with(suffix)
-            || own_name.len() <= prefix.len() + suffix.len()
-        {
-            return None;
-        }
+    /// The surest finding among all the objects that a reference may have meant.
+    fn check_absent(
+        &self,
+        template: &Node,
+        reference: &Reference<'_>,
+        scope: &Scope,
+    ) -> Option<Finding> {
+        let names = self.names_by_scope.get(scope)?;
+        let findings = names.iter().filter_map(|name| {
+            let rule = rule_if_renamed_to(name, reference, template)?;
+            Some(self.finding(rule, reference, name))
+        });
+        findings.max_by_key(|finding| finding.severity)
+    }
 
-        // Only kustomize writes such a hash, but anyone may give two objects the same prefix.
-        let is_whole_word =
-            !prefix.ends_with(char::is_alphanumeric) && !suffix.starts_with(char::is_alphanumeric);
-        let rule = match unhashed {
-            Some(_) => &STALE_REFERENCE,
-            None if is_whole_word => &RENAMED_OBJECT,
-            None => return None,
-        };
+    fn finding(&self, rule: &Rule, reference: &Reference<'_>, new_name: &str) -> Finding {
         let message = format!(
             "the {} {} is not among the objects, but {} is; if they come from `kustomize build`, \
              give rayform the kustomization's directory instead",
-            reference.referent.kind(),
+            reference.kind.name(),
             code(reference.name.text()),
-            code(name)
+            code(new_name)
         );
-        Some(self.finding(rule, reference.name, message))
-    }
 
-    fn finding(&self, rule: &Rule, name: &Node, message: String) -> Finding {
+        let at = reference.name.at;
         let sources = &self.input.sources;
-        let file = sources
-            .get(name.at.source())
-            .map_or("", |source| source.name.as_str());
+        let file = sources.get(at.source()).map(|source| source.name.as_str());
         let mut finding = Finding {
+            fix: HELP.into(),
             leaves_gap: false,
-            ..Finding::about_file(rule, file, message)
+            ..Finding::about_file(rule, file.unwrap_or_default(), message)
         };
 
-        if let Some(holder) = self.input.items.iter().rfind(|item| item.at <= name.at) {
+        // The name was written in the last item that starts before it: the template, or a profile.
+        if let Some(holder) = self.input.items.iter().rfind(|item| item.at <= at) {
             let root = holder.root(sources);
-            visit(&root, &mut |path, node| {
-                if node.at == name.at {
-                    finding.field = path.clone();
-                }
-            });
             finding.resource = Some(holder.resource.clone());
-            finding.position = pipeline::positions(sources, &[(name.at, Some(&root))])
+            finding.field = path_to(&root, at).unwrap_or_default();
+            finding.position = pipeline::positions(sources, &[(at, Some(&root))])
                 .pop()
                 .flatten();
         }
         finding
     }
+}
+
+/// The rule that a reference breaks, if `name` looks like what kustomize makes of its object's name.
+fn rule_if_renamed_to(
+    name: &str,
+    reference: &Reference<'_>,
+    template: &Node,
+) -> Option<&'static Rule> {
+    let unhashed = without_hash(reference.kind, name);
+    let (prefix, suffix) = unhashed.unwrap_or(name).split_once(reference.name.text())?;
+
+    // kustomize would have given the template the same prefix and suffix.
+    let template_name = template["metadata"]["name"].text();
+    let shares_affixes = template_name.starts_with(prefix)
+        && template_name.ends_with(suffix)
+        && template_name.len() > prefix.len() + suffix.len();
+    if !shares_affixes {
+        return None;
+    }
+
+    // Only kustomize writes such a hash, but anyone may give two objects the same prefix.
+    if unhashed.is_some() {
+        return Some(&STALE_REFERENCE);
+    }
+
+    let splits_a_word =
+        prefix.ends_with(char::is_alphanumeric) || suffix.starts_with(char::is_alphanumeric);
+    if splits_a_word {
+        return None;
+    }
+    Some(&RENAMED_OBJECT)
 }

@@ -1,0 +1,328 @@
+//! The plugins that a kustomization lists: builtin ones stay, rayform becomes this binary, others are refused.
+//!
+//! The copy holds each config under its own path and name, which `buildMetadata` prints, but only as
+//! it was checked here.
+
+use std::path::Path;
+
+use super::scanner::{Scanner, directory_of, entry_for_path, path_of_entry};
+use crate::finding::{Resource, code};
+use crate::hosts::files;
+use crate::hosts::kustomize::graph::{Layer, Wiring};
+use crate::hosts::kustomize::place::Place;
+use crate::hosts::kustomize::steps::Step;
+use crate::hosts::kustomize::{documents, fields};
+use crate::model::kubernetes::annotations::{self, FUNCTION};
+use crate::pipeline;
+use crate::pipeline::input::{Input, Item, Provenance, Source};
+use crate::rules::input::{FOREIGN_CODE, KUSTOMIZE};
+use crate::template::{OWN_GROUP, TEMPLATE};
+use crate::yaml::{Node, embedded_yaml};
+
+/// The fields of a kustomization that list plugins, in the order in which kustomize runs them.
+pub const LISTS: [&str; 3] = ["generators", TRANSFORMERS, "validators"];
+const TRANSFORMERS: &str = "transformers";
+
+/// Directories of plugin configs may list each other this deep.
+const MAX_DEPTH: usize = 8;
+
+/// The name of the builtin patch that fails a build in which kustomize has skipped rayform.
+const GUARD_NAME: &str = "rayform-has-run";
+
+/// Checks the plugins of the kustomization in `file`, and leaves their entries as they must stand in the copy.
+pub fn check_lists(scanner: &mut Scanner<'_>, kustomization: &mut Node, file: &Path) {
+    for field in LISTS {
+        if !kustomization[field].is_list() {
+            continue;
+        }
+
+        let mut checker = ListChecker {
+            file,
+            is_transformers: field == TRANSFORMERS,
+            first_wiring: scanner.graph.wirings.len(),
+            scanner,
+        };
+        let entries = checker.check_entries(kustomization[field].items());
+        kustomization.set(field, Node::list(kustomization.at, entries));
+    }
+}
+
+/// Checks one list of plugins. Its methods give what may stand in the copy, or `None` for what they refuse.
+struct ListChecker<'a, 'disk> {
+    scanner: &'a mut Scanner<'disk>,
+    /// The kustomization that has the list.
+    file: &'a Path,
+    is_transformers: bool,
+    /// The index of the first wiring that the list may add.
+    first_wiring: usize,
+}
+
+impl ListChecker<'_, '_> {
+    /// Mirrors the order of `KustTarget.configureExternalTransformers`: inline entries before files.
+    fn check_entries(&mut self, entries: &[Node]) -> Vec<Node> {
+        let (inline, paths): (Vec<&Node>, Vec<&Node>) = entries
+            .iter()
+            .partition(|entry| documents::is_inline(entry));
+
+        let mut checked = Vec::new();
+        for entry in inline {
+            checked.push(self.check_inline_entry(entry));
+        }
+        for entry in paths {
+            checked.extend(self.check_path_entry(entry, self.file, 0));
+        }
+        checked
+    }
+
+    fn check_inline_entry(&mut self, entry: &Node) -> Node {
+        let name = files::relative_name(self.file);
+        let source = Source::new(name, Provenance::Built, entry.text().as_bytes());
+
+        let configs = self.check_configs(source);
+        entry.derive(documents::to_stream(&configs))
+    }
+
+    /// `depth` counts the directories of configs that have led to the entry.
+    fn check_path_entry(&mut self, entry: &Node, named_in: &Path, depth: usize) -> Option<Node> {
+        let real = self.scanner.resolve(entry.text(), named_in)?;
+        if real.is_dir() {
+            self.check_directory_entry(entry, &real, named_in, depth)
+        } else {
+            self.check_file_entry(entry, &real, named_in)
+        }
+    }
+
+    fn check_file_entry(&mut self, entry: &Node, real: &Path, named_in: &Path) -> Option<Node> {
+        let path = path_of_entry(entry.text(), named_in);
+        if !self
+            .scanner
+            .check_link_stays_inside(&path, entry.text(), named_in)
+        {
+            return None;
+        }
+
+        let bytes = self.scanner.read(real, named_in)?;
+        let source = Source::new(files::relative_name(real), Provenance::File, bytes);
+        let configs = self.check_configs(source);
+
+        let graph = &mut self.scanner.graph;
+        graph.plugin_configs.insert(path.clone(), configs);
+        // Listed, so that `check` does not take the file for a loose manifest.
+        graph.files.entry(real.to_owned()).or_default();
+
+        Some(entry.derive(entry_for_path(&path, named_in)))
+    }
+
+    fn check_directory_entry(
+        &mut self,
+        entry: &Node,
+        real: &Path,
+        named_in: &Path,
+        depth: usize,
+    ) -> Option<Node> {
+        let layer = self.check_directory(real, depth)?;
+        self.scanner
+            .graph
+            .layers
+            .entry(real.to_owned())
+            .or_insert(layer);
+
+        let rewritten = self.scanner.directory_entry(entry, real, named_in);
+        // kustomize would take such a name for a config, which nobody has checked.
+        if documents::is_inline(&rewritten) {
+            let message = format!(
+                "{} leads to a directory whose name reads as YAML",
+                code(entry.text())
+            );
+            let help = "Rename the directory, so that its path has no line break and no `: `.";
+            self.scanner.refuse(&KUSTOMIZE, named_in, message, help);
+            return None;
+        }
+        Some(rewritten)
+    }
+
+    /// A directory is a kustomization whose resources are the configs.
+    fn check_directory(&mut self, directory: &Path, depth: usize) -> Option<Layer> {
+        let file = self.scanner.read_kustomization(directory)?;
+        let mut kustomization = file.root;
+
+        // A patch could turn a checked config into any other.
+        let only_lists_resources = kustomization
+            .fields()
+            .all(|(key, _)| matches!(key, "apiVersion" | "kind" | "metadata" | "resources"));
+        if !only_lists_resources || depth == MAX_DEPTH {
+            self.scanner
+                .graph
+                .layers
+                .entry(directory.to_owned())
+                .or_default();
+
+            let message = "a directory of plugin configs may only list `resources`";
+            let help = "Write the configs as they should run, and list their files. Such directories may not list each other in a cycle, or more than 8 deep.";
+            self.scanner
+                .refuse(&FOREIGN_CODE, &file.path, message, help);
+            return None;
+        }
+
+        let mut entries = Vec::new();
+        for entry in kustomization["resources"].items() {
+            entries.extend(self.check_path_entry(entry, &file.path, depth + 1));
+        }
+        kustomization.set("resources", Node::list(kustomization.at, entries));
+
+        Some(Layer {
+            file: file.path,
+            kustomization,
+            ..Layer::default()
+        })
+    }
+
+    fn check_configs(&mut self, source: Source) -> Vec<Node> {
+        let input = Input::of_manifests(vec![source]);
+        let findings = pipeline::findings_of(&input.sources, input.faults.clone());
+        self.scanner.graph.findings.merge(findings);
+
+        input
+            .items
+            .iter()
+            .filter_map(|item| self.check_config(item, &input.sources))
+            .collect()
+    }
+
+    fn check_config(&mut self, item: &Item, sources: &[Source]) -> Option<Node> {
+        let source = &sources[item.at.source()];
+        let config = item.root(sources);
+        let function = Function::declared_in(&config);
+
+        if is_rayform(&item.resource, &function) {
+            let index = self.add_wiring(item, sources, &function)?;
+            return Some(stub(&config, index));
+        }
+        if item.resource.api_version == "builtin" && function.annotation.is_none() {
+            return Some(self.check_builtin(&config, source));
+        }
+
+        let message = match function.program() {
+            "" => format!("{} is a plugin of another program", item.resource),
+            program => format!("{} would run {}", item.resource, code(program)),
+        };
+        let help = "Remove the plugin. Or wire rayform and its Component, and run `kustomize build --enable-alpha-plugins` yourself.";
+        self.scanner
+            .refuse_by_name(&FOREIGN_CODE, &source.name, message, help);
+        None
+    }
+
+    /// Records a listing of rayform, and gives its index among the graph's wirings.
+    fn add_wiring(
+        &mut self,
+        item: &Item,
+        sources: &[Source],
+        function: &Function<'_>,
+    ) -> Option<usize> {
+        let source = &sources[item.at.source()];
+        if function.annotation.is_some() && function.program().is_empty() {
+            let message = "the function annotation needs `exec.path` or `container.image`; kustomize would run nothing";
+            let help = "Write `exec: {path: rayform}` or `container: {image: rayform}` in the annotation, or remove it to use the installed plugin.";
+            self.scanner
+                .refuse_by_name(&KUSTOMIZE, &source.name, message, help);
+            return None;
+        }
+
+        let graph = &mut self.scanner.graph;
+        let config = match pipeline::read_config(sources, item) {
+            Ok(config) => config,
+            Err(findings) => {
+                graph.findings.merge(findings);
+                return None;
+            }
+        };
+
+        let unguarded_exec = match function.annotation {
+            Some(annotation) if function.is_exec() => Some(Place::of(annotation, source)),
+            _ => None,
+        };
+        graph.wirings.push(Wiring {
+            config,
+            unguarded_exec,
+        });
+
+        if self.is_transformers {
+            let layer = directory_of(self.file).to_owned();
+            graph.steps.push(Step::Expand { layer });
+        }
+        Some(graph.wirings.len() - 1)
+    }
+
+    fn check_builtin(&mut self, config: &Node, source: &Source) -> Node {
+        let config = fields::with_usual_spelling(config);
+        self.scanner.copy_named_files(&config, self.file);
+
+        if is_guard(&config) {
+            for wiring in &mut self.scanner.graph.wirings[self.first_wiring..] {
+                wiring.unguarded_exec = None;
+            }
+        } else if self.is_transformers {
+            let mut reader = self.scanner.step_reader(source, directory_of(self.file));
+            reader.read_builtin_transformer(&config);
+        }
+        config
+    }
+}
+
+/// What a config's annotations say about the program that is to run it.
+struct Function<'a> {
+    /// `None` for a builtin or installed plugin.
+    annotation: Option<&'a Node>,
+    /// The YAML in the annotation, or null.
+    spec: Node,
+}
+
+impl<'a> Function<'a> {
+    fn declared_in(config: &'a Node) -> Function<'a> {
+        let annotations = &config["metadata"]["annotations"];
+        let annotation = FUNCTION.into_iter().find_map(|key| annotations.get(key));
+        let spec = annotation.and_then(|annotation| embedded_yaml(annotation).ok());
+
+        Function {
+            annotation,
+            spec: spec.unwrap_or_default(),
+        }
+    }
+
+    /// The image or the path, or an empty string.
+    fn program(&self) -> &str {
+        let image = &self.spec["container"]["image"];
+        image.or(&self.spec["exec"]["path"]).text()
+    }
+
+    fn is_exec(&self) -> bool {
+        self.spec.has("exec") && !self.spec["container"].has("image")
+    }
+}
+
+fn is_rayform(config: &Resource, function: &Function<'_>) -> bool {
+    if config.group() == OWN_GROUP {
+        return true;
+    }
+
+    // Any function can be configured by a ConfigMap, so only the program tells whose it is.
+    let program_name = function.program().rsplit('/').next().unwrap_or_default();
+    config.kind == "ConfigMap" && program_name.starts_with("rayform")
+}
+
+fn is_guard(config: &Node) -> bool {
+    config["metadata"]["name"].text() == GUARD_NAME
+        && config["kind"].text() == "PatchTransformer"
+        && config["target"]["kind"].text() == TEMPLATE
+}
+
+/// A config with nothing but its identity, so that kustomize looks for its plugin in the private directory.
+fn stub(config: &Node, wiring_index: usize) -> Node {
+    let metadata = config["metadata"].filter(|key, _| matches!(key, "name" | "namespace"));
+    let index = Node::built_in(wiring_index.to_string());
+
+    let mut stub = config.filter(|key, _| matches!(key, "apiVersion" | "kind"));
+    stub.set("metadata", metadata);
+    annotations::set(&mut stub, Wiring::INDEX_ANNOTATION, index);
+    stub
+}

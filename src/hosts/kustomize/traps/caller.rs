@@ -1,0 +1,49 @@
+//! Looks at the whole build of the kustomize that has called rayform.
+//!
+//! A function is told only of its own layer, but the Component also works from an overlay above it.
+//! So it takes the whole build to prove that the Component is missing.
+
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use crate::hosts::files::Disk;
+use crate::hosts::kustomize::trace::Trace;
+use crate::hosts::kustomize::{file_names, scan};
+
+/// Given that `layer` and its bases do not configure references in Ray objects, whether it is
+/// certain that no overlay does.
+pub fn surely_lacks_component(layer: &Path) -> bool {
+    let Some(root) = root_of_build() else {
+        return false;
+    };
+    if root == layer {
+        return true;
+    }
+
+    let graph = scan::as_written(&root, &Disk::default());
+    let is_this_build = graph.layers.contains_key(layer);
+    is_this_build && graph.is_fully_known() && !Trace::of(&graph).knows_references
+}
+
+/// The directory on the parent's command line, or else its working directory. Only Linux shows these.
+fn root_of_build() -> Option<PathBuf> {
+    let parent = PathBuf::from(format!("/proc/{}", std::os::unix::process::parent_id()));
+    let working_directory = std::fs::read_link(parent.join("cwd")).ok()?;
+    let command_line = std::fs::read(parent.join("cmdline")).ok()?;
+
+    let arguments = command_line
+        .split(|byte| *byte == b'\0')
+        .skip(1)
+        .filter(|argument| !argument.is_empty());
+    let kustomizations: Vec<PathBuf> = arguments
+        .map(|argument| working_directory.join(OsStr::from_bytes(argument)))
+        .filter(|path| file_names::file_in(path).is_some())
+        .collect();
+
+    match kustomizations.as_slice() {
+        [] => Some(working_directory),
+        [root] => root.canonicalize().ok(),
+        _ => None,
+    }
+}
