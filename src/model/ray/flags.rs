@@ -1,4 +1,4 @@
-//! The options of `start` in Ray's `scripts/scripts.py`.
+//! The flags of `ray start`. Mirrors the options of `start` in Ray's `scripts/scripts.py`.
 
 use super::{Minor, Span};
 
@@ -7,12 +7,12 @@ use super::{Minor, Span};
 pub enum Takes {
     /// Any word.
     Text,
-    /// A whole number.
     Integer,
-    /// Any number.
     Number,
     /// A JSON map.
     Json,
+    /// A JSON map of custom resources.
+    Resources,
     /// No value.
     Nothing,
     /// A word for yes or no.
@@ -21,21 +21,29 @@ pub enum Takes {
     Choice(&'static [&'static str]),
 }
 
+impl Takes {
+    pub fn is_json(self) -> bool {
+        matches!(self, Takes::Json | Takes::Resources)
+    }
+}
+
 /// A flag of `ray start`.
 #[derive(Debug)]
 pub struct Flag {
     /// Its name, without dashes in front.
     pub name: &'static str,
-    /// Its value.
     pub takes: Takes,
     /// The versions that have it.
     pub versions: Span,
 }
 
 impl Flag {
-    /// The flag of this name in any version.
-    pub fn named(name: &str) -> Option<&'static Flag> {
+    pub fn in_any_version(name: &str) -> Option<&'static Flag> {
         FLAGS.iter().find(|flag| flag.name == name)
+    }
+
+    pub fn in_version(name: &str, version: Minor) -> Option<&'static Flag> {
+        Flag::in_any_version(name).filter(|flag| flag.versions.has(version))
     }
 
     /// The names of one version's flags.
@@ -61,6 +69,7 @@ impl Flag {
     }
 }
 
+/// A flag of every version.
 const fn flag(name: &'static str, takes: Takes) -> Flag {
     Flag {
         name,
@@ -68,6 +77,14 @@ const fn flag(name: &'static str, takes: Takes) -> Flag {
         versions: Span::ALL,
     }
 }
+
+/// The flags that `ray start` refuses without `--head`.
+pub const HEAD_ONLY: [&str; 4] = [
+    "port",
+    "redis-shard-ports",
+    "include-dashboard",
+    "system-config",
+];
 
 static FLAGS: &[Flag] = &[
     flag("address", Takes::Text),
@@ -115,7 +132,7 @@ static FLAGS: &[Flag] = &[
     flag("redis-password", Takes::Text),
     flag("redis-shard-ports", Takes::Text),
     flag("redis-username", Takes::Text).since(41),
-    flag("resources", Takes::Json),
+    flag("resources", Takes::Resources),
     flag("runtime-env-agent-port", Takes::Integer),
     flag("storage", Takes::Text).until(47),
     flag("system-config", Takes::Json),

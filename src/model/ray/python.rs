@@ -24,6 +24,14 @@ impl Reader {
         }
     }
 
+    /// The reader for a value that Pydantic 2 leaves as it is, while Pydantic 1 still converts it.
+    pub fn without_pydantic2(self) -> Reader {
+        match self {
+            Reader::Pydantic2 => Reader::Plain,
+            Reader::Plain | Reader::Pydantic1 => self,
+        }
+    }
+
     /// The value as a `float`.
     pub fn number(self, node: &Node) -> Option<f64> {
         match &node.value {
@@ -40,14 +48,7 @@ impl Reader {
             (Value::Bool(is_true), _) => Some(i64::from(*is_true)),
             (Value::Float(number), Reader::Pydantic1) => Some(*number as i64),
             (Value::Str(text), Reader::Pydantic1) => without_separators(text).parse().ok(),
-            (Value::Str(text), Reader::Pydantic2) => {
-                let text = without_separators(text);
-                let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
-                if fraction.bytes().any(|digit| digit != b'0') {
-                    return None;
-                }
-                whole.parse().ok()
-            }
+            (Value::Str(text), Reader::Pydantic2) => parse_whole_decimal(text),
             _ => node.as_int(),
         }
     }
@@ -59,7 +60,7 @@ impl Reader {
             _ if self == Reader::Plain => None,
             Value::Int(0) => Some(false),
             Value::Int(1) => Some(true),
-            Value::Str(text) => yes_or_no(text),
+            Value::Str(text) => parse_boolean(text),
             _ => None,
         }
     }
@@ -75,21 +76,23 @@ impl Reader {
 
     /// Whether the value can be a `dict`.
     pub fn is_map(self, node: &Node) -> bool {
-        // `dict(value)` takes anything that yields pairs, or nothing at all.
-        let is_pair = |item: &Node| item.items().len() == 2 || item.entries().len() == 2;
+        node.is_map() || (self == Reader::Pydantic1 && converts_to_dict(node))
+    }
+}
 
-        match &node.value {
-            Value::Map(_) => true,
-            _ if self != Reader::Pydantic1 => false,
-            Value::Str(text) => text.is_empty(),
-            Value::List(items) => items.iter().all(is_pair),
-            _ => false,
-        }
+/// `dict(value)` takes anything that yields pairs, or nothing at all.
+fn converts_to_dict(node: &Node) -> bool {
+    let is_pair = |item: &Node| item.items().len() == 2 || item.entries().len() == 2;
+
+    match &node.value {
+        Value::Str(text) => text.is_empty(),
+        Value::List(items) => items.iter().all(is_pair),
+        _ => false,
     }
 }
 
 /// Reads the words that both Pydantic and Click take for a boolean.
-pub fn yes_or_no(word: &str) -> Option<bool> {
+pub fn parse_boolean(word: &str) -> Option<bool> {
     match word.to_ascii_lowercase().as_str() {
         "1" | "on" | "t" | "true" | "y" | "yes" => Some(true),
         "0" | "off" | "f" | "false" | "n" | "no" => Some(false),
@@ -102,6 +105,18 @@ pub fn is_truthy(node: &Node) -> bool {
     !node.is_empty() && Reader::Plain.number(node) != Some(0.0)
 }
 
+/// Reads `2` and `2.0`, but not `2.5`.
+fn parse_whole_decimal(text: &str) -> Option<i64> {
+    let text = without_separators(text);
+    let (whole, fraction) = text.split_once('.').unwrap_or((&text, ""));
+
+    if fraction.bytes().any(|digit| digit != b'0') {
+        return None;
+    }
+    whole.parse().ok()
+}
+
+/// Python allows spaces around a number, and `_` between its digits.
 fn without_separators(number: &str) -> String {
     number.trim().replace('_', "")
 }

@@ -1,4 +1,5 @@
-//! `RuntimeEnv`, and the validators in Ray's `_private/runtime_env/validation.py`.
+//! The keys of a runtime environment.
+//! Mirrors `RuntimeEnv`, and the validators in Ray's `_private/runtime_env/validation.py`.
 
 use super::python::Reader;
 use super::shape::Shape::{
@@ -45,8 +46,9 @@ pub const CONTAINERS: [&str; 2] = ["container", "image_uri"];
 pub const BESIDE_CONTAINER: [&str; 2] = ["config", "env_vars"];
 
 /// The value of `env_vars`.
-pub const VARIABLES: Shape = Map(&Text);
+pub(super) const VARIABLES: Shape = Map(&Text);
 
+/// The long form of `pip`.
 static PIP: Model = Model {
     other_keys: OtherKeys::Refused,
     keys: &[
@@ -57,6 +59,7 @@ static PIP: Model = Model {
     ],
 };
 
+/// The long form of `uv`.
 static UV: Model = Model {
     other_keys: OtherKeys::Refused,
     keys: &[
@@ -79,12 +82,12 @@ static CONFIG: Model = Model {
 
 const TIMEOUT: Shape = Shape::Custom {
     expected: "a whole number of seconds above 0, or -1",
-    allows: |node, reader| {
-        reader
-            .integer(node)
-            .is_some_and(|seconds| seconds > 0 || seconds == -1)
-    },
+    allows: is_timeout,
 };
+
+fn is_timeout(node: &Node, reader: Reader) -> bool {
+    matches!(reader.integer(node), Some(-1 | 1..))
+}
 
 const MODULE_NAME: Shape = Shape::Custom {
     expected: "a module's name, such as `torch.nn`",
@@ -96,5 +99,6 @@ fn is_module_name(node: &Node, _: Reader) -> bool {
         part.starts_with(|c: char| !c.is_ascii_digit())
             && part.chars().all(|c| c.is_alphanumeric() || c == '_')
     };
+
     node.text().trim().split('.').all(is_identifier)
 }

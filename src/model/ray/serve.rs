@@ -1,20 +1,17 @@
-//! The models in Ray's `serve/schema.py` and `serve/config.py`.
+//! The keys of a Serve config. Mirrors the models in Ray's `serve/schema.py` and `serve/config.py`.
 //!
 //! The dashboard takes some parts as any `dict`, such as `autoscaling_config`. The controller then reads them into
 //! models too, and fails the application if it cannot, so the tables make no difference between the two.
 
-use std::sync::LazyLock;
-
-use regex_lite::Regex;
-
-use super::python::Reader;
 use super::runtime_env::VARIABLES;
+use super::serve_values::{
+    AGGREGATION, BUSY_STATUS, IMPORT_PATH, LABEL_CONDITION, LABEL_SELECTOR, LOG_ATTRIBUTE,
+    LOG_LEVEL, NAME, ONLY_IN_HTTP_OPTIONS, PLACEMENT_STRATEGY, QUEUE_LIMIT, REPLICAS, ROUTE,
+};
 use super::shape::Shape::{
-    self, Any, Bool, Either, Integer, List, Map, Number, OneOf, Optional, OrFalsy, Plain, Text,
-    Unvalidated,
+    self, Any, Bool, Integer, List, Map, Number, OneOf, Optional, OrFalsy, Plain, Text, Unvalidated,
 };
 use super::shape::{Bounds, FREE_MAP, Model, OtherKeys, TEXTS, key};
-use crate::yaml::Node;
 
 const POSITIVE: Shape = Number(Bounds::Positive);
 const NON_NEGATIVE: Shape = Number(Bounds::NonNegative);
@@ -50,10 +47,10 @@ pub static HTTP_OPTIONS: Model = Model {
     other_keys: OtherKeys::Ignored,
     keys: &[
         key("host", Text),
-        key("port", Integer(Bounds::None)),
+        key("port", Integer(Bounds::Any)),
         key("root_path", Text),
-        key("request_timeout_s", Optional(&Number(Bounds::None))),
-        key("keep_alive_timeout_s", Integer(Bounds::None)),
+        key("request_timeout_s", Optional(&Number(Bounds::Any))),
+        key("keep_alive_timeout_s", Integer(Bounds::Any)),
         key("ssl_keyfile", Optional(&Text)).since(50),
         key("ssl_certfile", Optional(&Text)).since(50),
         key("ssl_keyfile_password", Optional(&Text)).since(50),
@@ -65,9 +62,9 @@ pub static HTTP_OPTIONS: Model = Model {
 static GRPC_OPTIONS: Model = Model {
     other_keys: OtherKeys::Ignored,
     keys: &[
-        key("port", Integer(Bounds::None)),
+        key("port", Integer(Bounds::Any)),
         key("grpc_servicer_functions", TEXTS),
-        key("request_timeout_s", Optional(&Number(Bounds::None))).since(45),
+        key("request_timeout_s", Optional(&Number(Bounds::Any))).since(45),
         key("enable_reflection", Bool).since(60),
     ],
 };
@@ -90,6 +87,7 @@ static CONTROLLER_OPTIONS: Model = Model {
     keys: &[key("runtime_env", Optional(&Shape::Model(&CONTROLLER_ENV)))],
 };
 
+/// The part of a runtime environment that the controller can have.
 static CONTROLLER_ENV: Model = Model {
     other_keys: OtherKeys::Refused,
     keys: &[key("env_vars", VARIABLES)],
@@ -142,7 +140,7 @@ pub static DEPLOYMENT: Model = Model {
         key("health_check_period_s", POSITIVE),
         key("health_check_timeout_s", POSITIVE),
         key("ray_actor_options", Shape::Model(&ACTOR_OPTIONS)),
-        key("placement_group_bundles", List(&Map(&Number(Bounds::None)))),
+        key("placement_group_bundles", List(&Map(&Number(Bounds::Any)))),
         key("placement_group_strategy", PLACEMENT_STRATEGY),
         key(
             "placement_group_bundle_label_selector",
@@ -189,12 +187,10 @@ pub static ACTOR_OPTIONS: Model = Model {
 /// An entry of the list that `validate_fallback_strategy` checks.
 static FALLBACK: Model = Model {
     other_keys: OtherKeys::Refused,
-    keys: &[key(
-        "label_selector",
-        OrFalsy(&Plain(&Map(&Optional(&LABEL_CONDITION)))),
-    )
-    .required()],
+    keys: &[key("label_selector", FALLBACK_SELECTOR).required()],
 };
+
+const FALLBACK_SELECTOR: Shape = OrFalsy(&Plain(&Map(&Optional(&LABEL_CONDITION))));
 
 /// `AutoscalingConfig`.
 static AUTOSCALING: Model = Model {
@@ -277,145 +273,3 @@ static DEPLOYMENT_ACTOR: Model = Model {
         key("actor_options", FREE_MAP),
     ],
 };
-
-const NAME: Shape = Shape::Custom {
-    expected: "a string that is not empty",
-    allows: |node, reader| reader.is_text(node) && !node.is_empty(),
-};
-
-const ONLY_IN_HTTP_OPTIONS: Shape = Shape::Custom {
-    expected: "this under `http_options`, not in an application",
-    allows: |_, _| false,
-};
-
-const IMPORT_PATH: Shape = Shape::Custom {
-    expected: "an import path of the form `module:application`",
-    allows: is_import_path,
-};
-
-/// Mirrors `import_path_format_valid`.
-fn is_import_path(node: &Node, _: Reader) -> bool {
-    let path = node.text();
-    let Some((module, name)) = path.split_once(':').or(path.rsplit_once('.')) else {
-        return false;
-    };
-
-    !module.is_empty() && !name.is_empty() && !name.contains(':')
-}
-
-const ROUTE: Shape = Shape::Custom {
-    expected: "a route that starts with `/`, does not end with one, and has no wildcards",
-    allows: is_route,
-};
-
-/// Mirrors `validate_route_prefix`.
-fn is_route(node: &Node, _: Reader) -> bool {
-    let route = node.text();
-    route == "/" || (route.starts_with('/') && !route.ends_with('/') && !route.contains(['{', '}']))
-}
-
-const REPLICAS: Shape = Shape::Custom {
-    expected: "`auto`, or a whole number above 0 without quotes",
-    allows: is_replica_count,
-};
-
-/// Mirrors `validate_num_replicas_and_autoscaling_config`, which in Pydantic 2 sees the value before it is converted.
-fn is_replica_count(node: &Node, reader: Reader) -> bool {
-    let reader = if reader == Reader::Pydantic2 {
-        Reader::Plain
-    } else {
-        reader
-    };
-    Either(&[OneOf(&["auto"]), Integer(Bounds::Positive)]).admits(node, reader)
-}
-
-const QUEUE_LIMIT: Shape = Shape::Custom {
-    expected: "a whole number above 0 without quotes, or -1 for no limit",
-    allows: |node, _| node.as_int().is_some_and(|limit| limit > 0 || limit == -1),
-};
-
-/// An empty string stands for `PACK`.
-const PLACEMENT_STRATEGY: Shape = Shape::Custom {
-    expected: "one of `PACK`, `SPREAD`, `STRICT_PACK`, `STRICT_SPREAD`",
-    allows: |node, _| {
-        matches!(
-            node.as_str(),
-            Some("" | "PACK" | "SPREAD" | "STRICT_PACK" | "STRICT_SPREAD")
-        )
-    },
-};
-
-const BUSY_STATUS: Shape = Shape::Custom {
-    expected: "the number 503 or 429",
-    allows: |node, _| matches!(node.as_int(), Some(503 | 429)),
-};
-
-const AGGREGATION: Shape = Shape::Custom {
-    expected: "one of `mean`, `max`, `min`",
-    allows: |node, _| matches!(node.text().to_lowercase().as_str(), "mean" | "max" | "min"),
-};
-
-const LOG_LEVEL: Shape = Shape::Custom {
-    expected: "one of Python's log levels in capitals, such as `INFO`",
-    allows: is_log_level,
-};
-
-/// Mirrors `valid_log_level`.
-fn is_log_level(node: &Node, reader: Reader) -> bool {
-    const NAMES: [&str; 8] = [
-        "CRITICAL", "FATAL", "ERROR", "WARN", "WARNING", "INFO", "DEBUG", "NOTSET",
-    ];
-
-    // For an `int | str`, Pydantic 2 leaves a string as it is.
-    let reader = if reader == Reader::Pydantic2 {
-        Reader::Plain
-    } else {
-        reader
-    };
-    NAMES.contains(&node.text()) || matches!(reader.integer(node), Some(0 | 10 | 20 | 30 | 40 | 50))
-}
-
-/// `LOGRECORD_STANDARD_ATTRS`.
-const LOG_ATTRIBUTE: Shape = OneOf(&[
-    "args",
-    "asctime",
-    "created",
-    "exc_info",
-    "exc_text",
-    "filename",
-    "funcName",
-    "levelname",
-    "levelno",
-    "lineno",
-    "message",
-    "module",
-    "msecs",
-    "msg",
-    "name",
-    "pathname",
-    "process",
-    "processName",
-    "relativeCreated",
-    "stack_info",
-    "taskName",
-    "thread",
-    "threadName",
-]);
-
-const LABEL_SELECTOR: Shape = Map(&LABEL_CONDITION);
-
-const LABEL_CONDITION: Shape = Shape::Custom {
-    expected: "a string with a label's value, `!value`, `in(a, b)` or `!in(a, b)`",
-    allows: is_label_condition,
-};
-
-/// Mirrors `validate_label_selector_value`.
-fn is_label_condition(node: &Node, reader: Reader) -> bool {
-    static CONDITION: LazyLock<Regex> = LazyLock::new(|| {
-        let value = "[[:alnum:]]([[:word:].-]{0,61}[[:alnum:]])?";
-        Regex::new(&format!(r"^!?({value}|(in)?\({value}(, ?{value})*\))$"))
-            .expect("the pattern is valid")
-    });
-
-    reader.is_text(node) && (node.text().is_empty() || CONDITION.is_match(node.text()))
-}

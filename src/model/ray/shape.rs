@@ -10,19 +10,13 @@ use crate::yaml::Node;
 /// What a value must be.
 #[derive(Clone, Copy, Debug)]
 pub enum Shape {
-    /// Anything.
     Any,
-    /// A boolean.
     Bool,
-    /// A whole number.
     Integer(Bounds),
-    /// A number.
     Number(Bounds),
-    /// A string.
     Text,
     /// One of some strings.
     OneOf(&'static [&'static str]),
-    /// A list.
     List(&'static Shape),
     /// A map whose keys are the user's.
     Map(&'static Shape),
@@ -55,10 +49,10 @@ impl Shape {
             Shape::Bool => reader.boolean(node).is_some(),
             Shape::Integer(bounds) => reader
                 .integer(node)
-                .is_some_and(|number| bounds.allow(number as f64)),
+                .is_some_and(|number| bounds.contains(number as f64)),
             Shape::Number(bounds) => reader
                 .number(node)
-                .is_some_and(|number| bounds.allow(number)),
+                .is_some_and(|number| bounds.contains(number)),
             Shape::Text => reader.is_text(node),
             Shape::OneOf(words) => node.as_str().is_some_and(|word| words.contains(&word)),
             Shape::List(_) => node.is_list(),
@@ -84,11 +78,10 @@ impl Shape {
             Shape::OneOf(words) => format!("one of `{}`", words.join("`, `")),
             Shape::List(_) => "a list".to_owned(),
             Shape::Map(_) | Shape::Model(_) => "a map".to_owned(),
-            Shape::Either(choices) => choices
-                .iter()
-                .map(Shape::describe)
-                .collect::<Vec<_>>()
-                .join(" or "),
+            Shape::Either(choices) => {
+                let choices: Vec<String> = choices.iter().map(Shape::describe).collect();
+                choices.join(" or ")
+            }
             Shape::Optional(inner)
             | Shape::OrFalsy(inner)
             | Shape::Plain(inner)
@@ -99,29 +92,26 @@ impl Shape {
 }
 
 /// A list of strings.
-pub const TEXTS: Shape = Shape::List(&Shape::Text);
+pub(super) const TEXTS: Shape = Shape::List(&Shape::Text);
 /// A map of anything.
-pub const FREE_MAP: Shape = Shape::Map(&Shape::Any);
+pub(super) const FREE_MAP: Shape = Shape::Map(&Shape::Any);
 
 /// Which numbers are allowed.
 #[derive(Clone, Copy, Debug)]
 pub enum Bounds {
-    /// All.
-    None,
-    /// Zero and above.
+    Any,
     NonNegative,
-    /// Above zero.
     Positive,
     /// Above zero, up to one.
     Share,
-    /// From the first to the second.
+    /// From the first to the second, both included.
     Between(u8, u8),
 }
 
 impl Bounds {
-    fn allow(self, number: f64) -> bool {
+    fn contains(self, number: f64) -> bool {
         match self {
-            Bounds::None => true,
+            Bounds::Any => true,
             Bounds::NonNegative => number >= 0.0,
             Bounds::Positive => number > 0.0,
             Bounds::Share => number > 0.0 && number <= 1.0,
@@ -129,9 +119,10 @@ impl Bounds {
         }
     }
 
+    /// The words that follow "a number", with their leading space.
     fn describe(self) -> String {
         match self {
-            Bounds::None => String::new(),
+            Bounds::Any => String::new(),
             Bounds::NonNegative => " of 0 or more".to_owned(),
             Bounds::Positive => " above 0".to_owned(),
             Bounds::Share => " above 0 and at most 1".to_owned(),
@@ -143,9 +134,8 @@ impl Bounds {
 /// A Pydantic model, or a function that reads a `dict` like one.
 #[derive(Debug)]
 pub struct Model {
-    /// Its keys. One whose shape has changed stands once for each shape.
-    pub keys: &'static [Key],
-    /// What Ray does with any other key.
+    /// A key whose shape has changed is listed once for each shape.
+    pub(super) keys: &'static [Key],
     pub other_keys: OtherKeys,
 }
 
@@ -161,6 +151,10 @@ impl Model {
     pub fn key(&self, name: &str, version: Minor) -> Option<&'static Key> {
         self.keys_in(version).find(|key| key.name == name)
     }
+
+    pub fn key_in_any_version(&self, name: &str) -> Option<&'static Key> {
+        self.keys.iter().find(|key| key.name == name)
+    }
 }
 
 /// What Ray does with a key that a model lacks.
@@ -175,18 +169,15 @@ pub enum OtherKeys {
 /// A key of a model.
 #[derive(Debug)]
 pub struct Key {
-    /// Its name.
     pub name: &'static str,
-    /// Its value.
     pub shape: Shape,
     /// The versions that have it.
     pub versions: Span,
-    /// Whether it must be there.
     pub is_required: bool,
 }
 
 /// An optional key of every version.
-pub const fn key(name: &'static str, shape: Shape) -> Key {
+pub(super) const fn key(name: &'static str, shape: Shape) -> Key {
     Key {
         name,
         shape,
@@ -196,8 +187,7 @@ pub const fn key(name: &'static str, shape: Shape) -> Key {
 }
 
 impl Key {
-    /// The same, required.
-    pub const fn required(self) -> Key {
+    pub(super) const fn required(self) -> Key {
         Key {
             is_required: true,
             ..self
@@ -205,7 +195,7 @@ impl Key {
     }
 
     /// The same, from `2.<minor>` on.
-    pub const fn since(self, minor: u64) -> Key {
+    pub(super) const fn since(self, minor: u64) -> Key {
         Key {
             versions: self.versions.since(minor),
             ..self
@@ -213,7 +203,7 @@ impl Key {
     }
 
     /// The same, up to and including `2.<minor>`.
-    pub const fn until(self, minor: u64) -> Key {
+    pub(super) const fn until(self, minor: u64) -> Key {
         Key {
             versions: self.versions.until(minor),
             ..self

@@ -1,4 +1,4 @@
-//! Where a runtime environment's code may come from: Ray's `parse_uri` and `validate_uri`.
+//! Where a runtime environment's code may come from. Mirrors Ray's `parse_uri` and `validate_uri`.
 
 use super::{Minor, Span};
 
@@ -20,7 +20,6 @@ pub enum Source {
 pub struct Scheme {
     /// The part before the colon.
     pub name: &'static str,
-    /// What it leads to.
     pub source: Source,
     /// The versions that have it.
     pub versions: Span,
@@ -34,7 +33,7 @@ const fn scheme(name: &'static str, source: Source, versions: Span) -> Scheme {
     }
 }
 
-/// `Protocol`.
+/// Mirrors `Protocol`.
 pub static SCHEMES: &[Scheme] = &[
     scheme("https", Source::Remote, Span::ALL),
     scheme("http", Source::Remote, Span::ALL.since(56)),
@@ -56,19 +55,30 @@ pub const WHEEL: &str = ".whl";
 /// From this version on, one function checks the ending of every package, on the client and on the cluster.
 pub const STRICT_ENDINGS: Minor = Minor(60);
 
+/// A kind of package that Ray can unpack.
+struct Format {
+    ending: &'static str,
+    versions: Span,
+}
+
+const fn format(ending: &'static str, versions: Span) -> Format {
+    Format { ending, versions }
+}
+
+static FORMATS: &[Format] = &[
+    format(".zip", Span::ALL),
+    format(WHEEL, Span::ALL),
+    format(".tar.gz", Span::ALL.since(56)),
+    format(".tgz", Span::ALL.since(56)),
+    format(".tar.xz", Span::ALL.since(60)),
+];
+
 /// The endings of the packages that a version can unpack.
 pub fn endings(version: Minor) -> impl Iterator<Item = &'static str> {
-    const ENDINGS: [(&str, Span); 5] = [
-        (".zip", Span::ALL),
-        (WHEEL, Span::ALL),
-        (".tar.gz", Span::ALL.since(56)),
-        (".tgz", Span::ALL.since(56)),
-        (".tar.xz", Span::ALL.since(60)),
-    ];
-    ENDINGS
-        .into_iter()
-        .filter(move |(_, versions)| versions.has(version))
-        .map(|(ending, _)| ending)
+    FORMATS
+        .iter()
+        .filter(move |format| format.versions.has(version))
+        .map(|format| format.ending)
 }
 
 /// A URI, as Python's `urlparse` splits it.
@@ -83,12 +93,10 @@ impl<'a> Uri<'a> {
     /// Splits a URI. A path has no scheme, and gives `None`.
     pub fn parse(text: &'a str) -> Option<Uri<'a>> {
         let (scheme, rest) = text.trim_start().split_once(':')?;
-        let is_scheme = scheme.starts_with(|c: char| c.is_ascii_alphabetic())
-            && scheme
-                .chars()
-                .all(|c| c.is_ascii_alphanumeric() || matches!(c, '+' | '-' | '.'));
-
-        is_scheme.then_some(Uri { scheme, rest })
+        if !has_scheme_syntax(scheme) {
+            return None;
+        }
+        Some(Uri { scheme, rest })
     }
 
     /// Its scheme, if any version of Ray has it.
@@ -100,15 +108,24 @@ impl<'a> Uri<'a> {
 
     /// The last part of its host and path, by whose ending Ray tells the format.
     pub fn file_name(self) -> &'a str {
+        let host_and_path = before_any(self.rest, &['?', '#']);
         // `urlparse` drops line breaks, such as the one that ends a YAML block.
-        let without_query = self
-            .rest
-            .split(['?', '#'])
-            .next()
-            .unwrap_or_default()
-            .trim_end_matches(['\n', '/']);
-        let name = without_query.rsplit('/').next().unwrap_or_default();
+        let host_and_path = host_and_path.trim_end_matches(['\n', '/']);
+        let last_part = host_and_path.rsplit('/').next().unwrap_or_default();
 
-        name.split(';').next().unwrap_or_default()
+        // What follows a `;` are parameters.
+        before_any(last_part, &[';'])
     }
+}
+
+fn has_scheme_syntax(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || matches!(c, '+' | '-' | '.'))
+}
+
+/// The text up to the first of the separators, or all of it.
+fn before_any<'a>(text: &'a str, separators: &[char]) -> &'a str {
+    text.split(separators).next().unwrap_or_default()
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::model::kuberay::{Cluster, ImageTag, RayVersion};
+use crate::model::kuberay::{ImageTag, RayObject, RayVersion};
 use crate::yaml::Node;
 
 /// Ray `2.<minor>`. Patch releases have not changed anything that the tables hold.
@@ -11,7 +11,7 @@ pub struct Minor(pub u64);
 
 impl Minor {
     /// The first version in the tables.
-    pub const OLDEST: Minor = Minor(9);
+    const OLDEST: Minor = Minor(9);
     /// The oldest version that the conformance suite runs.
     pub const OLDEST_TESTED: Minor = Minor(52);
     /// The last version in the tables.
@@ -19,29 +19,30 @@ impl Minor {
 
     /// The version in an image's tag, if the tables describe it.
     pub fn of_image(image: &Node) -> Option<Minor> {
-        Minor::described(ImageTag::of(image.text())?.ray)
+        Minor::in_tables(ImageTag::of(image.text())?.ray)
     }
 
-    /// The version that a cluster runs, if it shows one and the tables describe it.
-    pub fn of_cluster(cluster: Cluster<'_>) -> Option<Minor> {
+    /// The version that an object's own cluster runs, if it shows one and the tables describe it.
+    pub fn of_object(object: RayObject<'_>) -> Option<Minor> {
+        let cluster = object.owned_cluster()?;
+
         // All groups must run one version, and the image decides over `rayVersion`.
         let tag = cluster
             .groups()
             .find_map(|group| ImageTag::of(group.container()["image"].text()));
+        let version = match tag {
+            Some(tag) => tag.ray,
+            None => RayVersion::parse(cluster.spec["rayVersion"].text())?,
+        };
 
-        match tag {
-            Some(tag) => Minor::described(tag.ray),
-            None => Minor::described(RayVersion::parse(cluster.spec["rayVersion"].text())?),
-        }
+        Minor::in_tables(version)
     }
 
-    fn described(version: RayVersion) -> Option<Minor> {
-        let RayVersion(2, minor, _) = version else {
-            return None;
-        };
-        (Minor::OLDEST..=Minor::NEWEST)
-            .contains(&Minor(minor))
-            .then_some(Minor(minor))
+    fn in_tables(version: RayVersion) -> Option<Minor> {
+        match version {
+            RayVersion(2, minor, _) if Span::ALL.has(Minor(minor)) => Some(Minor(minor)),
+            _ => None,
+        }
     }
 }
 
@@ -81,7 +82,6 @@ impl Span {
         }
     }
 
-    /// Whether the version is one of them.
     pub fn has(self, version: Minor) -> bool {
         (self.first..=self.last).contains(&version)
     }

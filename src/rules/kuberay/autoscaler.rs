@@ -1,7 +1,12 @@
-//! The autoscaler's options.
+//! The autoscaler's options. Mirrors that part of `ValidateRayClusterSpec`.
 
-use crate::finding::{Faults, rules};
-use crate::model::kuberay::{Cluster, Kind, RayObject, RayVersion, Release, Target};
+use super::shared::{
+    REMOVE_VARIABLE, asks_for_restarts, refuse_managed_variables, require_ray_version,
+};
+use crate::finding::{Faults, Rule, rules};
+use crate::model::kuberay::{Cluster, Group, Kind, RayVersion, Release};
+use crate::rules::Subject;
+use crate::yaml::Node;
 
 rules! {
     group: Kuberay;
@@ -23,103 +28,155 @@ rules! {
         "Correct or remove the value.";
 }
 
+/// The head's variable that chooses version 2, as the `version` field does.
 const V2_VARIABLE: &str = "RAY_enable_autoscaler_v2";
 
-pub fn check(object: RayObject<'_>, cluster: Cluster<'_>, target: &Target, out: &mut Faults) {
-    let options = cluster.autoscaler();
-    let variable = cluster.head().env(V2_VARIABLE);
-    let enabling_variable =
-        variable.filter(|variable| matches!(variable["value"].text(), "1" | "true"));
-    let is_v2_by_field = options["version"].text() == "v2";
-    if cluster.is_autoscaled() {
-        let both = variable.filter(|_| options.has("version"));
-        out.forbid(
-            &VERSION,
-            both,
-            "`RAY_enable_autoscaler_v2` cannot stand beside the autoscaler's `version`",
-        );
-        for policy in cluster.groups().map(|group| &group.pod()["restartPolicy"]) {
-            if cluster.never_restarts(target.release) && !matches!(policy.text(), "" | "Never") {
-                out.add(
-                    &RESTART_POLICY,
-                    policy,
-                    "autoscaler version 2 needs `restartPolicy: Never`",
-                );
-            }
-        }
-    } else if target.release >= Release::V1_5 {
-        out.forbid(
-            &VERSION,
-            enabling_variable,
-            "`RAY_enable_autoscaler_v2` is on, but autoscaling is off",
-        );
-    }
-    if target.release < Release::V1_6 {
+const RAY_FOR_PRIORITY: RayVersion = RayVersion(2, 56, 0);
+const RAY_FOR_IDLE_TERMINATION: RayVersion = RayVersion(2, 60, 0);
+
+const TURN_ON_V2: &str =
+    "Turn autoscaling on and set the autoscaler's `version` to `v2`, or remove this field.";
+
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    let Some(cluster) = subject.object.cluster() else {
         return;
-    }
-    out.at_least(&OPTIONS, &options["idleTimeoutSeconds"], 0);
-    for group in cluster.workers() {
-        let priority = group
-            .spec
-            .get("priority")
-            .filter(|_| group.number("priority") != 0);
-        out.at_least(&OPTIONS, &group.spec["idleTimeoutSeconds"], 0);
-        if let Some(priority) = priority {
-            super::needs_ray(&OPTIONS, priority, cluster, RayVersion(2, 56, 0), out);
+    };
+    let release = subject.target.release;
+
+    check_version_variable(cluster, release, out);
+    check_restart_policies(cluster, release, out);
+
+    if release >= Release::V1_6 {
+        check_timeout(&OPTIONS, &cluster.autoscaler()["idleTimeoutSeconds"], out);
+        for group in cluster.workers() {
+            check_idle_timeout(cluster, group, out);
+            check_priority(cluster, group, out);
         }
-        for field in [group.spec.get("idleTimeoutSeconds"), priority] {
-            let without_v2 = field.filter(|_| !is_v2_by_field && enabling_variable.is_none());
-            out.forbid(
+    }
+    if release >= Release::V1_7 {
+        check_variables(cluster.autoscaler(), out);
+    }
+    if release >= Release::V1_8 {
+        check_idle_termination(subject.object.kind, cluster, out);
+    }
+}
+
+fn check_version_variable(cluster: Cluster<'_>, release: Release, out: &mut Faults) {
+    let Some(variable) = cluster.head().env(V2_VARIABLE) else {
+        return;
+    };
+
+    if cluster.is_autoscaled() {
+        if cluster.autoscaler().has("version") {
+            out.add_with_help(
                 &VERSION,
-                without_v2,
-                "this needs the autoscaler's `version: v2`",
+                variable,
+                "`RAY_enable_autoscaler_v2` cannot stand beside the autoscaler's `version`",
+                "Remove the variable. The `version` field alone chooses the autoscaler.",
             );
         }
-    }
-    if target.release >= Release::V1_7 {
-        super::reserved_env(
-            &OPTIONS,
-            options,
-            &["KUBERAY_GEN_AUTOSCALER_START_CMD"],
-            "on the autoscaler",
-            out,
-        );
-    }
-    if target.release >= Release::V1_8 {
-        idle_termination(
-            object,
-            cluster,
-            is_v2_by_field || enabling_variable.is_some(),
-            out,
+    } else if release >= Release::V1_5 && is_on(variable) {
+        out.add_with_help(
+            &VERSION,
+            variable,
+            "`RAY_enable_autoscaler_v2` is on, but autoscaling is off",
+            "Remove the variable, or turn autoscaling on.",
         );
     }
 }
 
-fn idle_termination(object: RayObject<'_>, cluster: Cluster<'_>, is_v2: bool, out: &mut Faults) {
+fn check_restart_policies(cluster: Cluster<'_>, release: Release, out: &mut Faults) {
+    if !cluster.never_restarts(release) {
+        return;
+    }
+
+    for group in cluster.groups() {
+        let policy = &group.pod()["restartPolicy"];
+        if asks_for_restarts(policy) {
+            out.add(
+                &RESTART_POLICY,
+                policy,
+                "autoscaler version 2 needs `restartPolicy: Never`",
+            );
+        }
+    }
+}
+
+/// Mirrors `validateWorkerGroupIdleTimeout`.
+fn check_idle_timeout(cluster: Cluster<'_>, group: Group<'_>, out: &mut Faults) {
+    if let Some(timeout) = group.spec.get("idleTimeoutSeconds") {
+        check_timeout(&OPTIONS, timeout, out);
+        require_v2(cluster, timeout, out);
+    }
+}
+
+/// Mirrors `validateWorkerGroupPriority`.
+fn check_priority(cluster: Cluster<'_>, group: Group<'_>, out: &mut Faults) {
+    // Zero is the default, which every version takes.
+    if let Some(priority) = group.spec.get("priority")
+        && group.number("priority") != 0
+    {
+        require_ray_version(&OPTIONS, priority, cluster, RAY_FOR_PRIORITY, out);
+        require_v2(cluster, priority, out);
+    }
+}
+
+fn check_variables(options: &Node, out: &mut Faults) {
+    let managed = ["KUBERAY_GEN_AUTOSCALER_START_CMD"];
+    out.with_help(REMOVE_VARIABLE, |out| {
+        refuse_managed_variables(&OPTIONS, options, &managed, "on the autoscaler", out);
+    });
+}
+
+/// Mirrors `validateIdleTermination`.
+fn check_idle_termination(kind: Kind, cluster: Cluster<'_>, out: &mut Faults) {
     let Some(options) = cluster.spec.get("idleTerminationOptions") else {
         return;
     };
-    if object.kind != Kind::Cluster {
-        out.add(
+
+    if kind != Kind::Cluster {
+        out.add_with_help(
             &IDLE_TERMINATION,
             options,
-            format!("a {}'s cluster cannot end itself", object.kind.name()),
+            format!("a {}'s cluster cannot end itself", kind.name()),
+            "Remove `idleTerminationOptions`. Only a standing RayCluster can have them.",
         );
         return;
     }
-    if !cluster.is_autoscaled() || !is_v2 {
-        out.add(
-            &IDLE_TERMINATION,
-            options,
-            "this needs autoscaling with the autoscaler's `version: v2`",
-        );
+
+    if !cluster.is_autoscaled() || !is_v2(cluster) {
+        let message = "this needs autoscaling with the autoscaler's `version: v2`";
+        out.add_with_help(&IDLE_TERMINATION, options, message, TURN_ON_V2);
     }
-    super::needs_ray(
+    require_ray_version(
         &IDLE_TERMINATION,
         options,
         cluster,
-        RayVersion(2, 60, 0),
+        RAY_FOR_IDLE_TERMINATION,
         out,
     );
-    out.at_least(&IDLE_TERMINATION, &options["timeoutSeconds"], 0);
+    check_timeout(&IDLE_TERMINATION, &options["timeoutSeconds"], out);
+}
+
+fn check_timeout(rule: &'static Rule, seconds: &Node, out: &mut Faults) {
+    out.with_help("Give the timeout as 0 or more seconds.", |out| {
+        out.at_least(rule, seconds, 0);
+    });
+}
+
+fn require_v2(cluster: Cluster<'_>, field: &Node, out: &mut Faults) {
+    if !is_v2(cluster) {
+        let message = "this needs the autoscaler's `version: v2`";
+        out.add_with_help(&VERSION, field, message, TURN_ON_V2);
+    }
+}
+
+/// Whether the field or the variable chooses version 2.
+fn is_v2(cluster: Cluster<'_>) -> bool {
+    cluster.autoscaler()["version"].text() == "v2"
+        || cluster.head().env(V2_VARIABLE).is_some_and(is_on)
+}
+
+fn is_on(variable: &Node) -> bool {
+    matches!(variable["value"].text(), "1" | "true")
 }

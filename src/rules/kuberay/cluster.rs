@@ -1,7 +1,10 @@
-//! A cluster's groups.
+//! A cluster's groups and its upgrade strategy. Mirrors the start of `ValidateRayClusterSpec`.
 
-use crate::finding::{Faults, Rule, code, rules};
+use super::gates::require_gate;
+use super::shared::check_replica_bounds;
+use crate::finding::{Faults, code, rules};
 use crate::model::kuberay::{Cluster, Gate, Group, Kind, RayObject, Release, Target};
+use crate::rules::Subject;
 
 rules! {
     group: Kuberay;
@@ -35,94 +38,123 @@ rules! {
         "Remove it. A RayService has an `upgradeStrategy` of its own, and a RayJob is never upgraded.";
 }
 
-pub fn check(object: RayObject<'_>, cluster: Cluster<'_>, target: &Target, out: &mut Faults) {
-    for group in cluster.groups() {
-        containers(group, out);
-        if target.release >= Release::V1_5 {
-            resources_and_labels(group, out);
-        }
-    }
-    for group in cluster.workers() {
-        if target.release >= Release::V1_6 {
-            replica_bounds(&REPLICA_BOUNDS, group, out);
-        }
-        let suspend = Some(&group.spec["suspend"]).filter(|suspend| suspend.is_true());
-        super::gated(suspend, &Gate::DELETION_POLICY, target, out);
-        out.forbid(
-            &SUSPENDED_GROUP,
-            suspend.filter(|_| cluster.is_autoscaled()),
-            "an autoscaled group cannot be suspended",
-        );
-    }
-    // From 1.8 on the CRD refuses a repeat, even in a spec that the operator would not use.
-    if object.owned_cluster().is_some() || target.release >= Release::V1_8 {
-        let names = cluster.workers().filter_map(|group| {
-            Some((group.spec["groupName"].as_str()?, &group.spec["groupName"]))
-        });
-        out.unique(&DUPLICATE_GROUP, names, |name, _| {
-            format!("two worker groups are named {}", code(name))
-        });
-    }
-    if object.owned_cluster().is_none() {
+/// The start params that say what a group's `resources` field says.
+const RESOURCE_PARAMS: [&str; 4] = ["num-cpus", "num-gpus", "memory", "resources"];
+
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    let object = subject.object;
+    let Some(cluster) = object.cluster() else {
         return;
+    };
+    let release = subject.target.release;
+
+    for group in cluster.groups() {
+        check_has_container(group, out);
+        if release >= Release::V1_5 {
+            check_resources(group, out);
+            check_labels(group, out);
+        }
     }
-    let is_child = object.kind != Kind::Cluster
-        || matches!(
-            object.label("ray.io/originated-from-crd").text(),
-            "RayJob" | "RayService"
-        );
-    let strategy = cluster.spec["upgradeStrategy"]
-        .get("type")
-        .filter(|_| is_child && target.release >= Release::V1_6);
-    out.forbid(
-        &UPGRADE_STRATEGY,
-        strategy,
-        "the cluster of a RayJob or RayService cannot have an upgrade strategy",
-    );
+
+    for group in cluster.workers() {
+        // Older operators accept any bounds, so there they are `runtime/replica-bounds`.
+        if release >= Release::V1_6 {
+            check_replica_bounds(&REPLICA_BOUNDS, group, out);
+        }
+        check_suspension(cluster, group, &subject.target, out);
+    }
+
+    // From 1.8 on the CRD refuses a repeated name, even in a spec that the operator would not use.
+    let is_created = object.owned_cluster().is_some();
+    if is_created || release >= Release::V1_8 {
+        check_group_names(cluster, out);
+    }
+    if is_created && release >= Release::V1_6 {
+        check_upgrade_strategy(object, cluster, out);
+    }
 }
 
-fn containers(group: Group<'_>, out: &mut Faults) {
-    let containers = &group.pod()["containers"];
+fn check_has_container(group: Group<'_>, out: &mut Faults) {
     if group.pod().is_null() {
-        out.missing(
-            &NO_CONTAINER,
-            &group.spec["template"],
-            "spec",
-            "the group has no pod spec",
-        );
-    } else if containers.is_list() && containers.is_empty() {
+        let template = &group.spec["template"];
+        out.missing(&NO_CONTAINER, template, "spec", "the group has no pod spec");
+        return;
+    }
+
+    let containers = &group.pod()["containers"];
+    if containers.is_list() && containers.is_empty() {
         out.add(&NO_CONTAINER, containers, "the group has no container");
     }
 }
 
-fn resources_and_labels(group: Group<'_>, out: &mut Faults) {
-    if group.spec["resources"].fields().next().is_some() {
-        for param in ["num-cpus", "num-gpus", "memory", "resources"] {
-            out.forbid(
-                &GROUP_RESOURCES,
-                group.params()[param].filled(),
-                "this start param cannot stand beside the group's `resources`",
-            );
+/// Mirrors `validateRayGroupResources`.
+fn check_resources(group: Group<'_>, out: &mut Faults) {
+    let has_resources = group.spec["resources"].fields().next().is_some();
+    if !has_resources {
+        return;
+    }
+
+    for name in RESOURCE_PARAMS {
+        if let Some(param) = group.params()[name].filled() {
+            let message = "this start param cannot stand beside the group's `resources`";
+            out.add(&GROUP_RESOURCES, param, message);
         }
     }
-    out.forbid(
-        &GROUP_LABELS,
-        group.params().get("labels"),
-        "KubeRay refuses the `labels` start param",
-    );
-    out.labels(&GROUP_LABELS, &group.spec["labels"]);
 }
 
-/// Reports impossible bounds under a rule. The operator checks them only since 1.6.
-pub fn replica_bounds(rule: &'static Rule, group: Group<'_>, out: &mut Faults) {
-    let (minimum, maximum) = (group.number("minReplicas"), group.number("maxReplicas"));
-    out.at_least(rule, &group.spec["minReplicas"], 0);
-    out.at_least(rule, &group.spec["maxReplicas"], 0);
-    if minimum > maximum && maximum >= 0 {
+/// Mirrors `validateRayGroupLabels`.
+fn check_labels(group: Group<'_>, out: &mut Faults) {
+    if let Some(param) = group.params().get("labels") {
         out.add(
-            rule,
-            &group.spec["minReplicas"],
-            format!("the minimum of {minimum} replicas is above the maximum of {maximum}"),
+            &GROUP_LABELS,
+            param,
+            "KubeRay refuses the `labels` start param",
         );
+    }
+
+    let help = "Write the key and the value as for a Kubernetes label. Both have at most 63 letters, digits, `-`, `_` and `.`, and a key may have a `domain/` in front.";
+    out.with_help(help, |out| out.labels(&GROUP_LABELS, &group.spec["labels"]));
+}
+
+fn check_suspension(cluster: Cluster<'_>, group: Group<'_>, target: &Target, out: &mut Faults) {
+    let suspend = &group.spec["suspend"];
+    if !suspend.is_true() {
+        return;
+    }
+
+    require_gate(&Gate::DELETION_POLICY, suspend, target, out);
+    if cluster.is_autoscaled() {
+        out.add(
+            &SUSPENDED_GROUP,
+            suspend,
+            "an autoscaled group cannot be suspended",
+        );
+    }
+}
+
+/// Mirrors the webhook's `validateWorkerGroups`.
+fn check_group_names(cluster: Cluster<'_>, out: &mut Faults) {
+    let names = cluster.workers().filter_map(|group| {
+        let field = &group.spec["groupName"];
+        Some((field.as_str()?, field))
+    });
+    out.unique(&DUPLICATE_GROUP, names, |name, _| {
+        format!("two worker groups are named {}", code(name))
+    });
+}
+
+/// Mirrors `ValidateRayClusterUpgradeOptions`.
+fn check_upgrade_strategy(object: RayObject<'_>, cluster: Cluster<'_>, out: &mut Faults) {
+    let Some(strategy) = cluster.spec["upgradeStrategy"].get("type") else {
+        return;
+    };
+
+    // A RayCluster that was saved from a live cluster still names the kind that created it.
+    let creator = Kind::parse(object.label("ray.io/originated-from-crd").text());
+    let has_owner =
+        object.kind != Kind::Cluster || matches!(creator, Some(Kind::Job | Kind::Service));
+    if has_owner {
+        let message = "the cluster of a RayJob or RayService cannot have an upgrade strategy";
+        out.add(&UPGRADE_STRATEGY, strategy, message);
     }
 }

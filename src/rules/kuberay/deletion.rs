@@ -1,9 +1,11 @@
-//! What a job deletes when it ends.
+//! What a job deletes when it ends. Mirrors `validateDeletionConfiguration`.
 
 use std::collections::BTreeMap;
 
+use super::gates::require_gate;
 use crate::finding::{Faults, rules};
-use crate::model::kuberay::{Cluster, Gate, Job, RayObject, Target};
+use crate::model::kuberay::{Cluster, Gate, Job, RayObject};
+use crate::rules::Subject;
 use crate::yaml::Node;
 
 rules! {
@@ -14,98 +16,127 @@ rules! {
         "Delete only what the job owns, workers before the cluster before the job, and leave `shutdownAfterJobFinishes` off beside rules.";
 }
 
-const ORDER: [&str; 3] = ["DeleteWorkers", "DeleteCluster", "DeleteSelf"];
+const DELETE_WORKERS: &str = "DeleteWorkers";
+const DELETE_CLUSTER: &str = "DeleteCluster";
+const DELETE_SELF: &str = "DeleteSelf";
+const DELETE_NONE: &str = "DeleteNone";
 
-pub fn check(object: RayObject<'_>, job: Job<'_>, target: &Target, out: &mut Faults) {
-    let (strategy, single_policy) = (&job.spec["deletionStrategy"], &job.spec["deletionPolicy"]);
-    super::gated(
-        strategy.or(single_policy).present(),
-        &Gate::DELETION_POLICY,
-        target,
-        out,
-    );
-    for outcome in [&strategy["onSuccess"], &strategy["onFailure"]] {
-        out.require(&DELETION, outcome, "policy");
-    }
+/// Each of these policies deletes all that the one before it does, so it cannot come sooner.
+const POLICIES_IN_ORDER: [&str; 3] = [DELETE_WORKERS, DELETE_CLUSTER, DELETE_SELF];
+
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    let Some(job) = subject.object.job() else {
+        return;
+    };
+    let strategy = &job.spec["deletionStrategy"];
+    // KubeRay 1.4 has a single `deletionPolicy` in place of the strategy.
+    let Some(field) = strategy.or(&job.spec["deletionPolicy"]).present() else {
+        return;
+    };
+
+    require_gate(&Gate::DELETION_POLICY, field, &subject.target, out);
+
+    let help = "Set `policy` to `DeleteWorkers`, `DeleteCluster`, `DeleteSelf` or `DeleteNone`.";
+    out.with_help(help, |out| {
+        out.require(&DELETION, &strategy["onSuccess"], "policy");
+        out.require(&DELETION, &strategy["onFailure"], "policy");
+    });
+
     for policy in job.deletion_policies() {
-        match policy.text() {
-            "DeleteCluster" | "DeleteWorkers" if job.selects_cluster() => {
-                out.add(
-                    &DELETION,
-                    policy,
-                    "a job cannot delete from a cluster that it selects",
-                );
-            }
-            "DeleteWorkers" if object.cluster().is_some_and(Cluster::is_autoscaled) => {
-                out.add(
-                    &DELETION,
-                    policy,
-                    "`DeleteWorkers` does not work with autoscaling",
-                );
-            }
-            "DeleteNone" if job.shuts_down() && !strategy.has("deletionRules") => {
-                out.add(
-                    &DELETION,
-                    policy,
-                    "`DeleteNone` contradicts `shutdownAfterJobFinishes: true`",
-                );
-            }
-            _ => {}
-        }
+        check_policy(subject.object, job, policy, out);
     }
     if let Some(rules) = strategy["deletionRules"].filled() {
-        if job.shuts_down() {
-            out.add(
-                &DELETION,
-                rules,
-                "`deletionRules` cannot stand beside `shutdownAfterJobFinishes: true`",
-            );
-        }
-        order_of_rules(rules, out);
+        check_rules(job, rules, out);
     }
 }
 
-fn order_of_rules(rules: &Node, out: &mut Faults) {
-    let ttl = |rule: &Node| rule["condition"]["ttlSeconds"].as_int().unwrap_or_default();
-    let mut by_status: BTreeMap<&str, Vec<&Node>> = BTreeMap::new();
+/// Mirrors what `validateLegacyDeletionPolicies` and `validateDeletionRules` ask of each policy.
+fn check_policy(object: RayObject<'_>, job: Job<'_>, policy: &Node, out: &mut Faults) {
+    let has_rules = job.spec["deletionStrategy"].has("deletionRules");
+
+    match policy.text() {
+        DELETE_CLUSTER | DELETE_WORKERS if job.selects_cluster() => out.add_with_help(
+            &DELETION,
+            policy,
+            "a job cannot delete from a cluster that it selects",
+            "Use `DeleteSelf` or `DeleteNone`, or give the job a cluster of its own.",
+        ),
+        DELETE_WORKERS if object.cluster().is_some_and(Cluster::is_autoscaled) => out
+            .add_with_help(
+                &DELETION,
+                policy,
+                "`DeleteWorkers` does not work with autoscaling",
+                "Use another policy, or turn autoscaling off.",
+            ),
+        DELETE_NONE if job.shuts_down() && !has_rules => out.add_with_help(
+            &DELETION,
+            policy,
+            "`DeleteNone` contradicts `shutdownAfterJobFinishes: true`",
+            "Set `shutdownAfterJobFinishes: false` to keep the cluster, or use another policy.",
+        ),
+        _ => {}
+    }
+}
+
+/// Mirrors `validateDeletionRules`.
+fn check_rules(job: Job<'_>, rules: &Node, out: &mut Faults) {
+    if job.shuts_down() {
+        out.add_with_help(
+            &DELETION,
+            rules,
+            "`deletionRules` cannot stand beside `shutdownAfterJobFinishes: true`",
+            "Set `shutdownAfterJobFinishes: false`, and let a rule with `DeleteCluster` end the cluster.",
+        );
+    }
+
+    // Rules for different statuses never meet.
+    let mut rules_by_status: BTreeMap<&str, Vec<&Node>> = BTreeMap::new();
     for rule in rules.items() {
         let condition = &rule["condition"];
-        by_status
-            .entry(
-                condition["jobStatus"]
-                    .or(&condition["jobDeploymentStatus"])
-                    .text(),
-            )
-            .or_default()
-            .push(rule);
+        let status = condition["jobStatus"].or(&condition["jobDeploymentStatus"]);
+        rules_by_status.entry(status.text()).or_default().push(rule);
     }
-    for rules in by_status.values() {
-        let policies = rules.iter().map(|rule| (rule["policy"].text(), *rule));
+
+    for rules in rules_by_status.values() {
+        check_repeats(rules, out);
+        check_order(rules, out);
+    }
+}
+
+fn check_repeats(rules: &[&Node], out: &mut Faults) {
+    let policies = rules.iter().map(|rule| (rule["policy"].text(), *rule));
+
+    out.with_help("Remove one of the two rules.", |out| {
         out.unique(&DELETION, policies, |_, _| {
             "another rule has the same policy and status".to_owned()
         });
-        let ordered: Vec<&Node> = ORDER
-            .iter()
-            .filter_map(|policy| {
-                rules
-                    .iter()
-                    .copied()
-                    .find(|rule| rule["policy"].text() == *policy)
-            })
-            .collect();
-        for pair in ordered
-            .windows(2)
-            .filter(|pair| ttl(pair[1]) < ttl(pair[0]))
+    });
+}
+
+/// Mirrors `validateTTLConsistency`.
+fn check_order(rules: &[&Node], out: &mut Faults) {
+    let mut previous: Option<&Node> = None;
+
+    for policy in POLICIES_IN_ORDER {
+        let Some(&rule) = rules.iter().find(|rule| rule["policy"].text() == policy) else {
+            continue;
+        };
+
+        if let Some(earlier) = previous
+            && ttl_seconds(rule) < ttl_seconds(earlier)
         {
-            let (earlier, later) = (pair[0]["policy"].text(), pair[1]["policy"].text());
-            out.add(
-                &DELETION,
-                pair[1],
-                format!(
-                    "`{later}` would come before `{earlier}`: its TTL must be at least {}",
-                    ttl(pair[0])
-                ),
+            let message = format!(
+                "`{policy}` would come before `{}`: its TTL must be at least {}",
+                earlier["policy"].text(),
+                ttl_seconds(earlier)
             );
+            let help = "Choose each `ttlSeconds` so that the workers go first, then the cluster, then the job.";
+            out.add_with_help(&DELETION, rule, message, help);
         }
+        previous = Some(rule);
     }
+}
+
+fn ttl_seconds(rule: &Node) -> i64 {
+    rule["condition"]["ttlSeconds"].as_int().unwrap_or_default()
 }

@@ -1,7 +1,14 @@
-//! GCS fault tolerance.
+//! GCS fault tolerance. Mirrors that part of `ValidateRayClusterSpec`.
 
+use super::gates::require_gate;
+use super::shared::{
+    ManagedMount, REMOVE_VARIABLE, fault_tolerance_annotation, is_switched_on,
+    refuse_managed_mount, refuse_managed_variables, uses_rocksdb,
+};
 use crate::finding::{Faults, rules};
-use crate::model::kuberay::{Cluster, Gate, RayObject, Release, Target};
+use crate::model::kuberay::{Cluster, Gate, Group, RayObject, Release, Target};
+use crate::rules::Subject;
+use crate::yaml::Node;
 
 rules! {
     group: Kuberay;
@@ -19,115 +26,187 @@ rules! {
         "Use the Redis fields with Redis, and `storage` with `rocksdb`.";
 }
 
-pub fn check(object: RayObject<'_>, cluster: Cluster<'_>, target: &Target, out: &mut Faults) {
-    let (head, options) = (cluster.head(), cluster.fault_tolerance());
-    let annotation = object.annotation("ray.io/ft-enabled");
-    for user in [
-        head.params()["redis-username"].filled(),
-        head.env("REDIS_USERNAME"),
-    ] {
-        out.forbid(
+const ROCKSDB_MOUNT: ManagedMount = ManagedMount {
+    name: "gcs-storage",
+    path: "/data/gcs",
+};
+
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    let object = subject.object;
+    let Some(cluster) = object.cluster() else {
+        return;
+    };
+    let options = cluster.fault_tolerance();
+
+    check_redis_user(cluster.head(), out);
+    if options.is_null() {
+        check_address_without_options(object, cluster.head(), out);
+        return;
+    }
+
+    check_settings_beside_options(object, cluster.head(), out);
+    check_passive_head(options, &subject.target, out);
+
+    if uses_rocksdb(options) {
+        check_rocksdb_backend(cluster, &subject.target, out);
+    } else {
+        check_redis_backend(options, subject.target.release, out);
+    }
+}
+
+/// The operator refuses a user on the head even if the cluster has no fault tolerance options.
+fn check_redis_user(head: Group<'_>, out: &mut Faults) {
+    let param = head.params()["redis-username"].filled();
+    let variable = head.env("REDIS_USERNAME");
+
+    for user in [param, variable].into_iter().flatten() {
+        out.add_with_help(
             &CONFLICT,
             user,
             "the Redis user can only be set in the fault tolerance options",
+            "Move the user to `redisUsername` in the fault tolerance options.",
         );
     }
-    if options.is_null() {
-        let address = head
-            .env("RAY_REDIS_ADDRESS")
-            .filter(|_| !annotation.text().eq_ignore_ascii_case("true"));
-        return out.forbid(
+}
+
+fn check_address_without_options(object: RayObject<'_>, head: Group<'_>, out: &mut Faults) {
+    if let Some(address) = head.env("RAY_REDIS_ADDRESS")
+        && !is_switched_on(fault_tolerance_annotation(object))
+    {
+        out.add(
             &NOT_ENABLED,
             address,
             "`RAY_REDIS_ADDRESS` is set, but fault tolerance is off",
         );
     }
-    let others = [
-        annotation,
-        object.annotation("ray.io/external-storage-namespace"),
-        &head.params()["redis-password"],
-    ];
-    for other in others {
-        out.forbid(
-            &CONFLICT,
-            other.filled(),
-            "this cannot stand beside the fault tolerance options",
-        );
+}
+
+/// Reports the older ways to set what the options set.
+fn check_settings_beside_options(object: RayObject<'_>, head: Group<'_>, out: &mut Faults) {
+    const MESSAGE: &str = "this cannot stand beside the fault tolerance options";
+
+    if let Some(switch) = fault_tolerance_annotation(object).filled() {
+        let help = "Remove the annotation. The options alone turn fault tolerance on.";
+        out.add_with_help(&CONFLICT, switch, MESSAGE, help);
     }
-    super::reserved_env(
+
+    let namespace = object.annotation("ray.io/external-storage-namespace");
+    for setting in [namespace, &head.params()["redis-password"]] {
+        if !setting.is_empty() {
+            out.add(&CONFLICT, setting, MESSAGE);
+        }
+    }
+
+    refuse_managed_variables(
         &CONFLICT,
         head.container(),
         &["REDIS_PASSWORD", "RAY_REDIS_ADDRESS"],
         "beside the fault tolerance options",
         out,
     );
-    let standby = &options["activePassiveHeadOptions"]["enabled"];
-    if standby.is_true() {
-        super::gated(Some(standby), &Gate::ACTIVE_PASSIVE_HEAD, target, out);
+}
+
+/// Mirrors `validateGcsActivePassiveHead`.
+fn check_passive_head(options: &Node, target: &Target, out: &mut Faults) {
+    let switch = &options["activePassiveHeadOptions"]["enabled"];
+    if !switch.is_true() {
+        return;
     }
-    if options["backend"].text() == "rocksdb" {
-        rocksdb(cluster, target, out);
-        if standby.is_true() {
-            out.add(
-                &BACKEND,
-                standby,
-                "a passive head needs the `redis` backend",
-            );
-        }
-    } else {
-        if target.release >= Release::V1_8 {
-            out.require(&BACKEND, options, "redisAddress");
-        }
-        out.forbid(
+
+    require_gate(&Gate::ACTIVE_PASSIVE_HEAD, switch, target, out);
+    if uses_rocksdb(options) {
+        out.add_with_help(
             &BACKEND,
-            options.get("storage"),
-            "`storage` is for the `rocksdb` backend",
+            switch,
+            "a passive head needs the `redis` backend",
+            "Use the `redis` backend, or turn the passive head off.",
         );
     }
 }
 
-fn rocksdb(cluster: Cluster<'_>, target: &Target, out: &mut Faults) {
-    let (head, options) = (cluster.head(), cluster.fault_tolerance());
-    super::gated(options.get("backend"), &Gate::EMBEDDED_STORAGE, target, out);
+/// Mirrors the `redis` half of `validateGcsFaultToleranceBackend`.
+fn check_redis_backend(options: &Node, release: Release, out: &mut Faults) {
+    // Older operators accept options without an address, so there it is `runtime/redis-address`.
+    if release >= Release::V1_8 {
+        out.with_help(
+            "Set `redisAddress` to the host and port of your Redis.",
+            |out| {
+                out.require(&BACKEND, options, "redisAddress");
+            },
+        );
+    }
+
+    if let Some(storage) = options.get("storage") {
+        out.add(&BACKEND, storage, "`storage` is for the `rocksdb` backend");
+    }
+}
+
+/// Mirrors the `rocksdb` half of `validateGcsFaultToleranceBackend`.
+fn check_rocksdb_backend(cluster: Cluster<'_>, target: &Target, out: &mut Faults) {
+    let options = cluster.fault_tolerance();
+    require_gate(&Gate::EMBEDDED_STORAGE, &options["backend"], target, out);
+
     let redis_fields = [
         options["redisAddress"].filled(),
         options["externalStorageNamespace"].filled(),
         options.get("redisUsername"),
         options.get("redisPassword"),
     ];
-    for field in redis_fields {
-        out.forbid(
+    for field in redis_fields.into_iter().flatten() {
+        out.add(
             &BACKEND,
             field,
             "the `rocksdb` backend takes no Redis settings",
         );
     }
-    let storage = &options["storage"];
-    if !storage["claimName"].is_empty() {
-        for field in [
-            storage.get("size"),
-            storage.get("storageClassName"),
-            storage["accessModes"].filled(),
-        ] {
-            out.forbid(&BACKEND, field, "this cannot stand beside `claimName`");
-        }
+
+    check_existing_claim(&options["storage"], out);
+    check_head_beside_rocksdb(cluster.head(), out);
+}
+
+/// With `claimName` the operator creates no claim, so nothing may describe one.
+fn check_existing_claim(storage: &Node, out: &mut Faults) {
+    if storage["claimName"].is_empty() {
+        return;
     }
-    super::reserved_env(
-        &BACKEND,
-        head.container(),
-        &["RAY_gcs_storage", "RAY_gcs_storage_path"],
-        "with the `rocksdb` backend",
-        out,
-    );
-    super::reserved_mount(
-        &BACKEND,
-        head.container(),
-        ("gcs-storage", "/data/gcs"),
-        out,
-    );
-    out.forbid(
-        &BACKEND,
-        head.pod()["volumes"].find("name", "gcs-storage"),
-        "KubeRay adds its own volume `gcs-storage`",
-    );
+
+    let new_claim_fields = [
+        storage.get("size"),
+        storage.get("storageClassName"),
+        storage["accessModes"].filled(),
+    ];
+    for field in new_claim_fields.into_iter().flatten() {
+        out.add_with_help(
+            &BACKEND,
+            field,
+            "this cannot stand beside `claimName`",
+            "Remove this field to use the existing claim, or remove `claimName` to have KubeRay create one.",
+        );
+    }
+}
+
+/// Reports what clashes with the variables and the volume that the backend adds to the head.
+fn check_head_beside_rocksdb(head: Group<'_>, out: &mut Faults) {
+    let container = head.container();
+    let managed = ["RAY_gcs_storage", "RAY_gcs_storage_path"];
+    out.with_help(REMOVE_VARIABLE, |out| {
+        refuse_managed_variables(
+            &BACKEND,
+            container,
+            &managed,
+            "with the `rocksdb` backend",
+            out,
+        );
+    });
+
+    refuse_managed_mount(&BACKEND, container, &ROCKSDB_MOUNT, out);
+
+    if let Some(volume) = head.pod()["volumes"].find("name", ROCKSDB_MOUNT.name) {
+        out.add_with_help(
+            &BACKEND,
+            volume,
+            "KubeRay adds its own volume `gcs-storage`",
+            "Rename this volume. To keep the GCS's data on a claim of your own, set `storage.claimName`.",
+        );
+    }
 }

@@ -1,8 +1,13 @@
-//! `labelRefs`, which copies a Kubernetes node's labels to the Ray node. Mirrors `validateLabelRefs`.
+//! `labelRefs`, which copies a Kubernetes node's labels to the Ray node.
+//! Mirrors the webhook's `validateLabelRefs`.
 
+use super::gates::require_gate;
+use super::shared::{is_switched_on, require_ray_version};
+use super::start_command::{command_and_args, overwrite_annotations};
 use crate::finding::{Faults, code, rules};
-use crate::model::kuberay::{Cluster, Gate, Group, RayObject, RayVersion, Release, Target};
+use crate::model::kuberay::{Gate, Group, RayObject, RayVersion, Release};
 use crate::model::kubernetes::names::Syntax;
+use crate::rules::Subject;
 use crate::yaml::Node;
 
 rules! {
@@ -13,88 +18,106 @@ rules! {
         "Write each source as `metadata.labels['<key>']`, set each label once, and leave the start command and its labels to KubeRay.";
 }
 
-const OVERWRITES_COMMAND: &str = "ray.io/overwrite-container-cmd";
+const MINIMUM_RAY: RayVersion = RayVersion(2, 45, 0);
 
-pub fn check(object: RayObject<'_>, cluster: Cluster<'_>, target: &Target, out: &mut Faults) {
-    if target.release < Release::V1_8 {
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    let Some(cluster) = subject.object.cluster() else {
+        return;
+    };
+    if subject.target.release < Release::V1_8 {
         return;
     }
+
     for group in cluster.workers() {
         let Some(references) = group.spec["labelRefs"].filled() else {
             continue;
         };
-        super::gated(Some(references), &Gate::NODE_LABELS, target, out);
-        super::needs_ray(&NODE_LABELS, references, cluster, RayVersion(2, 45, 0), out);
-        start_command(object, group, out);
 
-        let named = references
-            .items()
-            .iter()
-            .filter_map(|reference| Some((ray_label(reference, out)?, reference)));
-        let named: Vec<(&str, &Node)> = named.collect();
-        for (name, reference) in &named {
-            if group.spec["labels"].has(name) {
-                out.add(
-                    &NODE_LABELS,
-                    reference,
-                    format!("the group's `labels` set {} too", code(name)),
-                );
-            }
-        }
-        out.unique(&NODE_LABELS, named, |name, _| {
-            format!("the label {} is set twice", code(name))
-        });
+        require_gate(&Gate::NODE_LABELS, references, &subject.target, out);
+        require_ray_version(&NODE_LABELS, references, cluster, MINIMUM_RAY, out);
+        check_start_command(subject.object, group, out);
+        check_references(group, references, out);
     }
 }
 
 /// The labels arrive through the command that KubeRay writes, so nothing may replace it or its labels.
-fn start_command(object: RayObject<'_>, group: Group<'_>, out: &mut Faults) {
+fn check_start_command(object: RayObject<'_>, group: Group<'_>, out: &mut Faults) {
     const MESSAGE: &str = "this cannot be combined with `labelRefs`";
+    const KEEP_COMMAND: &str = "Let KubeRay write the `ray start` command, or remove `labelRefs`.";
+    const MOVE_LABELS: &str = "Move these labels to the group's `labels`, or remove `labelRefs`.";
 
-    let on_pod = &group.spec["template"]["metadata"]["annotations"][OVERWRITES_COMMAND];
-    for annotation in [object.annotation(OVERWRITES_COMMAND), on_pod] {
-        if annotation.text().eq_ignore_ascii_case("true") {
-            out.add(&NODE_LABELS, annotation, MESSAGE);
+    for annotation in overwrite_annotations(object, group) {
+        if is_switched_on(annotation) {
+            out.add_with_help(&NODE_LABELS, annotation, MESSAGE, KEEP_COMMAND);
         }
     }
 
-    let container = group.container();
-    let words = container["command"]
-        .items()
-        .iter()
-        .chain(container["args"].items());
-    if words
-        .map(Node::text)
-        .collect::<Vec<_>>()
-        .join(" ")
-        .contains("ray start")
-    {
-        out.add(
-            &NODE_LABELS,
-            container["args"].or(&container["command"]),
-            MESSAGE,
-        );
+    let words: Vec<&str> = command_and_args(group).map(Node::text).collect();
+    if words.join(" ").contains("ray start") {
+        let container = group.container();
+        let field = container["args"].or(&container["command"]);
+        out.add_with_help(&NODE_LABELS, field, MESSAGE, KEEP_COMMAND);
     }
-    out.forbid(&NODE_LABELS, group.env("RAY_NODE_LABELS_JSON"), MESSAGE);
-    out.forbid(&NODE_LABELS, group.params().get("labels-file"), MESSAGE);
+
+    if let Some(variable) = group.env("RAY_NODE_LABELS_JSON") {
+        out.add_with_help(&NODE_LABELS, variable, MESSAGE, MOVE_LABELS);
+    }
+    if let Some(param) = group.params().get("labels-file") {
+        out.add_with_help(&NODE_LABELS, param, MESSAGE, MOVE_LABELS);
+    }
 }
 
-/// The label's name in Ray, which by default is its name on the node.
-fn ray_label<'a>(reference: &'a Node, out: &mut Faults) -> Option<&'a str> {
+fn check_references(group: Group<'_>, references: &Node, out: &mut Faults) {
+    const SET_ONCE: &str = "Remove one of the two, or give the reference another `name`.";
+
+    let mut labels = Vec::new();
+    for reference in references.items() {
+        let Some(name) = read_label_name(reference, out) else {
+            continue;
+        };
+        if group.spec["labels"].has(name) {
+            let message = format!("the group's `labels` set {} too", code(name));
+            out.add_with_help(&NODE_LABELS, reference, message, SET_ONCE);
+        }
+        labels.push((name, reference));
+    }
+
+    out.with_help(SET_ONCE, |out| {
+        out.unique(&NODE_LABELS, labels, |name, _| {
+            format!("the label {} is set twice", code(name))
+        });
+    });
+}
+
+/// Checks a reference's syntax, and gives the label's name in Ray: by default, its key on the node.
+fn read_label_name<'a>(reference: &'a Node, out: &mut Faults) -> Option<&'a str> {
     let path = &reference["valueFrom"]["nodeRef"]["fieldPath"];
-    let key = path
-        .as_str()?
-        .strip_prefix("metadata.labels['")
-        .and_then(|rest| rest.strip_suffix("']"));
-    let Some(key) = key else {
-        out.add(
+    let Some(key) = label_key(path.as_str()?) else {
+        out.add_with_help(
             &NODE_LABELS,
             path,
             "this must have the form `metadata.labels['<key>']`",
+            "Name one of the node's labels, as in `metadata.labels['topology.kubernetes.io/zone']`.",
         );
         return None;
     };
-    out.text_syntax(&NODE_LABELS, path, key, Syntax::LabelKey);
-    out.syntax(&NODE_LABELS, &reference["name"], Syntax::LabelKey);
-    Some(reference["name"].filled().map_or(key, Node::text))
+
+    let name = &reference["name"];
+    let help = "Write it as the key of a Kubernetes label, such as `topology.kubernetes.io/zone`.";
+    out.with_help(help, |out| {
+        out.text_syntax(&NODE_LABELS, path, key, Syntax::LabelKey);
+        out.syntax(&NODE_LABELS, name, Syntax::LabelKey);
+    });
+
+    if name.is_empty() {
+        Some(key)
+    } else {
+        Some(name.text())
+    }
+}
+
+fn label_key(field_path: &str) -> Option<&str> {
+    field_path
+        .strip_prefix("metadata.labels['")?
+        .strip_suffix("']")
 }

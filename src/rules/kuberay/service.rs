@@ -1,9 +1,11 @@
-//! RayService.
+//! What only a RayService has. Mirrors `ValidateRayServiceSpec`.
 
 use std::time::Duration;
 
 use crate::finding::{Faults, code, rules};
-use crate::model::kuberay::{Cluster, Gate, RayObject, Release, Target, cron};
+use crate::model::kuberay::{Cluster, Gate, Kind, RayObject, Release, cron};
+use crate::rules::Subject;
+use crate::yaml::Node;
 
 rules! {
     group: Kuberay;
@@ -23,63 +25,46 @@ rules! {
 
 const INCREMENTAL: &str = "NewClusterWithIncrementalUpgrade";
 
-pub fn check(object: RayObject<'_>, target: &Target, out: &mut Faults) {
-    let name = object
-        .cluster()
-        .and_then(|cluster| cluster.head().spec["headService"]["metadata"]["name"].filled());
-    out.forbid(
-        &HEAD_SERVICE_NAME,
-        name,
-        "the head Service of a RayService cannot be named",
-    );
-    let timeout = object.annotation("ray.io/initializing-timeout");
-    if target.release >= Release::V1_5
-        && !timeout.text().is_empty()
-        && !is_positive_duration(timeout.text())
-    {
-        out.add(
-            &TIMEOUT,
-            timeout,
-            format!("{} is not a positive duration", code(timeout.text())),
-        );
-    }
-    let strategy = &object.spec()["upgradeStrategy"];
-    let types = ["NewCluster", "None", INCREMENTAL];
-    out.strictly_one_of(
-        &UPGRADE,
-        &strategy["type"],
-        if target.release >= Release::V1_5 {
-            &types
-        } else {
-            &types[..2]
-        },
-    );
-    if strategy["type"].text() != INCREMENTAL || !target.has(&Gate::INCREMENTAL_UPGRADE) {
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    let object = subject.object;
+    if object.kind != Kind::Service {
         return;
     }
-    if !object.cluster().is_some_and(Cluster::is_autoscaled) {
+    let target = &subject.target;
+
+    if let Some(cluster) = object.cluster() {
+        check_head_service(cluster, out);
+    }
+    if target.release >= Release::V1_5 {
+        check_initializing_timeout(object, out);
+    }
+
+    let upgrade_type = &object.spec()["upgradeStrategy"]["type"];
+    check_upgrade_type(upgrade_type, target.release, out);
+    // While the gate is off, the operator does not look at the options.
+    if upgrade_type.text() == INCREMENTAL && target.has(&Gate::INCREMENTAL_UPGRADE) {
+        check_incremental_upgrade(object, target.release, out);
+    }
+}
+
+fn check_head_service(cluster: Cluster<'_>, out: &mut Faults) {
+    if let Some(name) = cluster.head().spec["headService"]["metadata"]["name"].filled() {
         out.add(
-            &UPGRADE,
-            &strategy["type"],
-            "an incremental upgrade needs autoscaling",
+            &HEAD_SERVICE_NAME,
+            name,
+            "the head Service of a RayService cannot be named",
         );
     }
-    let Some(options) = strategy.get("clusterUpgradeOptions") else {
-        return out.require(&UPGRADE, strategy, "clusterUpgradeOptions");
-    };
-    let surge = options["maxSurgePercent"]
-        .as_int()
-        .filter(|surge| (0..=100).contains(surge) && target.release >= Release::V1_7);
-    out.range(&UPGRADE, &options["maxSurgePercent"], 0..=100);
-    out.range(
-        &UPGRADE,
-        &options["stepSizePercent"],
-        0..=surge.unwrap_or(100),
-    );
-    out.at_least(&UPGRADE, &options["intervalSeconds"], 1);
-    // From 1.8 on, the CRD demands this or a `gatewayRef`.
-    if target.release < Release::V1_8 {
-        out.require(&UPGRADE, options, "gatewayClassName");
+}
+
+/// Mirrors `validateInitializingTimeout`.
+fn check_initializing_timeout(object: RayObject<'_>, out: &mut Faults) {
+    let annotation = object.annotation("ray.io/initializing-timeout");
+    let timeout = annotation.text();
+
+    if !timeout.is_empty() && !is_positive_duration(timeout) {
+        let message = format!("{} is not a positive duration", code(timeout));
+        out.add(&TIMEOUT, annotation, message);
     }
 }
 
@@ -88,4 +73,73 @@ fn is_positive_duration(text: &str) -> bool {
         Some(duration) => !duration.is_negative() && Duration::from(duration) > Duration::ZERO,
         None => text.parse::<i64>().is_ok_and(|seconds| seconds > 0),
     }
+}
+
+fn check_upgrade_type(upgrade_type: &Node, release: Release, out: &mut Faults) {
+    let known: &[&str] = if release >= Release::V1_5 {
+        &["NewCluster", "None", INCREMENTAL]
+    } else {
+        &["NewCluster", "None"]
+    };
+
+    let help = "Use `NewCluster`, `None` or, from KubeRay 1.5, `NewClusterWithIncrementalUpgrade`.";
+    out.with_help(help, |out| {
+        out.strictly_one_of(&UPGRADE, upgrade_type, known)
+    });
+}
+
+/// Mirrors `ValidateClusterUpgradeOptions`.
+fn check_incremental_upgrade(object: RayObject<'_>, release: Release, out: &mut Faults) {
+    let strategy = &object.spec()["upgradeStrategy"];
+
+    if !object.cluster().is_some_and(Cluster::is_autoscaled) {
+        out.add_with_help(
+            &UPGRADE,
+            &strategy["type"],
+            "an incremental upgrade needs autoscaling",
+            "Turn autoscaling on, or use the type `NewCluster`.",
+        );
+    }
+
+    let Some(options) = strategy.get("clusterUpgradeOptions") else {
+        let help = "Add `clusterUpgradeOptions` with `gatewayClassName`, `stepSizePercent` and `intervalSeconds`.";
+        out.with_help(help, |out| {
+            out.require(&UPGRADE, strategy, "clusterUpgradeOptions")
+        });
+        return;
+    };
+
+    check_percentages(options, release, out);
+    out.with_help(
+        "Give the time between two steps as 1 or more seconds.",
+        |out| {
+            out.at_least(&UPGRADE, &options["intervalSeconds"], 1);
+        },
+    );
+    // From 1.8 on, the CRD demands this or a `gatewayRef`.
+    if release < Release::V1_8 {
+        out.with_help(
+            "Set `gatewayClassName` to one of your cluster's GatewayClasses.",
+            |out| {
+                out.require(&UPGRADE, options, "gatewayClassName");
+            },
+        );
+    }
+}
+
+fn check_percentages(options: &Node, release: Release, out: &mut Faults) {
+    let surge = &options["maxSurgePercent"];
+    // From 1.7 on, a step cannot be larger than the surge.
+    let largest_step = match surge.as_int() {
+        Some(percent @ 0..=100) if release >= Release::V1_7 => percent,
+        _ => 100,
+    };
+
+    out.with_help(
+        "Keep 0 <= `stepSizePercent` <= `maxSurgePercent` <= 100.",
+        |out| {
+            out.range(&UPGRADE, surge, 0..=100);
+            out.range(&UPGRADE, &options["stepSizePercent"], 0..=largest_step);
+        },
+    );
 }

@@ -1,11 +1,11 @@
 //! Accelerators that a pod has, and Ray does not know of or miscounts.
 
-use super::start_params;
 use crate::finding::{Faults, code, rules};
 use crate::model::kuberay::{Group, Release};
-use crate::model::kubernetes::devices::{self, ExtraGpus};
+use crate::model::kubernetes::devices::{self, Claims};
 use crate::model::kubernetes::{Quantity, resources};
-use crate::model::shell;
+use crate::model::{ray, shell};
+use crate::rules::Subject;
 use crate::yaml::Node;
 
 rules! {
@@ -18,130 +18,178 @@ rules! {
 
 /// Counts whole devices, while Ray's `neuron_cores` counts their cores.
 const NEURON_DEVICES: &str = "aws.amazon.com/neuron";
+/// Counts cores, as Ray does.
+pub(super) const NEURON_CORES: &str = "aws.amazon.com/neuroncore";
+/// Starts the name of each slice of an NVIDIA GPU.
+pub(super) const MIG_PREFIX: &str = "nvidia.com/mig-";
 
-/// Whether a Kubernetes resource's name suggests a GPU or a similar device.
-pub fn looks_like_accelerator(name: &str) -> bool {
-    const WORDS: [&str; 6] = ["gpu", "mig-", "neuron", "gaudi", "ascend", "i915"];
-    // These also stand inside words such as `input`.
-    const STARTS: [&str; 4] = ["tpu", "npu", "xpu", "mlu"];
-    const PARTS: [&str; 3] = ["mem", "core-", "cores"];
-
-    let name = name.to_lowercase();
-    let starts_a_word = |start: &&str| {
-        name.split(['/', '.', '-', '_'])
-            .any(|word| word.starts_with(start))
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    let Some(cluster) = subject.object.owned_cluster() else {
+        return;
     };
-    resources::is_device(&name)
-        && (WORDS.iter().any(|word| name.contains(word)) || STARTS.iter().any(starts_a_word))
-        && !PARTS.iter().any(|word| name.contains(word))
-}
 
-/// Warns of a limit that no start param accounts for. Shares of GPUs and Neuron devices have checks of their own.
-pub fn report_unseen(name: &str, amount: &Node, out: &mut Faults) {
-    if looks_like_accelerator(name)
-        && !devices::is_gpu_share(name)
-        && !devices::is_class(name)
-        && name != NEURON_DEVICES
-    {
-        out.add(
-            &ACCELERATOR,
-            amount,
-            format!(
-                "the pod reserves {}, but Ray is not told about it",
-                code(name)
-            ),
-        );
+    for group in cluster.groups() {
+        check_limits(group, subject.target.release, out);
+        check_hidden_gpus(subject, group, out);
+        check_neuron_cores(group, out);
     }
 }
 
-pub(super) fn check(group: Group<'_>, extra_gpus: ExtraGpus, release: Release, out: &mut Faults) {
-    neuron_cores(group, out);
-
+fn check_limits(group: Group<'_>, release: Release, out: &mut Faults) {
+    // Any count that the group states may stand for any of its accelerators.
     let gpus = &group.params()["num-gpus"];
-    if gpus.text() == "0" && extra_gpus.are_certain() {
-        out.add(
-            &ACCELERATOR,
-            gpus,
-            "this hides the GPUs that the pod claims or shares from Ray",
-        );
-    }
-
     let states_gpus = gpus.as_str().is_some_and(|count| count != "0");
     let states_others =
         group.params()["resources"].text().contains(':') || !group.spec["resources"].is_empty();
     if states_gpus || states_others {
         return;
     }
+
     for (name, amount) in group.container()["resources"]["limits"].fields() {
-        let is_reserved = Quantity::of(amount).is_some_and(|amount| !amount.is_zero());
-        let is_derived =
-            is_derived_resource(name, release) || (gpus.is_null() && is_derived_gpu(name));
-        if is_reserved && !is_derived {
+        // KubeRay leaves a `num-gpus` of 0 as it is.
+        let is_told_by_kuberay =
+            becomes_custom_resource(name, release) || (gpus.is_null() && becomes_num_gpus(name));
+        if is_reserved(amount) && !is_told_by_kuberay {
             report_unseen(name, amount, out);
         }
     }
 }
 
-/// Whether KubeRay turns a limit into `num-gpus`. Mirrors `IsGPUResourceKey`.
-fn is_derived_gpu(name: &str) -> bool {
-    let profile = name.strip_prefix("nvidia.com/mig-");
-    name.ends_with("gpu")
-        || profile
-            .is_some_and(|profile| profile.ends_with("gb") && profile.matches('.').count() == 1)
+/// Whether a limit gives the pod any of its resource.
+pub fn is_reserved(limit: &Node) -> bool {
+    Quantity::of(limit).is_some_and(|amount| !amount.is_zero())
 }
 
-/// Whether KubeRay turns a limit into one of Ray's custom resources. Mirrors `addWellKnownAcceleratorResources`.
-fn is_derived_resource(name: &str, release: Release) -> bool {
+/// Warns of a reserved resource that no start param accounts for, if it is an accelerator.
+///
+/// A template's expansion calls this too, since only it knows which limit each start param counts.
+pub fn report_unseen(name: &str, amount: &Node, out: &mut Faults) {
+    if !looks_like_accelerator(name) {
+        return;
+    }
+
+    let has_own_check =
+        devices::is_gpu_share(name) || devices::is_class(name) || name == NEURON_DEVICES;
+    if !has_own_check {
+        let message = format!(
+            "the pod reserves {}, but Ray is not told about it",
+            code(name)
+        );
+        out.add(&ACCELERATOR, amount, message);
+    }
+}
+
+/// Whether a Kubernetes resource's name suggests a GPU or a similar device.
+pub fn looks_like_accelerator(name: &str) -> bool {
+    const ANYWHERE: [&str; 6] = ["gpu", "mig-", "neuron", "gaudi", "ascend", "i915"];
+    // These also stand inside words such as `input`.
+    const AT_WORD_START: [&str; 4] = ["tpu", "npu", "xpu", "mlu"];
+    // These count a device's memory or cores, and not devices.
+    const DEVICE_PARTS: [&str; 3] = ["mem", "core-", "cores"];
+
+    if !resources::is_device(name) {
+        return false;
+    }
+    let name = name.to_lowercase();
+    if DEVICE_PARTS.iter().any(|part| name.contains(part)) {
+        return false;
+    }
+
+    let mut words = name.split(['/', '.', '-', '_']);
+    ANYWHERE.iter().any(|hint| name.contains(hint))
+        || words.any(|word| AT_WORD_START.iter().any(|hint| word.starts_with(hint)))
+}
+
+/// Whether KubeRay turns a limit into `num-gpus`. Mirrors `IsGPUResourceKey`.
+fn becomes_num_gpus(name: &str) -> bool {
+    // A slice's profile looks like `1g.5gb`.
+    let is_slice = name
+        .strip_prefix(MIG_PREFIX)
+        .is_some_and(|profile| profile.ends_with("gb") && profile.matches('.').count() == 1);
+
+    name.ends_with("gpu") || is_slice
+}
+
+/// Whether KubeRay turns a limit into one of Ray's custom resources.
+/// Mirrors `addWellKnownAcceleratorResources`.
+fn becomes_custom_resource(name: &str, release: Release) -> bool {
+    if matches!(name, "google.com/tpu" | NEURON_CORES) {
+        return true;
+    }
+
     let is_ascend =
         name == "huawei.com/npu" || name.to_lowercase().starts_with("huawei.com/ascend");
-    matches!(name, "google.com/tpu" | "aws.amazon.com/neuroncore")
-        || (is_ascend && release >= Release::V1_7_3)
+    is_ascend && release >= Release::V1_7_3
 }
 
-fn neuron_cores(group: Group<'_>, out: &mut Faults) {
+fn check_hidden_gpus(subject: &Subject<'_>, group: Group<'_>, out: &mut Faults) {
+    let gpus = &group.params()["num-gpus"];
+
+    if gpus.text() == "0" && claims_or_shares_gpus(subject, group) {
+        out.add_with_help(
+            &ACCELERATOR,
+            gpus,
+            "this hides the GPUs that the pod claims or shares from Ray",
+            "Set `num-gpus` to the number of those GPUs, or remove it so that Ray counts them itself.",
+        );
+    }
+}
+
+/// Whether the Ray container is sure to have GPUs that its limits do not count.
+pub(super) fn claims_or_shares_gpus(subject: &Subject<'_>, group: Group<'_>) -> bool {
+    Claims::among(subject.others)
+        .extra_gpus(&group.spec["template"], subject.object.namespace())
+        .are_certain()
+}
+
+fn check_neuron_cores(group: Group<'_>, out: &mut Faults) {
     let limit = &group.container()["resources"]["limits"][NEURON_DEVICES];
-    let Some(devices) = Quantity::of(limit)
-        .map(Quantity::truncated)
-        .filter(|devices| *devices > 0)
-    else {
+    let devices = Quantity::of(limit).unwrap_or_default().truncated();
+    if devices <= 0 {
         return;
-    };
-    let problem = match stated_cores(group) {
+    }
+
+    let problem = match stated_neuron_cores(group) {
         None => "Ray is not told about the pod's Neuron devices",
         Some(cores) if cores == devices => "Ray is told one core for each Neuron device",
         Some(_) => return,
     };
+    let cores = describe_neuron_cores(group, devices);
 
-    let instance = group.pod()["nodeSelector"]["node.kubernetes.io/instance-type"].text();
-    let cores = match instance.split('.').next().unwrap_or_default() {
-        "inf2" | "trn1" | "trn1n" => format!("have {} cores here", devices.saturating_mul(2)),
-        // Trainium 2 pairs its eight cores by default.
-        "inf1" | "trn2" | "trn2u" => format!("have {} cores here", devices.saturating_mul(4)),
-        _ => format!(
-            "have {} cores on Trn1 and Inf2, and {} on Trn2 and Inf1",
-            devices.saturating_mul(2),
-            devices.saturating_mul(4)
-        ),
-    };
-    out.add(
+    out.add_with_help(
         &ACCELERATOR,
         limit,
-        format!(
-            "{problem}, but {devices} {cores}; state that number as the Ray resource `neuron_cores`"
-        ),
+        format!("{problem}, but {devices} have {cores}; state that number as the Ray resource `neuron_cores`"),
+        "Put `neuron_cores` in the start param `resources` or, in a template, in `rayResources`.",
     );
 }
 
-fn stated_cores(group: Group<'_>) -> Option<i128> {
+fn stated_neuron_cores(group: Group<'_>) -> Option<i128> {
     if let Some(cores) = Quantity::of(&group.spec["resources"]["neuron_cores"]) {
         return Some(cores.truncated());
     }
+
     let json = shell::read(group.params()["resources"].text())
         .words
         .pop()?;
-    Some(
-        start_params::resources(&json)?
-            .get("neuron_cores")?
-            .as_f64()? as i128,
-    )
+    let amounts = ray::resources::parse(&json)?;
+    let cores = amounts.get("neuron_cores")?.as_f64()?;
+    Some(cores as i128)
+}
+
+/// How many cores the devices have, which depends on the instance family.
+fn describe_neuron_cores(group: Group<'_>, devices: i128) -> String {
+    let instance = group.pod()["nodeSelector"]["node.kubernetes.io/instance-type"].text();
+    let family = instance.split('.').next().unwrap_or_default();
+    let with_two_each = devices.saturating_mul(2);
+    let with_four_each = devices.saturating_mul(4);
+
+    match family {
+        "inf2" | "trn1" | "trn1n" => format!("{with_two_each} cores here"),
+        // Trainium 2 pairs its eight cores by default.
+        "inf1" | "trn2" | "trn2u" => format!("{with_four_each} cores here"),
+        _ => {
+            format!("{with_two_each} cores on Trn1 and Inf2, and {with_four_each} on Trn2 and Inf1")
+        }
+    }
 }

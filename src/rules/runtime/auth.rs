@@ -1,7 +1,8 @@
 //! Ray's token authentication, which is on by default from 2.61.
 
 use crate::finding::{Faults, rules};
-use crate::model::kuberay::{Cluster, Job, RayObject, Release, Target, auth};
+use crate::model::kuberay::{Cluster, Job, Release, SubmissionMode, Target, auth};
+use crate::rules::Subject;
 use crate::yaml::Node;
 
 rules! {
@@ -12,53 +13,26 @@ rules! {
         "Set `authOptions: {mode: token}`, or give every group, the autoscaler and the submitter the variable `RAY_AUTH_MODE=disabled`. In a template, set `auth: token` or `auth: none`.";
 }
 
-pub(super) fn check(
-    object: RayObject<'_>,
-    cluster: Cluster<'_>,
-    target: &Target,
-    out: &mut Faults,
-) {
+const SUBMITTER_STOPS: &str = "the job's submitter stops for want of a token or `RAY_AUTH_MODE`";
+
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    let Some(cluster) = subject.object.owned_cluster() else {
+        return;
+    };
+    let target = &subject.target;
+    // From 1.8 on, the operator turns authentication off itself.
     if target.release >= Release::V1_8 && !target.is_assumed {
         return;
     }
-    // While the release is only assumed, the operator may be one that turns authentication off itself.
-    let mut report = |field: &Node, problem: &str| {
-        if target.is_assumed && target.release >= Release::V1_8 {
-            out.warn(
-                &AUTH,
-                field,
-                format!("the operator turns authentication off; under an older one, {problem}"),
-            );
-        } else if target.is_assumed {
-            out.warn(&AUTH, field, problem);
-        } else {
-            out.add(&AUTH, field, problem);
-        }
-    };
 
+    check_groups(cluster, target, out);
+
+    // The head's variable reaches none of Ray's clients.
     if auth::is_off_by_variable(cluster) {
-        if cluster.is_autoscaled() && !auth::may_be_told(cluster.autoscaler()) {
-            report(
-                &cluster.spec["enableInTreeAutoscaling"],
-                "the autoscaler stops for want of a token or `RAY_AUTH_MODE`",
-            );
+        check_autoscaler(cluster, target, out);
+        if let Some(job) = subject.object.job() {
+            check_submitter(job, target, out);
         }
-        if let Some(job) = object.job()
-            && let Some(field) = untold_submitter(job)
-        {
-            report(field, UNTOLD_SUBMITTER);
-        }
-    }
-
-    match auth::undecided(cluster) {
-        Some(group) if group.may_have_variables_elsewhere => {
-            out.warn(&AUTH, group.field, group.unsure_message())
-        }
-        Some(group) => report(
-            group.field,
-            &format!("Ray {} aborts without a token", group.ray),
-        ),
-        None => {}
     }
 }
 
@@ -70,16 +44,65 @@ pub fn check_selecting_job(job: Job<'_>, cluster: Cluster<'_>, out: &mut Faults)
         out.warn(
             &AUTH,
             field,
-            format!("before KubeRay 1.8, {UNTOLD_SUBMITTER}"),
+            format!("before KubeRay 1.8, {SUBMITTER_STOPS}"),
         );
     }
 }
 
-const UNTOLD_SUBMITTER: &str = "the job's submitter stops for want of a token or `RAY_AUTH_MODE`";
+fn check_groups(cluster: Cluster<'_>, target: &Target, out: &mut Faults) {
+    let Some(group) = auth::undecided(cluster) else {
+        return;
+    };
 
-/// The field to blame if `ray job submit` is not told to do without a token. In SidecarMode it cannot be.
+    if group.may_have_variables_elsewhere {
+        out.warn(&AUTH, group.field, group.unsure_message());
+    } else {
+        let problem = format!("Ray {} aborts without a token", group.ray);
+        report(group.field, &problem, target, out);
+    }
+}
+
+fn check_autoscaler(cluster: Cluster<'_>, target: &Target, out: &mut Faults) {
+    if cluster.is_autoscaled() && !auth::may_be_told(cluster.autoscaler()) {
+        let field = &cluster.spec["enableInTreeAutoscaling"];
+        let problem = "the autoscaler stops for want of a token or `RAY_AUTH_MODE`";
+        let help = "Give the autoscaler `RAY_AUTH_MODE=disabled` too, in the `env` of its options.";
+        out.with_help(help, |out| report(field, problem, target, out));
+    }
+}
+
+fn check_submitter(job: Job<'_>, target: &Target, out: &mut Faults) {
+    let Some(field) = untold_submitter(job) else {
+        return;
+    };
+
+    let help = if job.mode() == SubmissionMode::Sidecar {
+        "The submitter of SidecarMode cannot be given the variable. Use K8sJobMode or HTTPMode, or turn token authentication on."
+    } else {
+        "Give the submitter's container `RAY_AUTH_MODE=disabled` too, or use HTTPMode. In a template, `auth: none` sets it for you."
+    };
+    out.with_help(help, |out| report(field, SUBMITTER_STOPS, target, out));
+}
+
+/// The field to blame if `ray job submit` is not told to do without a token.
 fn untold_submitter(job: Job<'_>) -> Option<&Node> {
     let container = &job.spec["submitterPodTemplate"]["spec"]["containers"][0];
-    let is_untold = job.is_submitted_by_script() && !auth::may_be_told(container);
-    is_untold.then(|| job.spec["submissionMode"].or(job.spec))
+    if !job.is_submitted_by_script() || auth::may_be_told(container) {
+        return None;
+    }
+
+    Some(job.spec["submissionMode"].or(job.spec))
+}
+
+/// Raises an error for a known release. One that is only assumed may turn authentication off itself.
+fn report(field: &Node, problem: &str, target: &Target, out: &mut Faults) {
+    if !target.is_assumed {
+        out.add(&AUTH, field, problem);
+    } else if target.release >= Release::V1_8 {
+        let message =
+            format!("the operator turns authentication off; under an older one, {problem}");
+        out.warn(&AUTH, field, message);
+    } else {
+        out.warn(&AUTH, field, problem);
+    }
 }

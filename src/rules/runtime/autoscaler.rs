@@ -1,9 +1,13 @@
 //! What Ray's autoscaler needs. It reads the RayCluster itself, not as the operator does.
+//!
+//! The Python functions named here are in Ray's `autoscaler/_private/kuberay/autoscaling_config.py`.
 
-use super::start_params;
+use super::accelerators::{MIG_PREFIX, NEURON_CORES, claims_or_shares_gpus};
+use super::start_params::is_bare_json;
 use crate::finding::{Faults, rules};
 use crate::model::kuberay::{Cluster, Group};
-use crate::model::kubernetes::devices::ExtraGpus;
+use crate::model::ray;
+use crate::rules::Subject;
 
 rules! {
     group: Runtime;
@@ -25,58 +29,149 @@ rules! {
         "Set `restartPolicy: Never` on the workers.";
 }
 
-/// Ray finds claimed and shared GPUs once a pod runs, but the autoscaler must know them beforehand.
-pub fn check_extra_gpus(group: Group<'_>, extra_gpus: ExtraGpus, out: &mut Faults) {
-    let limits = &group.container()["resources"]["limits"];
-    let is_stated = group.params().has("num-gpus")
-        || group.spec["resources"].has("GPU")
-        || limits.fields().any(|(name, _)| name.ends_with("gpu"));
-    let can_grow = group.number("minReplicas") < group.number("maxReplicas");
-    if extra_gpus.are_certain() && !is_stated && !group.is_head && can_grow {
-        out.add(
-            &BLIND,
-            group.spec,
-            "the autoscaler does not count GPUs that a pod claims or shares",
+/// The autoscaler's `_HEAD_GROUP_NAME`.
+const HEAD_GROUP_NAME: &str = "headgroup";
+
+/// KubeRay's `CheckName` cuts a longer name.
+const LONGEST_ACCOUNT_NAME: usize = 50;
+
+/// The keys of a group's `resources` that are no custom resources, if they are spelt exactly so.
+const STANDARD_RESOURCES: [&str; 4] = ["CPU", "GPU", "TPU", "memory"];
+
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    let Some(cluster) = subject.object.owned_cluster() else {
+        return;
+    };
+    if !cluster.is_autoscaled() {
+        return;
+    }
+
+    check_has_worker_list(cluster, out);
+    check_service_account(cluster.head(), out);
+
+    for group in cluster.groups() {
+        // A group without a container has been reported already.
+        if group.container().is_map() {
+            check_has_cpus(group, out);
+            check_custom_resources(group, out);
+            check_resource_spelling(group, out);
+        }
+    }
+
+    for group in cluster.workers() {
+        check_group_name(group, out);
+        check_restart_policy(cluster, group, out);
+        check_uncounted_limits(group, out);
+        check_uncounted_gpus(subject, group, out);
+    }
+}
+
+/// `_derive_autoscaling_config_from_ray_cr` takes the list for granted.
+fn check_has_worker_list(cluster: Cluster<'_>, out: &mut Faults) {
+    if !cluster.spec.has("workerGroupSpecs") {
+        let message = "the autoscaler needs this list, even an empty one";
+        out.with_help(
+            "Add a worker group or `workerGroupSpecs: []`, or turn autoscaling off.",
+            |out| {
+                out.missing(&AUTOSCALER, cluster.spec, "workerGroupSpecs", message);
+            },
         );
     }
 }
 
-pub fn check(cluster: Cluster<'_>, out: &mut Faults) {
-    if !cluster.is_autoscaled() {
+/// KubeRay passes an autoscaled head's account through `CheckName`.
+fn check_service_account(head: Group<'_>, out: &mut Faults) {
+    let field = &head.pod()["serviceAccountName"];
+    let name = field.text();
+
+    if name.len() > LONGEST_ACCOUNT_NAME || name.starts_with(|c: char| c.is_ascii_digit()) {
+        let message =
+            "KubeRay would run the head under a changed name, which no service account has";
+        out.add(&ACCOUNT, field, message);
+    }
+}
+
+/// Mirrors `_get_num_cpus`.
+fn check_has_cpus(group: Group<'_>, out: &mut Faults) {
+    let has_cpus = group.spec["resources"].has("CPU")
+        || group.params().has("num-cpus")
+        || !group.size("cpu").is_null();
+
+    if !has_cpus && !out.is_misspelt(group.container(), "resources") {
+        out.add_with_help(
+            &AUTOSCALER,
+            group.container(),
+            "the autoscaler needs a CPU limit, a CPU request or `num-cpus` for every group",
+            "Give the Ray container a CPU limit or request (in a template, `cpu`), or set the start param `num-cpus`.",
+        );
+    }
+}
+
+/// Mirrors `_get_custom_resources`.
+fn check_custom_resources(group: Group<'_>, out: &mut Faults) {
+    let param = &group.params()["resources"];
+    let Some(text) = param.as_str() else {
+        return;
+    };
+    // That is `runtime/start-param-shell`.
+    if is_bare_json(text) {
         return;
     }
-    if !cluster.spec.has("workerGroupSpecs") {
-        out.missing(
+
+    let is_readable = ray::resources::parse(&unquote(text))
+        .is_some_and(|amounts| amounts.values().all(serde_json::Number::is_u64));
+    if !is_readable {
+        out.add_with_help(
             &AUTOSCALER,
-            cluster.spec,
-            "workerGroupSpecs",
-            "the autoscaler needs this list, even an empty one",
+            param,
+            "the autoscaler reads custom resources only as quoted JSON with whole numbers",
+            r#"Give each custom resource a whole number. Outside a template, quote the JSON as in `resources: "'{\"TPU\": 4}'"`."#,
         );
     }
-    cluster
-        .groups()
-        .filter(|group| group.container().is_map())
-        .for_each(|group| resources(group, out));
-    let account = &cluster.head().pod()["serviceAccountName"];
-    if account.text().len() > 50 || account.text().starts_with(|c: char| c.is_ascii_digit()) {
-        out.add(
-            &ACCOUNT,
-            account,
-            "KubeRay would run the head under a changed name, which no service account has",
-        );
-    }
-    for group in cluster.workers() {
-        if group.name() == "headgroup" {
-            out.add(
-                &AUTOSCALER,
-                &group.spec["groupName"],
-                "the autoscaler calls the head `headgroup`",
+}
+
+/// The autoscaler has no shell. It cuts one character from each end, and drops backslashes.
+fn unquote(text: &str) -> String {
+    let mut inner = text.chars();
+    inner.next();
+    inner.next_back();
+    inner.as_str().replace('\\', "")
+}
+
+fn check_resource_spelling(group: Group<'_>, out: &mut Faults) {
+    for (name, amount) in group.spec["resources"].fields() {
+        let is_miscased = STANDARD_RESOURCES
+            .into_iter()
+            .any(|exact| name != exact && name.eq_ignore_ascii_case(exact));
+
+        if is_miscased {
+            out.add_with_help(
+                &BLIND,
+                amount,
+                "the autoscaler takes this spelling for a custom resource",
+                "Spell it exactly `CPU`, `GPU`, `TPU` or `memory`.",
             );
         }
-        let policy = group.pod().get("restartPolicy").filter(|policy| {
-            policy.text() == "Always" && cluster.autoscaler()["version"].text() != "v2"
-        });
-        out.forbid(
+    }
+}
+
+fn check_group_name(group: Group<'_>, out: &mut Faults) {
+    if group.name() == HEAD_GROUP_NAME {
+        out.add_with_help(
+            &AUTOSCALER,
+            &group.spec["groupName"],
+            "the autoscaler calls the head `headgroup`",
+            "Give the worker group another name.",
+        );
+    }
+}
+
+fn check_restart_policy(cluster: Cluster<'_>, group: Group<'_>, out: &mut Faults) {
+    let policy = &group.pod()["restartPolicy"];
+
+    // For version 2, this is `kuberay/autoscaler-restart-policy`.
+    if policy.text() == "Always" && cluster.autoscaler()["version"].text() != "v2" {
+        out.add(
             &RESTARTS,
             policy,
             "an idle worker restarts instead of leaving",
@@ -84,62 +179,45 @@ pub fn check(cluster: Cluster<'_>, out: &mut Faults) {
     }
 }
 
-fn resources(group: Group<'_>, out: &mut Faults) {
-    let (params, stated) = (group.params(), &group.spec["resources"]);
-    if !stated.has("CPU")
-        && !params.has("num-cpus")
-        && group.size("cpu").is_null()
-        && !out.is_misspelt(group.container(), "resources")
-    {
-        out.add(
-            &AUTOSCALER,
-            group.container(),
-            "the autoscaler needs a CPU limit, a CPU request or `num-cpus` for every group",
-        );
+/// KubeRay turns these limits into start params, but only in the pod, where the autoscaler does not look.
+fn check_uncounted_limits(group: Group<'_>, out: &mut Faults) {
+    const MESSAGE: &str = "the autoscaler does not count this resource";
+
+    if !group.spec["resources"].is_empty() {
+        return;
     }
-    if let Some(text) = params["resources"]
-        .as_str()
-        .filter(|text| !text.starts_with('{') || *text == "{}")
-    {
-        // It cuts one character from each end and drops backslashes.
-        let mut inner = text.chars();
-        let json = inner
-            .next()
-            .and(inner.next_back())
-            .map(|_| inner.as_str().replace('\\', ""))
-            .unwrap_or_default();
-        if !start_params::resources(&json)
-            .is_some_and(|resources| resources.values().all(serde_json::Number::is_u64))
-        {
-            out.add(
-                &AUTOSCALER,
-                &params["resources"],
-                "the autoscaler reads custom resources only as quoted JSON with whole numbers",
-            );
+
+    let params = group.params();
+    for (name, amount) in group.container()["resources"]["limits"].fields() {
+        if name.starts_with(MIG_PREFIX) && !params.has("num-gpus") {
+            let help = "State the number of GPU slices in the start param `num-gpus`.";
+            out.add_with_help(&BLIND, amount, MESSAGE, help);
+        } else if name == NEURON_CORES && !params.has("resources") {
+            let help = "State the cores as `neuron_cores` in the start param `resources` or, in a template, in `rayResources`.";
+            out.add_with_help(&BLIND, amount, MESSAGE, help);
         }
     }
-    for (name, amount) in stated.fields() {
-        if ["CPU", "GPU", "TPU", "memory"]
-            .iter()
-            .any(|exact| exact.eq_ignore_ascii_case(name) && *exact != name)
-        {
-            out.add(
-                &BLIND,
-                amount,
-                "the autoscaler takes this spelling for a custom resource",
-            );
-        }
-    }
-    for (name, amount) in group.container()["resources"]["limits"]
-        .fields()
-        .filter(|_| stated.is_empty())
-    {
-        let is_unseen = (name.starts_with("nvidia.com/mig-") && !params.has("num-gpus"))
-            || (name == "aws.amazon.com/neuroncore" && !params.has("resources"));
-        out.forbid(
+}
+
+/// Ray finds claimed and shared GPUs once a pod runs, but the autoscaler must know them beforehand.
+fn check_uncounted_gpus(subject: &Subject<'_>, group: Group<'_>, out: &mut Faults) {
+    let can_grow = group.number("minReplicas") < group.number("maxReplicas");
+
+    if can_grow && !states_gpus(group) && claims_or_shares_gpus(subject, group) {
+        out.add_with_help(
             &BLIND,
-            Some(amount).filter(|_| is_unseen && !group.is_head),
-            "the autoscaler does not count this resource",
+            group.spec,
+            "the autoscaler does not count GPUs that a pod claims or shares",
+            "State each pod's number of GPUs in the start param `num-gpus`.",
         );
     }
+}
+
+/// Whether `_get_num_gpus` finds a count.
+fn states_gpus(group: Group<'_>) -> bool {
+    let limits = &group.container()["resources"]["limits"];
+
+    group.params().has("num-gpus")
+        || group.spec["resources"].has("GPU")
+        || limits.fields().any(|(name, _)| name.ends_with("gpu"))
 }

@@ -3,6 +3,8 @@
 use crate::finding::{Faults, rules};
 use crate::model::kuberay::Group;
 use crate::model::kubernetes::Quantity;
+use crate::rules::Subject;
+use crate::yaml::Node;
 
 rules! {
     group: Runtime;
@@ -16,68 +18,98 @@ rules! {
         "Give it in bytes, well below the memory limit, or leave it out: Ray then takes 30%.";
 }
 
-const SMALLEST_OBJECT_STORE: i64 = 75 << 20;
+const MEBIBYTE: i64 = 1024 * 1024;
 
-pub fn check(group: Group<'_>, out: &mut Faults) {
-    for container in group.pod()["containers"]
-        .items()
-        .iter()
-        .chain(group.pod()["initContainers"].items())
-    {
-        let (limit, request) = (
-            &container["resources"]["limits"]["memory"],
-            &container["resources"]["requests"]["memory"],
-        );
-        for field in [
-            Some(limit),
-            Some(request).filter(|request| *request != limit),
-        ]
-        .into_iter()
-        .flatten()
-        {
-            if let Some(size) = Quantity::of(field)
-                .filter(|size| !size.is_zero() && !size.is_negative() && size.truncated() < 1 << 20)
-            {
-                out.add(
-                    &TINY,
-                    field,
-                    format!("a memory size of {size} is {} bytes", size.plain()),
-                );
+/// Ray's `OBJECT_STORE_MINIMUM_MEMORY_BYTES`.
+const SMALLEST_OBJECT_STORE: i64 = 75 * MEBIBYTE;
+
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    let Some(cluster) = subject.object.owned_cluster() else {
+        return;
+    };
+
+    for group in cluster.groups() {
+        for list in ["containers", "initContainers"] {
+            for container in group.pod()[list].items() {
+                check_container(container, out);
             }
         }
+        check_object_store(group, out);
     }
+}
+
+fn check_container(container: &Node, out: &mut Faults) {
+    let limit = &container["resources"]["limits"]["memory"];
+    let request = &container["resources"]["requests"]["memory"];
+
+    check_unit(limit, out);
+    // The same size in both is one mistake.
+    if request != limit {
+        check_unit(request, out);
+    }
+}
+
+fn check_unit(field: &Node, out: &mut Faults) {
+    let Some(size) = Quantity::of(field) else {
+        return;
+    };
+
+    let is_positive = !size.is_zero() && !size.is_negative();
+    if is_positive && is_below_a_mebibyte(size) {
+        let message = format!("a memory size of {size} is {} bytes", size.plain());
+        out.add(&TINY, field, message);
+    }
+}
+
+fn is_below_a_mebibyte(size: Quantity) -> bool {
+    size.truncated() < i128::from(MEBIBYTE)
+}
+
+/// Mirrors the limits in Ray's `determine_plasma_store_config`.
+fn check_object_store(group: Group<'_>, out: &mut Faults) {
     let field = &group.params()["object-store-memory"];
     let Ok(bytes) = field.text().parse::<i64>() else {
         return;
     };
-    let limit = Quantity::of(&group.container()["resources"]["limits"]["memory"]);
-    let mount = group.container()["volumeMounts"].find("mountPath", "/dev/shm");
-    let shared_memory =
-        match mount.and_then(|mount| group.pod()["volumes"].find("name", mount["name"].text())) {
-            _ if group.params().has("plasma-directory") => None,
-            Some(volume) => Quantity::of(&volume["emptyDir"]["sizeLimit"]),
-            None => Quantity::of(group.size("memory")),
-        };
-    let too_small = |size: Option<Quantity>| {
-        size.filter(|size| size.truncated() >= 1 << 20 && *size < Quantity::whole(bytes))
-    };
+    // A tiny size is a mistake of its own, which says nothing about the object store.
+    let overflows = |size| !is_below_a_mebibyte(size) && size < Quantity::whole(bytes);
+
     if (0..SMALLEST_OBJECT_STORE).contains(&bytes) {
-        out.add(
+        out.add_with_help(
             &OBJECT_STORE,
             field,
             format!("an object store of {bytes} bytes is below Ray's minimum"),
+            "Give it in bytes, at least 78643200 (75 MiB), or leave it out: Ray then takes 30% of the memory.",
         );
-    } else if let Some(limit) = too_small(limit) {
-        out.add(
-            &OBJECT_STORE,
-            field,
-            format!("an object store of {bytes} bytes is above the memory limit of {limit}"),
-        );
-    } else if let Some(size) = too_small(shared_memory) {
-        out.add(
+    } else if let Some(limit) = Quantity::of(&group.container()["resources"]["limits"]["memory"])
+        && overflows(limit)
+    {
+        let message =
+            format!("an object store of {bytes} bytes is above the memory limit of {limit}");
+        out.add(&OBJECT_STORE, field, message);
+    } else if let Some(size) = shared_memory_size(group)
+        && overflows(size)
+    {
+        out.add_with_help(
             &OBJECT_STORE,
             field,
             format!("an object store of {bytes} bytes is above the {size} of `/dev/shm`"),
+            "Make the object store smaller, or `/dev/shm` larger. Its size is the `sizeLimit` of the volume that you mount there, or else the container's memory.",
         );
+    }
+}
+
+/// The size of `/dev/shm`, if it has one and holds the object store.
+fn shared_memory_size(group: Group<'_>) -> Option<Quantity> {
+    if group.params().has("plasma-directory") {
+        return None;
+    }
+
+    let mount = group.container()["volumeMounts"].find("mountPath", "/dev/shm");
+    let volume = mount.and_then(|mount| group.pod()["volumes"].find("name", mount["name"].text()));
+    match volume {
+        Some(volume) => Quantity::of(&volume["emptyDir"]["sizeLimit"]),
+        // KubeRay then adds a volume as large as the container's memory.
+        None => Quantity::of(group.size("memory")),
     }
 }

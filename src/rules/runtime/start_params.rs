@@ -1,13 +1,16 @@
-//! `rayStartParams`, which KubeRay pastes into a shell command without quoting.
+//! `rayStartParams`, which KubeRay's `convertParamMap` pastes into a shell command without quoting.
 
-use std::collections::BTreeMap;
+use std::cell::LazyCell;
 
 use crate::finding::{Faults, code, did_you_mean, listing, rules};
 use crate::model::kuberay::{Group, RayObject};
-use crate::model::ray::Minor;
-use crate::model::ray::flags::{Flag, Takes};
-use crate::model::ray::python::yes_or_no;
-use crate::model::shell;
+use crate::model::ray::flags::{Flag, HEAD_ONLY, Takes};
+use crate::model::ray::python::parse_boolean;
+use crate::model::ray::{Minor, resources};
+use crate::model::shell::{self, Reading};
+use crate::rules::Subject;
+use crate::rules::kuberay::shared::is_switched_on;
+use crate::rules::kuberay::start_command::{command_and_args, overwrite_annotations};
 use crate::yaml::Node;
 
 rules! {
@@ -19,7 +22,7 @@ rules! {
 
     VALUE = Error "runtime/start-param",
         "`ray start` refuses a start param's value, or takes the param only on the head.",
-        "Write the value as `ray start --help` says. Counts, bytes and ports are whole numbers without a unit.";
+        "Write the value as `ray start --help` says.";
 
     UNKNOWN = Error "runtime/unknown-start-param",
         "A start param is no flag of `ray start`, which then stops. It is a warning if the Ray version is unknown, or the param may not reach Ray.",
@@ -30,69 +33,68 @@ rules! {
         "Run it as `eval \"$KUBERAY_GEN_RAY_START_CMD\"`.";
 }
 
-/// The annotation that makes KubeRay leave a container's command alone.
-const OVERWRITE: &str = "ray.io/overwrite-container-cmd";
+/// The variable in which KubeRay hands its `ray start` command to a container with a command of its own.
+const COMMAND_VARIABLE: &str = "KUBERAY_GEN_RAY_START_CMD";
 
-pub fn check(object: RayObject<'_>, group: Group<'_>, version: Option<Minor>, out: &mut Faults) {
-    let version = Minor::of_image(&group.container()["image"]).or(version);
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    let object = subject.object;
+    let Some(cluster) = object.owned_cluster() else {
+        return;
+    };
+    // Only a group whose own image shows no version needs this.
+    let cluster_version = LazyCell::new(|| Minor::of_object(object));
 
-    // KubeRay overwrites `block`.
-    for (name, value) in group
-        .params()
-        .fields()
-        .filter(|(name, value)| *name != "block" && value.as_str().is_some())
-    {
-        let flag =
-            Flag::named(name).filter(|flag| flag.versions.has(version.unwrap_or(Minor::NEWEST)));
+    for group in cluster.groups() {
+        let version = Minor::of_image(&group.container()["image"]).or_else(|| *cluster_version);
+
+        check_params(object, group, version, out);
+        check_head_only_flags(group, out);
+        check_command_from_variable(group, out);
+    }
+}
+
+fn check_params(object: RayObject<'_>, group: Group<'_>, version: Option<Minor>, out: &mut Faults) {
+    for (name, value) in group.params().fields() {
+        // KubeRay overwrites `block`, and the schema check reports a value that is no string.
+        if name == "block" || value.as_str().is_none() {
+            continue;
+        }
+
+        let flag = Flag::in_version(name, version.unwrap_or(Minor::NEWEST));
         if flag.is_none() {
-            unknown_flag(name, value, version, reaches_ray(object, group, value), out);
+            let message = unknown_flag_message(name, version);
+            let is_surely_unknown = version.is_some() || !could_be_a_flag(name);
+            if is_surely_unknown && reaches_ray(object, group, value) {
+                out.add(&UNKNOWN, value, message);
+            } else {
+                out.warn(&UNKNOWN, value, message);
+            }
         }
 
-        let takes = flag.map(|flag| flag.takes);
-        if let Some(word) = one_word(value, takes == Some(Takes::Json), out)
-            && let Some(demand) = takes.and_then(|takes| unmet_demand(name, takes, &word))
-        {
-            out.add(&VALUE, value, format!("`{name}` takes {demand}"));
-        }
+        check_value(value, flag, out);
     }
+}
 
-    if !group.is_head {
-        for flag in [
-            "port",
-            "redis-shard-ports",
-            "include-dashboard",
-            "system-config",
-        ] {
-            out.forbid(
-                &VALUE,
-                group.params().get(flag),
-                "Ray takes this flag only on the head",
-            );
-        }
-    }
-    let container = group.container();
-    let command = || {
-        container["command"]
-            .items()
-            .iter()
-            .chain(container["args"].items())
+fn unknown_flag_message(name: &str, version: Option<Minor>) -> String {
+    let assumed = version.unwrap_or(Minor::NEWEST);
+    let mark = if version.is_none() { " (assumed)" } else { "" };
+    let advice = match Flag::in_any_version(name) {
+        Some(flag) => format!("; {}", flag.versions.explain_absence(assumed)),
+        None => did_you_mean(name, Flag::names_in(assumed)),
     };
-    let has_quotes = || {
-        group
-            .params()
-            .fields()
-            .any(|(_, value)| value.text().contains(['\'', '"']))
-    };
-    let unquoted = command().find(|part| {
-        part.text().contains("KUBERAY_GEN_RAY_START_CMD")
-            && !part.text().contains("$(KUBERAY")
-            && !part.text().contains("eval")
-    });
-    out.forbid(
-        &FROM_VARIABLE,
-        unquoted.filter(|_| has_quotes()),
-        "quoted start params break when the command comes from a variable",
-    );
+
+    format!(
+        "`ray start` of Ray {assumed}{mark} has no flag {}{advice}",
+        code(name)
+    )
+}
+
+/// No version is going to spell a flag with capitals, underscores or more dashes in front.
+fn could_be_a_flag(name: &str) -> bool {
+    name.starts_with(|c: char| c.is_ascii_lowercase())
+        && name
+            .chars()
+            .all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-'))
 }
 
 /// Whether a param is sure to be part of the command that starts Ray.
@@ -102,125 +104,163 @@ fn reaches_ray(object: RayObject<'_>, group: Group<'_>, value: &Node) -> bool {
         return false;
     }
 
-    let container = group.container();
-    let mentions = |text: &str| {
-        container["command"]
-            .items()
-            .iter()
-            .chain(container["args"].items())
-            .any(|part| part.text().contains(text))
-    };
-    let is_overwritten = [
-        object.annotation(OVERWRITE),
-        &group.spec["template"]["metadata"]["annotations"][OVERWRITE],
-    ]
-    .iter()
-    .any(|annotation| annotation.text().eq_ignore_ascii_case("true"));
-
-    mentions("KUBERAY_GEN_RAY_START_CMD") || !(is_overwritten || mentions("ray start"))
-}
-
-fn unknown_flag(
-    name: &str,
-    value: &Node,
-    version: Option<Minor>,
-    reaches_ray: bool,
-    out: &mut Faults,
-) {
-    let assumed = version.unwrap_or(Minor::NEWEST);
-    let advice = match Flag::named(name) {
-        Some(flag) => format!("; {}", flag.versions.explain_absence(assumed)),
-        None => did_you_mean(name, Flag::names_in(assumed)),
-    };
-
-    // No version is going to spell a flag with capitals, underscores or more dashes in front.
-    let could_be_flag = name.starts_with(|c: char| c.is_ascii_lowercase())
-        && name
-            .chars()
-            .all(|c| matches!(c, 'a'..='z' | '0'..='9' | '-'));
-    let is_proven = reaches_ray && (version.is_some() || !could_be_flag);
-
-    let mark = if version.is_none() { " (assumed)" } else { "" };
-    let message = format!(
-        "`ray start` of Ray {assumed}{mark} has no flag {}{advice}",
-        code(name)
-    );
-    if is_proven {
-        out.add(&UNKNOWN, value, message);
-    } else {
-        out.warn(&UNKNOWN, value, message);
+    let command_mentions = |text| command_and_args(group).any(|part| part.text().contains(text));
+    if command_mentions(COMMAND_VARIABLE) {
+        return true;
     }
+
+    let is_overwritten = overwrite_annotations(object, group)
+        .into_iter()
+        .any(is_switched_on);
+    !is_overwritten && !command_mentions("ray start")
 }
 
-/// The word that Ray receives, if that is known before the pod starts.
-fn one_word(value: &Node, is_json: bool, out: &mut Faults) -> Option<String> {
+/// Follows a value through the shell, and then to its flag if that is known.
+fn check_value(value: &Node, flag: Option<&Flag>, out: &mut Faults) {
     let text = value.text();
     if text.chars().all(shell::is_plain) {
-        return Some(text.to_owned());
+        if let Some(flag) = flag {
+            check_word(flag, value, text, out);
+        }
+        return;
     }
+
+    // The value follows `--flag=`, so the shell does not see it at the start of a word.
     let reading = shell::read(&format!("={}", text.trim_end()));
-    let cause = match (&reading.words[..], reading.breaks, reading.operator) {
-        (_, Some(cause), _) => cause,
-        (_, _, Some(_)) => "it has an unquoted operator",
-        _ if is_json && text.starts_with('{') && text != "{}" => {
-            "the shell strips the quotes of bare JSON"
-        }
-        _ if reading.has_braces => "the shell expands its braces",
-        ([_, _, ..], ..) => "it has an unquoted space",
-        (words, ..) => {
-            return words
-                .first()
-                .filter(|_| !reading.expands && !text.contains("$("))
-                .map(|word| word[1..].to_owned());
-        }
-    };
-    out.add(
-        &SHELL,
-        value,
-        format!("this value breaks the start command: {cause}"),
-    );
-    None
+    if let Some(cause) = shell_problem(text, &reading, flag) {
+        out.add(
+            &SHELL,
+            value,
+            format!("this value breaks the start command: {cause}"),
+        );
+        return;
+    }
+
+    // What the shell or Kubernetes fills in is only known once the pod starts.
+    let is_literal = !reading.expands && !text.contains("$(");
+    if is_literal
+        && let Some(flag) = flag
+        && let Some(word) = reading.words.first()
+    {
+        check_word(flag, value, &word["=".len()..], out);
+    }
 }
 
-fn unmet_demand(flag: &str, takes: Takes, word: &str) -> Option<String> {
-    let is = |expected: &str| word.eq_ignore_ascii_case(expected);
-    let (is_met, demand) = match takes {
-        Takes::Boolean => (
-            yes_or_no(word).is_some() || word.is_empty(),
-            "`true` or `false`",
-        ),
-        // For the other flags, KubeRay drops `false` and turns `true` into a bare flag.
-        _ if is("false") => return None,
-        Takes::Choice(words) if words.iter().copied().any(is) => return None,
-        Takes::Choice(words) => return Some(format!("one of {}", listing(words.iter().copied()))),
-        Takes::Nothing => (is("true"), "`true` or `false`"),
-        Takes::Text => (!is("true"), "a value other than `true`"),
-        Takes::Integer => (
-            word.replace('_', "").parse::<u64>().is_ok(),
-            "a whole number without a unit",
-        ),
-        Takes::Number => (word.parse::<f64>().is_ok(), "a number"),
-        Takes::Json if flag == "resources" => (
-            resources(word).is_some_and(|resources| {
-                !["CPU", "GPU", "memory"]
-                    .iter()
-                    .any(|name| resources.contains_key(*name))
-            }),
-            "a JSON map of numbers, without `CPU`, `GPU` and `memory`",
-        ),
-        Takes::Json => (
-            serde_json::from_str::<serde_json::Map<_, _>>(word).is_ok(),
-            "a JSON map",
-        ),
-    };
-    (!is_met).then(|| demand.to_owned())
+/// Why the shell does not hand the text to Ray as one word.
+fn shell_problem(text: &str, reading: &Reading, flag: Option<&Flag>) -> Option<&'static str> {
+    let takes_json = flag.is_some_and(|flag| flag.takes.is_json());
+
+    if reading.breaks.is_some() {
+        reading.breaks
+    } else if reading.operator.is_some() {
+        Some("it has an unquoted operator")
+    } else if takes_json && is_bare_json(text) {
+        Some("the shell strips the quotes of bare JSON")
+    } else if reading.has_braces {
+        Some("the shell expands its braces")
+    } else if reading.words.len() > 1 {
+        Some("it has an unquoted space")
+    } else {
+        None
+    }
 }
 
-/// Reads the JSON of the `resources` flag.
-pub fn resources(json: &str) -> Option<BTreeMap<String, serde_json::Number>> {
-    let resources: BTreeMap<String, serde_json::Number> = serde_json::from_str(json).ok()?;
-    resources
-        .values()
-        .all(|amount| amount.as_f64() >= Some(0.0))
-        .then_some(resources)
+/// Whether the text is a JSON map with keys, and no shell quotes around it.
+pub(super) fn is_bare_json(text: &str) -> bool {
+    text.starts_with('{') && text != "{}"
+}
+
+/// Checks the word that the shell makes of a value.
+fn check_word(flag: &Flag, value: &Node, word: &str, out: &mut Faults) {
+    if is_usable(flag.takes, word) {
+        return;
+    }
+
+    let message = format!("`{}` takes {}", flag.name, describe(flag.takes));
+    match flag.takes {
+        Takes::Integer => {
+            let help = "Write digits only. A size is a number of bytes, such as `2000000000`.";
+            out.add_with_help(&VALUE, value, message, help);
+        }
+        Takes::Resources => {
+            let help = "Give each custom resource a number of 0 or more. The other three have the params `num-cpus`, `num-gpus` and `memory`.";
+            out.add_with_help(&VALUE, value, message, help);
+        }
+        _ => out.add(&VALUE, value, message),
+    }
+}
+
+/// Whether `ray start` takes what KubeRay makes of the word.
+fn is_usable(takes: Takes, word: &str) -> bool {
+    // Unless a flag has a boolean value, KubeRay drops `false` and turns `true` into a bare flag.
+    if takes != Takes::Boolean && word.eq_ignore_ascii_case("false") {
+        return true;
+    }
+    let is_bare_flag = word.eq_ignore_ascii_case("true");
+
+    match takes {
+        Takes::Nothing => is_bare_flag,
+        Takes::Text => !is_bare_flag,
+        Takes::Boolean => word.is_empty() || parse_boolean(word).is_some(),
+        Takes::Choice(choices) => choices
+            .iter()
+            .any(|choice| word.eq_ignore_ascii_case(choice)),
+        Takes::Integer => word.replace('_', "").parse::<u64>().is_ok(),
+        Takes::Number => word.parse::<f64>().is_ok(),
+        Takes::Json => serde_json::from_str::<serde_json::Map<_, _>>(word).is_ok(),
+        Takes::Resources => {
+            resources::parse(word).is_some_and(|amounts| resources::are_all_custom(&amounts))
+        }
+    }
+}
+
+/// The words for a param's value after "takes".
+fn describe(takes: Takes) -> String {
+    match takes {
+        Takes::Boolean | Takes::Nothing => "`true` or `false`".to_owned(),
+        Takes::Choice(words) => format!("one of {}", listing(words.iter().copied())),
+        Takes::Text => "a value other than `true`".to_owned(),
+        Takes::Integer => "a whole number without a unit".to_owned(),
+        Takes::Number => "a number".to_owned(),
+        Takes::Json => "a JSON map".to_owned(),
+        Takes::Resources => "a JSON map of numbers, without `CPU`, `GPU` and `memory`".to_owned(),
+    }
+}
+
+fn check_head_only_flags(group: Group<'_>, out: &mut Faults) {
+    if group.is_head {
+        return;
+    }
+
+    for name in HEAD_ONLY {
+        if let Some(value) = group.params().get(name) {
+            out.add_with_help(
+                &VALUE,
+                value,
+                "Ray takes this flag only on the head",
+                "Set this start param on the head alone.",
+            );
+        }
+    }
+}
+
+fn check_command_from_variable(group: Group<'_>, out: &mut Faults) {
+    let Some(script) = command_and_args(group).find(|part| runs_variable_without_eval(part.text()))
+    else {
+        return;
+    };
+
+    let has_quotes = group
+        .params()
+        .fields()
+        .any(|(_, value)| value.text().contains(['\'', '"']));
+    if has_quotes {
+        let message = "quoted start params break when the command comes from a variable";
+        out.add(&FROM_VARIABLE, script, message);
+    }
+}
+
+fn runs_variable_without_eval(script: &str) -> bool {
+    // Kubernetes fills in `$(NAME)` before the shell reads the script, so there the quotes work.
+    script.contains(COMMAND_VARIABLE) && !script.contains("$(KUBERAY") && !script.contains("eval")
 }

@@ -2,6 +2,8 @@
 
 use crate::finding::{Faults, code, rules};
 use crate::model::kuberay::{Cluster, ImageTag, RayVersion};
+use crate::rules::Subject;
+use crate::yaml::Node;
 
 rules! {
     group: Runtime;
@@ -16,54 +18,97 @@ rules! {
 }
 
 /// From this `rayVersion` on, KubeRay probes an endpoint that older versions lack.
+/// Mirrors `supportsUnifiedHealthCheck`.
 const UNIFIED_HEALTH_CHECK: RayVersion = RayVersion(2, 53, 0);
 
-pub fn check(cluster: Cluster<'_>, out: &mut Faults) {
-    let images = cluster.groups().map(|group| &group.container()["image"]);
-    let autoscaler = cluster
-        .autoscaler()
-        .get("image")
-        .filter(|_| cluster.is_autoscaled());
-    let mut tagged = images
-        .chain(autoscaler)
-        .filter_map(|image| Some((image, ImageTag::of(image.text())?)));
-    let Some((first_image, first)) = tagged.next() else {
+/// An image whose tag shows a Ray version.
+#[derive(Clone, Copy)]
+struct RayImage<'a> {
+    field: &'a Node,
+    tag: ImageTag<'a>,
+}
+
+impl<'a> RayImage<'a> {
+    /// The image of a container, or of the autoscaler's options.
+    fn of(container: &'a Node) -> Option<RayImage<'a>> {
+        let field = &container["image"];
+        let tag = ImageTag::of(field.text())?;
+        Some(RayImage { field, tag })
+    }
+}
+
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    let Some(cluster) = subject.object.owned_cluster() else {
         return;
     };
-    for (image, tag) in tagged {
-        let difference = match (tag.python, first.python) {
-            _ if tag.ray != first.ray => format!("Ray {}", tag.ray),
-            (Some(python), Some(other)) if python != other => format!("Python `py{python}`"),
-            _ => continue,
-        };
-        out.add(
-            &IMAGE_MISMATCH,
-            image,
-            format!(
-                "this image has {difference}, so it cannot join {}",
-                code(first_image.text())
-            ),
-        );
+
+    // Every image is compared with the first that shows a version, which is usually the head's.
+    let mut images = cluster
+        .groups()
+        .filter_map(|group| RayImage::of(group.container()));
+    let mut autoscaler = autoscaler_image(cluster);
+    let Some(first) = images.next().or_else(|| autoscaler.take()) else {
+        return;
+    };
+
+    for image in images {
+        check_can_join(image, first, out);
     }
-    let field = &cluster.spec["rayVersion"];
+    if let Some(image) = autoscaler {
+        check_can_join(image, first, out);
+    }
+    check_stated_version(&cluster.spec["rayVersion"], first.tag.ray, out);
+}
+
+fn autoscaler_image(cluster: Cluster<'_>) -> Option<RayImage<'_>> {
+    if !cluster.is_autoscaled() {
+        return None;
+    }
+    RayImage::of(cluster.autoscaler())
+}
+
+/// Mirrors Ray's `check_version_info`.
+fn check_can_join(image: RayImage<'_>, first: RayImage<'_>, out: &mut Faults) {
+    let difference = if image.tag.ray != first.tag.ray {
+        format!("Ray {}", image.tag.ray)
+    } else if let Some(python) = image.tag.python
+        && first.tag.python.is_some_and(|other| other != python)
+    {
+        format!("Python `py{python}`")
+    } else {
+        return;
+    };
+
+    let message = format!(
+        "this image has {difference}, so it cannot join {}",
+        code(first.field.text())
+    );
+    out.add(&IMAGE_MISMATCH, image.field, message);
+}
+
+fn check_stated_version(field: &Node, in_image: RayVersion, out: &mut Faults) {
     let Some(stated) = RayVersion::parse(field.text()) else {
         return;
     };
-    let has_patch = field.text().matches('.').count() > 1;
-    if (stated.0, stated.1) != (first.ray.0, first.ray.1) || (has_patch && stated != first.ray) {
-        let probes_fail = stated >= UNIFIED_HEALTH_CHECK && first.ray < UNIFIED_HEALTH_CHECK;
-        let rule = if probes_fail {
-            &IMAGE_MISMATCH
-        } else {
-            &RAY_VERSION
-        };
-        out.add(
-            rule,
-            field,
-            format!(
-                "`rayVersion` is {stated}, but the image has Ray {}",
-                first.ray
-            ),
-        );
+
+    // `2.52` stands for any of its patch releases.
+    let states_patch = field.text().matches('.').count() > 1;
+    let RayVersion(major, minor, _) = in_image;
+    let expected = if states_patch {
+        in_image
+    } else {
+        RayVersion(major, minor, 0)
+    };
+    if stated == expected {
+        return;
+    }
+
+    let message = format!("`rayVersion` is {stated}, but the image has Ray {in_image}");
+    let probes_fail = stated >= UNIFIED_HEALTH_CHECK && in_image < UNIFIED_HEALTH_CHECK;
+    if probes_fail {
+        let help = "Set `rayVersion` to the image's version. From 2.53 on, it makes KubeRay probe an endpoint that an older Ray lacks.";
+        out.add_with_help(&IMAGE_MISMATCH, field, message, help);
+    } else {
+        out.add(&RAY_VERSION, field, message);
     }
 }

@@ -1,0 +1,67 @@
+//! What an object of any of KubeRay's kinds needs: a usable name, and a `spec`.
+
+use crate::finding::{Faults, code, rules};
+use crate::model::kuberay::{Kind, RayObject, Release};
+use crate::model::kubernetes::names::Syntax;
+use crate::rules::Subject;
+
+rules! {
+    group: Kuberay;
+
+    NAME = Error "kuberay/name",
+        "A name is not a DNS-1035 label, or is longer than 53 (RayCluster), 47 (RayJob, RayService) or 36 (RayCronJob) characters.",
+        "Shorten the name, and start it with a letter. Prefixes, suffixes and a job's key count too.";
+
+    NO_SPEC = Error "kuberay/no-spec",
+        "An object has no `spec`.",
+        "Add the `spec`, or correct its indentation.";
+}
+
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    let object = subject.object;
+
+    check_name(object, subject.target.release, out);
+
+    if !object.root.has("spec") {
+        out.missing(&NO_SPEC, object.root, "spec", "the object has no `spec`");
+    }
+}
+
+/// Mirrors `ValidateRayClusterMetadata`, `ValidateRayJobMetadata`, `ValidateRayServiceMetadata`
+/// and the start of `ValidateRayCronJobSpec`.
+fn check_name(object: RayObject<'_>, release: Release, out: &mut Faults) {
+    let Some(longest) = longest_name(object.kind, release) else {
+        return;
+    };
+    let name = object.name();
+
+    if name.len() > longest {
+        let message = format!(
+            "{} has {} characters, and a {}'s name may have {longest}",
+            code(&name),
+            name.len(),
+            object.kind.name()
+        );
+        let help = "Shorten the name. Prefixes, suffixes and a job's key count too.";
+        out.add_with_help(&NAME, object.name_field(), message, help);
+        return;
+    }
+
+    // Of a RayCronJob's name, the operator checks only the length.
+    if !name.is_empty() && object.kind != Kind::CronJob {
+        let help = "Use only lowercase letters, digits and `-`. Start with a letter, and do not end with `-`.";
+        out.with_help(help, |out| {
+            out.text_syntax(&NAME, object.name_field(), &name, Syntax::ServiceName);
+        });
+    }
+}
+
+/// The most characters that a name may have, if the release sets a limit.
+fn longest_name(kind: Kind, release: Release) -> Option<usize> {
+    match kind {
+        Kind::Cluster => Some(53),
+        Kind::Job | Kind::Service => Some(47),
+        Kind::CronJob if release >= Release::V1_7 => Some(36),
+        Kind::CronJob => None,
+    }
+}

@@ -1,0 +1,117 @@
+//! Groups that get other pods than they ask for, or start Ray in the wrong container.
+
+use crate::finding::{Faults, code, rules};
+use crate::model::kuberay::{Group, Release};
+use crate::rules::Subject;
+use crate::rules::kuberay::shared::check_replica_bounds;
+use crate::yaml::Node;
+
+rules! {
+    group: Runtime;
+
+    SIDECAR_FIRST = Error "runtime/sidecar-first",
+        "The Ray container is not the first. KubeRay starts Ray in the first container, whatever it is.",
+        "Move the Ray container to the top of `containers`.";
+
+    REPLICAS = Warning "runtime/replicas",
+        "A group's `replicas` lies outside its bounds, or its `numOfHosts` gives it no pods.",
+        "Keep `replicas` between the bounds, and `numOfHosts` at 1 or more.";
+
+    BOUNDS = Error "runtime/replica-bounds",
+        "A group's bounds are negative or crossed, which KubeRay before 1.6 accepts and cannot follow.",
+        "Keep 0 <= minimum <= maximum.";
+}
+
+/// The names that a Ray container usually has.
+const RAY_CONTAINER_NAMES: [&str; 4] = ["ray", "ray-head", "ray-worker", "machine-learning"];
+
+pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
+    let Some(cluster) = subject.object.owned_cluster() else {
+        return;
+    };
+
+    for group in cluster.groups() {
+        check_ray_is_first(group, out);
+    }
+
+    for group in cluster.workers() {
+        // Later operators refuse such bounds, so there they are `kuberay/replica-bounds`.
+        if subject.target.release < Release::V1_6 {
+            check_replica_bounds(&BOUNDS, group, out);
+        }
+        check_replicas(group, out);
+        check_hosts(group, out);
+    }
+}
+
+fn check_ray_is_first(group: Group<'_>, out: &mut Faults) {
+    let [first, others @ ..] = group.pod()["containers"].items() else {
+        return;
+    };
+
+    if let Some(ray) = others.iter().find(|container| waits_for_ray(container))
+        && !looks_like_ray(first)
+    {
+        let message = format!(
+            "Ray would start in {} instead of {}",
+            code(first["name"].text()),
+            code(ray["name"].text())
+        );
+        out.add(&SIDECAR_FIRST, first, message);
+    }
+}
+
+/// A Ray image without a command does nothing unless KubeRay starts Ray in it.
+fn waits_for_ray(container: &Node) -> bool {
+    looks_like_ray(container) && !container.has("command") && !container.has("args")
+}
+
+fn looks_like_ray(container: &Node) -> bool {
+    if RAY_CONTAINER_NAMES.contains(&container["name"].text()) {
+        return true;
+    }
+
+    let image = container["image"].text();
+    let name_and_tag = image.rsplit('/').next().unwrap_or_default();
+    name_and_tag
+        .split([':', '@', '-', '_'])
+        .any(|word| word == "ray")
+}
+
+/// Mirrors how `GetWorkerGroupDesiredReplicas` keeps the count within the bounds.
+fn check_replicas(group: Group<'_>, out: &mut Faults) {
+    let field = &group.spec["replicas"];
+    let count = field.as_int().unwrap_or_default();
+    // Zero is the default, and a saved object shows it until the autoscaler acts.
+    if count == 0 {
+        return;
+    }
+
+    let minimum = group.number("minReplicas");
+    let maximum = group.number("maxReplicas");
+    // Impossible bounds have a rule of their own.
+    if minimum < 0 || minimum > maximum {
+        return;
+    }
+
+    let actual = count.clamp(minimum, maximum);
+    if actual != count {
+        out.add_with_help(
+            &REPLICAS,
+            field,
+            format!("{count} is outside the group's bounds, so it gets {actual} replicas"),
+            "Keep `replicas` between the group's minimum and maximum, or widen those.",
+        );
+    }
+}
+
+fn check_hosts(group: Group<'_>, out: &mut Faults) {
+    if group.number("numOfHosts") < 1 {
+        out.add_with_help(
+            &REPLICAS,
+            &group.spec["numOfHosts"],
+            "a group without hosts gets no pods",
+            "Set `numOfHosts` to the number of pods in each replica, or leave it out for one.",
+        );
+    }
+}
