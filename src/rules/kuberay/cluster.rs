@@ -112,7 +112,7 @@ fn check_labels(group: Group<'_>, out: &mut Faults) {
         );
     }
 
-    let help = "Write the key and the value as for a Kubernetes label. Both have at most 63 letters, digits, `-`, `_` and `.`, and a key may have a `domain/` in front.";
+    let help = "Correct the label. KubeRay puts it on the pods too, so Kubernetes' syntax applies.";
     out.with_help(help, |out| out.labels(&GROUP_LABELS, &group.spec["labels"]));
 }
 

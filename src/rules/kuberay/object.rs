@@ -49,7 +49,7 @@ fn check_name(object: RayObject<'_>, release: Release, out: &mut Faults) {
 
     // Of a RayCronJob's name, the operator checks only the length.
     if !name.is_empty() && object.kind != Kind::CronJob {
-        let help = "Use only lowercase letters, digits and `-`. Start with a letter, and do not end with `-`.";
+        let help = "Rename it, as in `my-cluster`. KubeRay names Services after it.";
         out.with_help(help, |out| {
             out.text_syntax(&NAME, object.name_field(), &name, Syntax::ServiceName);
         });

@@ -82,7 +82,7 @@ fn check_upgrade_type(upgrade_type: &Node, release: Release, out: &mut Faults) {
         &["NewCluster", "None"]
     };
 
-    let help = "Use `NewCluster`, `None` or, from KubeRay 1.5, `NewClusterWithIncrementalUpgrade`.";
+    let help = "Correct the type, or leave it out. An incremental upgrade needs KubeRay 1.5.";
     out.with_help(help, |out| {
         out.strictly_one_of(&UPGRADE, upgrade_type, known)
     });
