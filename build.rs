@@ -42,9 +42,18 @@ const LIST_KEYS: &[(&str, &[&str])] = &[
 
 /// What KubeRay's CRDs say of a field beyond Kubernetes' OpenAPI document, as builder calls.
 const EXTRAS: &[(&str, &str)] = &[
-    ("ContainerPort.protocol", ".default(Default::Str(\"TCP\"))"),
-    ("ServicePort.protocol", ".default(Default::Str(\"TCP\"))"),
-    ("LocalObjectReference.name", ".default(Default::Str(\"\"))"),
+    (
+        "ContainerPort.protocol",
+        ".default(DefaultValue::Str(\"TCP\"))",
+    ),
+    (
+        "ServicePort.protocol",
+        ".default(DefaultValue::Str(\"TCP\"))",
+    ),
+    (
+        "LocalObjectReference.name",
+        ".default(DefaultValue::Str(\"\"))",
+    ),
     ("PortStatus.error", ".required()"),
     ("EnvVarSource.fileKeyRef", ".since(Release::V1_5)"),
     ("Container.restartPolicyRules", ".since(Release::V1_5)"),

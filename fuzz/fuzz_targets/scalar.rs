@@ -11,7 +11,7 @@ fn assert_reads_back(tree: &Node) {
 libfuzzer_sys::fuzz_target!(|text: &str| {
     // The text as a document.
     if let Ok(parsed) = yaml::parse(text, 0)
-        && parsed.problems.is_empty()
+        && parsed.flaws.is_empty()
         && parsed.root.is_map()
     {
         assert_reads_back(&parsed.root);

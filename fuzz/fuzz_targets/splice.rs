@@ -16,7 +16,7 @@ fn is_foreign(item: &Node) -> bool {
 /// The foreign items of a ResourceList, if it can be read without a problem.
 fn foreign_items(text: &str) -> Option<Vec<Node>> {
     let parsed = yaml::parse(text, 0).ok()?;
-    if !parsed.problems.is_empty() {
+    if !parsed.flaws.is_empty() {
         return None;
     }
 

@@ -6,6 +6,7 @@ use super::common::{self, Verdict};
 use crate::config;
 use crate::hosts::kustomize;
 use crate::model::kuberay::{self, Kind, Release};
+use crate::model::schema::Completeness;
 use crate::model::schema::json_schema;
 use crate::template::{self, types};
 
@@ -37,10 +38,15 @@ fn kuberay_schema(release: Release) -> serde_json::Value {
         .filter(|kind| kind.since() <= release)
         .map(|kind| kind.schema_in(release))
         .collect();
-    json_schema(kuberay::API_VERSION, &kinds, release, false)
+    json_schema(kuberay::API_VERSION, &kinds, release, Completeness::Whole)
 }
 
 fn own_schema() -> serde_json::Value {
     let kinds = [&types::TEMPLATE, &types::PROFILE, &config::RAYFORM_CONFIG];
-    json_schema(template::API_VERSION, &kinds, Release::NEWEST, true)
+    json_schema(
+        template::API_VERSION,
+        &kinds,
+        Release::NEWEST,
+        Completeness::Partial,
+    )
 }

@@ -3,18 +3,19 @@
 use super::settings::{Config, Level, RuleLevel};
 use super::types::{CONFIG_MAP_DATA, KIND, RAYFORM_CONFIG};
 use crate::finding::{Faults, Severity, code, did_you_mean};
-use crate::model::kuberay::{Gate, Release};
+use crate::model::kuberay::{Gate, GateSetting, Release};
 use crate::model::kubernetes::names::Syntax;
 use crate::model::kubernetes::{Quantity, resources};
 use crate::model::schema::Type;
+use crate::rules::catalogue::{self, Named};
 use crate::rules::input::CONFIG;
 use crate::rules::shape::Checker;
-use crate::rules::{Policy, catalogue};
+use crate::rules::{Policy, ResourceLimit};
 use crate::template::API_VERSION;
 use crate::yaml::Node;
 
 /// A feature gate that a config sets.
-struct GateSetting<'a> {
+struct WrittenGate<'a> {
     name: &'a str,
     is_on: bool,
     /// The field to blame for it.
@@ -51,7 +52,7 @@ pub fn read(root: &Node, out: &mut Faults) -> Config {
     Config::default()
 }
 
-fn read_fields(spec: &Node, gates: &[GateSetting<'_>], out: &mut Faults) -> Config {
+fn read_fields(spec: &Node, gates: &[WrittenGate<'_>], out: &mut Faults) -> Config {
     let release = read_release(&spec["kuberayVersion"], out);
     for gate in gates {
         check_gate(gate, release, out);
@@ -61,7 +62,10 @@ fn read_fields(spec: &Node, gates: &[GateSetting<'_>], out: &mut Faults) -> Conf
         release,
         gates: gates
             .iter()
-            .map(|gate| (gate.name.to_owned(), gate.is_on))
+            .map(|gate| GateSetting {
+                name: gate.name.to_owned(),
+                is_on: gate.is_on,
+            })
             .collect(),
         fail_on: Severity::parse(spec["failOn"].text()),
         rules: read_rule_levels(&spec["rules"], out),
@@ -89,9 +93,9 @@ fn read_release(field: &Node, out: &mut Faults) -> Option<Release> {
 }
 
 /// Reads `{Name: true}`.
-fn gates_from_map(map: &Node) -> Vec<GateSetting<'_>> {
+fn gates_from_map(map: &Node) -> Vec<WrittenGate<'_>> {
     map.fields()
-        .map(|(name, field)| GateSetting {
+        .map(|(name, field)| WrittenGate {
             name,
             is_on: field.is_true(),
             field,
@@ -100,7 +104,7 @@ fn gates_from_map(map: &Node) -> Vec<GateSetting<'_>> {
 }
 
 /// Reads `Name=true,Other=false`.
-fn gates_from_text<'a>(field: &'a Node, out: &mut Faults) -> Vec<GateSetting<'a>> {
+fn gates_from_text<'a>(field: &'a Node, out: &mut Faults) -> Vec<WrittenGate<'a>> {
     let mut gates = Vec::new();
     for pair in field.text().split(',') {
         if pair.trim().is_empty() {
@@ -111,7 +115,7 @@ fn gates_from_text<'a>(field: &'a Node, out: &mut Faults) -> Vec<GateSetting<'a>
             && let Ok(is_on) = value.trim().parse()
         {
             let name = name.trim();
-            gates.push(GateSetting { name, is_on, field });
+            gates.push(WrittenGate { name, is_on, field });
         } else {
             let message = format!("{} is not `Name=true` or `Name=false`", code(pair));
             let help = "Give each gate a value, and put commas between them, as in `RayCronJob=true,RayClusterMTLS=true`.";
@@ -121,7 +125,7 @@ fn gates_from_text<'a>(field: &'a Node, out: &mut Faults) -> Vec<GateSetting<'a>
     gates
 }
 
-fn check_gate(setting: &GateSetting<'_>, release: Option<Release>, out: &mut Faults) {
+fn check_gate(setting: &WrittenGate<'_>, release: Option<Release>, out: &mut Faults) {
     let name = setting.name;
     let Some(gate) = Gate::ALL.iter().find(|gate| gate.name == name) else {
         let guess = did_you_mean(name, Gate::ALL.iter().map(|gate| gate.name));
@@ -160,17 +164,18 @@ fn read_rule_levels(rules: &Node, out: &mut Faults) -> Vec<RuleLevel> {
 }
 
 fn check_rule_level(name: &str, level: Level, field: &Node, out: &mut Faults) {
-    let Some(rule) = catalogue::all().find(|rule| rule.is_named_by(name)) else {
-        let guess = did_you_mean(name, catalogue::names());
-        let message = format!("unknown rule {}{guess}", code(name));
-        let help = "Use an id that `rayform rules` lists, or the group that it starts with.";
-        out.add_with_help(&CONFIG, field, message, help);
-        return;
+    let rule = match catalogue::look_up(name) {
+        Ok(Named::Rule(rule)) => rule,
+        // A whole group may be lowered: that reaches only its warnings.
+        Ok(Named::Group(_)) => return,
+        Err(message) => {
+            let help = "Use an id that `rayform rules` lists, or the group that it starts with.";
+            out.add_with_help(&CONFIG, field, message, help);
+            return;
+        }
     };
 
-    // A whole group may be lowered: that reaches only its warnings.
-    let names_mandatory_rule = rule.id == name && rule.is_mandatory();
-    if names_mandatory_rule && level != Level::Report(Severity::Error) {
+    if rule.is_mandatory() && level != Level::Report(Severity::Error) {
         let message = format!("errors of `{}` cannot be lowered", rule.group.name());
         let help = "Remove this entry, and mend what the rule finds. Objects would otherwise be missing from the output.";
         out.add_with_help(&CONFIG, field, message, help);
@@ -184,7 +189,10 @@ fn read_policy(policy: &Node, out: &mut Faults) -> Policy {
         .fields()
         .filter_map(|(name, maximum)| {
             let maximum = Quantity::of(maximum)?;
-            Some((name.to_owned(), maximum.to_string()))
+            Some(ResourceLimit {
+                resource: name.to_owned(),
+                maximum: maximum.to_string(),
+            })
         })
         .collect();
 

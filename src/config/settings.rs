@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::finding::{Rule, RuleGroup, Severity};
-use crate::model::kuberay::{Release, Target};
+use crate::model::kuberay::{GateSetting, Release, Target};
 use crate::rules::Policy;
 
 /// One RayformConfig.
@@ -12,7 +12,7 @@ pub struct Config {
     /// The operator's release, if it is stated.
     pub release: Option<Release>,
     /// The operator's gates that are set by hand.
-    pub gates: Vec<(String, bool)>,
+    pub gates: Vec<GateSetting>,
     /// The least severity that fails a run.
     pub fail_on: Option<Severity>,
     pub rules: Vec<RuleLevel>,

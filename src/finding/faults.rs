@@ -87,13 +87,6 @@ impl Faults {
         });
     }
 
-    /// The field, if it is set, is a fault.
-    pub fn forbid(&mut self, rule: &'static Rule, node: Option<&Node>, message: &str) {
-        if let Some(node) = node {
-            self.add(rule, node, message);
-        }
-    }
-
     /// Raises a fault at a field that may be absent, unless a misspelling of it was reported.
     pub fn missing(
         &mut self,

@@ -18,7 +18,15 @@ pub struct Position {
     /// In characters, counted from 1.
     pub column: usize,
     /// The line with its secrets masked, and the bytes of it to underline.
-    pub snippet: Option<(String, Range<usize>)>,
+    pub snippet: Option<SourceLine>,
+}
+
+/// A line of the input with its secrets masked.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SourceLine {
+    pub text: String,
+    /// The bytes of `text` that the finding is about.
+    pub underline: Range<usize>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

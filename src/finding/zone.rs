@@ -4,7 +4,7 @@
 //! a comma turns the rest of a value into a key. So nothing is shown unless its place is known to
 //! be harmless. A [`Zone`] is what is known of one place, and it yields the zones of the places below.
 
-use super::{MASK, Writing, api_group, closest, harmless, text_form};
+use super::{KeyWriting, MASK, api_group, closest, harmless, text_form};
 use crate::model::kubernetes::patch;
 use crate::model::kubernetes::types as kubernetes;
 use crate::model::schema::{Object, Type};
@@ -79,7 +79,7 @@ impl Zone {
     }
 
     /// `None` if a key of a map here may be shown, and else what to show in its place.
-    pub fn mask_of_key(self, key: &str, value: &Node, writing: Writing) -> Option<String> {
+    pub fn mask_of_key(self, key: &str, value: &Node, writing: KeyWriting) -> Option<String> {
         if self.expects_key(key) || self.shows_unexpected_key(key, value, writing) {
             return None;
         }
@@ -243,8 +243,8 @@ impl Zone {
     }
 
     /// Whether a key that no table or list knows still looks like a name.
-    fn shows_unexpected_key(self, key: &str, value: &Node, writing: Writing) -> bool {
-        let is_deliberate = writing == Writing::Deliberate;
+    fn shows_unexpected_key(self, key: &str, value: &Node, writing: KeyWriting) -> bool {
+        let is_deliberate = writing == KeyWriting::Deliberate;
         if let Some(object) = self.object() {
             // Inside a variable, even a key that reads as words may be part of its value.
             let is_in_variable = matches!(self, Zone::Variable(_));

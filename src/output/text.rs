@@ -3,6 +3,7 @@
 use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 
 use super::sentences;
+use crate::finding::SourceLine;
 use crate::finding::{Finding, Findings, Severity, printable};
 
 pub fn render(findings: &Findings) -> String {
@@ -40,7 +41,7 @@ fn render_finding(finding: &Finding) -> String {
         .id(finding.rule.as_str());
     let heading = Group::with_title(title);
 
-    let Some(source) = SourceLine::of(finding) else {
+    let Some(source) = Excerpt::of(finding) else {
         return draw(with_notes(heading.elements(location(finding)), finding));
     };
 
@@ -57,20 +58,23 @@ fn render_finding(finding: &Finding) -> String {
 }
 
 /// The line that a finding is about, with the field underlined.
-struct SourceLine<'a> {
+struct Excerpt<'a> {
     number: usize,
     snippet: Snippet<'a, Annotation<'a>>,
 }
 
-impl<'a> SourceLine<'a> {
-    fn of(finding: &'a Finding) -> Option<SourceLine<'a>> {
+impl<'a> Excerpt<'a> {
+    fn of(finding: &'a Finding) -> Option<Excerpt<'a>> {
         let position = finding.position.as_ref()?;
-        let (line, underline) = position.snippet.as_ref()?;
+        let SourceLine {
+            text: line,
+            underline,
+        } = position.snippet.as_ref()?;
 
         let snippet = Snippet::source(line)
             .line_start(position.line)
             .annotation(AnnotationKind::Primary.span(underline.clone()));
-        Some(SourceLine {
+        Some(Excerpt {
             number: position.line,
             snippet,
         })

@@ -16,7 +16,12 @@ pub fn find(input: &Input, reports: &[Report], settings: &Settings) -> Vec<Weigh
     let clashes = claims::clashes(claims_by_item, |index| describe(&input.items[index], input));
 
     let mut faults = Vec::new();
-    for (blamed, other, fault) in clashes {
+    for claims::Clash {
+        blamed,
+        other,
+        fault,
+    } in clashes
+    {
         // A kustomization's own clashes were found while it was built.
         if are_from_one_build(&input.items[blamed], &input.items[other], input) {
             continue;

@@ -10,7 +10,7 @@ use super::{configs, context};
 use crate::config::settings::Settings;
 use crate::finding::{Fault, Faults, Removal};
 use crate::model::kubernetes::namespace;
-use crate::rules::claims::Claim;
+use crate::rules::claims::NameClaim;
 use crate::template::{self, expand};
 use crate::yaml::Node;
 use crate::{limits, rules};
@@ -40,7 +40,7 @@ pub struct Report {
     pub waivers: Waivers,
     pub faults: Vec<WeighedFault>,
     /// The names that the item or its outputs take.
-    pub claims: Vec<Claim>,
+    pub claims: Vec<NameClaim>,
     pub removals: Vec<Removal>,
 }
 
@@ -157,7 +157,7 @@ impl<'a> Handler<'a> {
                 namespace::or_fallback(&item.resource.namespace, &self.settings.namespace);
             report
                 .claims
-                .extend(Claim::of_foreign(&item.resource, namespace, item.at));
+                .extend(NameClaim::of_foreign(&item.resource, namespace, item.at));
         }
         Handled::Kept
     }
@@ -171,9 +171,9 @@ impl<'a> Handler<'a> {
         out: &mut Faults,
     ) -> Handled<'a> {
         if !self.was_checked_in_build(item) {
-            rules::check(root, root.weight(), &self.checking, out);
+            rules::check(root, root.json_size(), &self.checking, out);
         }
-        report.claims = Claim::all_of(root, &self.settings.namespace);
+        report.claims = NameClaim::all_of(root, &self.settings.namespace);
         Handled::Kept
     }
 
@@ -223,7 +223,7 @@ impl<'a> Handler<'a> {
 
         // Incomplete outputs are checked too, so that the user learns of all faults at once.
         for output in &outputs {
-            let size = output.weight();
+            let size = output.json_size();
             let size_of_others = self.output_bytes.fetch_add(size, Ordering::Relaxed);
             if size_of_others + size > limits::OUTPUT_BYTES {
                 return Vec::new();
@@ -243,7 +243,7 @@ impl<'a> Handler<'a> {
                 .extend(weigh(faults, Some(report.index), &waivers, self.settings));
             report
                 .claims
-                .extend(Claim::all_of(output, &self.settings.namespace));
+                .extend(NameClaim::all_of(output, &self.settings.namespace));
         }
 
         if is_incomplete { Vec::new() } else { outputs }

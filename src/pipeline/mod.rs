@@ -23,6 +23,7 @@ pub use context::{context, target};
 pub use handle::Handled;
 pub use locate::{Masker, positions};
 pub use ownership::{GENERATED, file_stem, mark_of, seal_of, stems_of};
+pub use waivers::Waivers;
 
 use crate::config::settings::Settings;
 use crate::finding::{Fault, Findings};
@@ -30,7 +31,6 @@ use crate::{limits, parallel, rules};
 use handle::{Handler, Report};
 use input::{Input, Item, Source};
 use locate::locate;
-use waivers::Waivers;
 use weigh::{WeighedFault, weigh};
 
 pub struct Outcome<T> {

@@ -1,8 +1,8 @@
 //! The annotation `rayform.dev/ignore`, with which an object waives rules for itself.
 
-use crate::finding::{Faults, Rule, RuleGroup, code, did_you_mean};
+use crate::finding::{Faults, Rule, RuleGroup, code};
 use crate::model::kubernetes::annotations;
-use crate::rules::catalogue;
+use crate::rules::catalogue::{self, Named};
 use crate::rules::input::WAIVER;
 use crate::yaml::Node;
 
@@ -40,19 +40,17 @@ impl Waivers {
 }
 
 fn check_name(name: &str, annotation: &Node, out: &mut Faults) {
-    let Some(rule) = catalogue::all().find(|rule| rule.is_named_by(name)) else {
-        let guess = did_you_mean(name, catalogue::names());
-        out.add(
-            &WAIVER,
-            annotation,
-            format!("unknown rule {}{guess}", code(name)),
-        );
-        return;
+    let can_be_waived = match catalogue::look_up(name) {
+        // A group with mandatory rules may be named, since that still waives its warnings.
+        Ok(Named::Group(group)) => group != RuleGroup::Policy,
+        Ok(Named::Rule(rule)) => rule.group != RuleGroup::Policy && !rule.is_mandatory(),
+        Err(message) => {
+            out.add(&WAIVER, annotation, message);
+            return;
+        }
     };
 
-    // A group with mandatory rules may be named, since that still waives its warnings.
-    let names_mandatory_rule = rule.is_mandatory() && rule.id == name;
-    if rule.group == RuleGroup::Policy || names_mandatory_rule {
+    if !can_be_waived {
         out.add_with_help(
             &WAIVER,
             annotation,

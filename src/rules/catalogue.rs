@@ -1,27 +1,43 @@
-//! Every rule, for `rayform rules`, the docs and the checking of configs.
+//! Every rule, and finding one by the name that a user wrote.
 
-use crate::finding::{Rule, RuleGroup};
+use super::{input, template};
+use crate::finding::{Rule, RuleGroup, code, did_you_mean};
 use crate::rules;
-use crate::rules::input;
-use crate::rules::template;
 
 /// All rules, in the order of their groups.
 pub fn all() -> impl Iterator<Item = &'static Rule> {
-    input::RULES
-        .iter()
-        .chain(template::RULES)
-        .copied()
-        .chain(rules::catalogue())
+    let before_expansion = input::RULES.iter().chain(template::RULES);
+    before_expansion.copied().chain(rules::catalogue())
 }
 
 pub fn in_group(group: RuleGroup) -> impl Iterator<Item = &'static Rule> {
     all().filter(move |rule| rule.group == group)
 }
 
-/// The ids of all rules and the names of all groups.
-pub fn names() -> impl Iterator<Item = &'static str> {
-    RuleGroup::ALL
+pub fn with_id(id: &str) -> Option<&'static Rule> {
+    all().find(|rule| rule.id == id)
+}
+
+/// What a name in a config, a waiver or a command stands for.
+#[derive(Clone, Copy)]
+pub enum Named {
+    Group(RuleGroup),
+    Rule(&'static Rule),
+}
+
+/// Finds a rule by its id or a group by its name. The error is the message for the user.
+pub fn look_up(name: &str) -> Result<Named, String> {
+    if let Some(group) = RuleGroup::ALL
         .into_iter()
-        .map(RuleGroup::name)
-        .chain(all().map(|rule| rule.id))
+        .find(|group| group.name() == name)
+    {
+        return Ok(Named::Group(group));
+    }
+    if let Some(rule) = with_id(name) {
+        return Ok(Named::Rule(rule));
+    }
+
+    let groups = RuleGroup::ALL.into_iter().map(RuleGroup::name);
+    let guess = did_you_mean(name, groups.chain(all().map(|rule| rule.id)));
+    Err(format!("unknown rule {}{guess}", code(name)))
 }

@@ -16,8 +16,6 @@ pub struct NameClaim {
     at: Origin,
 }
 
-pub type Claim = NameClaim;
-
 /// A name, with all that tells it apart from an equal name elsewhere.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum UniqueName {
@@ -76,10 +74,10 @@ impl NameClaim {
 
     /// The claims of a Ray object or an emitted ConfigMap. That on its own name comes first.
     pub fn all_of(root: &Node, default_namespace: &str) -> Vec<NameClaim> {
-        let Some(name) = root["metadata"]["name"].filled() else {
+        let Some(name) = root["metadata"]["name"].non_empty() else {
             return Vec::new();
         };
-        let namespace = match root["metadata"]["namespace"].filled() {
+        let namespace = match root["metadata"]["namespace"].non_empty() {
             Some(namespace) => namespace.text(),
             None => default_namespace,
         };
@@ -164,13 +162,19 @@ struct HeldClaim<'a> {
     claim: &'a NameClaim,
 }
 
-/// Finds the claims that clash. Each fault comes after the holder that it blames, and the other.
+/// Two holders of one name, by their indices.
+pub struct Clash {
+    pub blamed: usize,
+    pub other: usize,
+    pub fault: Fault,
+}
+
 pub fn clashes<'a>(
     holders: impl Iterator<Item = (usize, &'a [NameClaim])>,
     describe: impl Fn(usize) -> String,
-) -> Vec<(usize, usize, Fault)> {
+) -> Vec<Clash> {
     let mut first_claims: HashMap<&UniqueName, HeldClaim<'_>> = HashMap::new();
-    let mut faults = Vec::new();
+    let mut clashes = Vec::new();
 
     for (holder, claims) in holders {
         // Two objects with one name share everything else too, which is not worth saying.
@@ -201,8 +205,12 @@ pub fn clashes<'a>(
 
             is_duplicate = blamed.claim.role == Role::Own;
             let fault = blamed.claim.clash_with(&describe(other.holder));
-            faults.push((blamed.holder, other.holder, fault));
+            clashes.push(Clash {
+                blamed: blamed.holder,
+                other: other.holder,
+                fault,
+            });
         }
     }
-    faults
+    clashes
 }

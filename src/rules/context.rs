@@ -24,5 +24,12 @@ pub struct Policy {
     /// Whether each cluster must be queued.
     pub require_queue: bool,
     /// The most of each resource that one cluster may ask for.
-    pub max_resources: Vec<(String, String)>,
+    pub max_resources: Vec<ResourceLimit>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ResourceLimit {
+    pub resource: String,
+    /// A quantity.
+    pub maximum: String,
 }

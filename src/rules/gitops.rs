@@ -80,7 +80,7 @@ fn check_hook(object: RayObject<'_>, hook: &Node, out: &mut Faults) {
 fn check_generated_name(object: RayObject<'_>, out: &mut Faults) {
     let metadata = object.metadata();
     if metadata["name"].is_empty()
-        && let Some(prefix) = metadata["generateName"].filled()
+        && let Some(prefix) = metadata["generateName"].non_empty()
     {
         let message = "an object without a name cannot be applied";
         out.add(&GENERATED_NAME, prefix, message);
@@ -158,5 +158,5 @@ pub(super) fn check_size(root: &Node, json_size: usize, out: &mut Faults) {
 pub(super) fn storage_namespace(object: RayObject<'_>) -> Option<&Node> {
     let option = &object.owned_cluster()?.fault_tolerance()["externalStorageNamespace"];
     let annotation = object.annotation(STORAGE_NAMESPACE_ANNOTATION);
-    option.filled().or(annotation.filled())
+    option.non_empty().or(annotation.non_empty())
 }

@@ -1,7 +1,7 @@
 //! The rules about files, configs and kustomizations. The code that reads those raises them.
 
 use crate::finding::{Faults, rules};
-use crate::yaml::{Problem, ProblemKind};
+use crate::yaml::{Flaw, FlawKind};
 
 rules! {
     group: Input;
@@ -91,41 +91,41 @@ rules! {
         "Let kustomize rename the reference too: docs/kustomize.md shows how to set up rayform and its Component.";
 }
 
-/// Reports the problems that reading an object met.
-pub fn report(problems: &[Problem], out: &mut Faults) {
-    for problem in problems {
-        match problem.kind {
-            ProblemKind::RepeatedKey => {
-                out.add_at(&REPEATED_KEY, problem.at, "this key stands twice");
+/// Reports the flaws that reading an object met.
+pub fn report(flaws: &[Flaw], out: &mut Faults) {
+    for flaw in flaws {
+        match flaw.kind {
+            FlawKind::RepeatedKey => {
+                out.add_at(&REPEATED_KEY, flaw.at, "this key stands twice");
             }
-            ProblemKind::KeyBeforeMerge => {
+            FlawKind::KeyBeforeMerge => {
                 let message = "the `<<` below has this key too";
-                out.add_at(&AMBIGUOUS_MERGE, problem.at, message);
+                out.add_at(&AMBIGUOUS_MERGE, flaw.at, message);
             }
-            ProblemKind::BadMerge => {
+            FlawKind::BadMerge => {
                 let message = "`<<` takes a map or a list of maps";
                 let help = "Give `<<` the alias of a map, as in `<<: *defaults`.";
-                report_syntax(problem, message, help, out);
+                report_syntax(flaw, message, help, out);
             }
-            ProblemKind::CollectionKey => {
+            FlawKind::CollectionKey => {
                 let message =
                     "a key in this map is a map or list, as with an unfilled `{{ placeholder }}`";
                 let help = "Fill in the placeholder before rayform reads the file, or quote it.";
-                report_syntax(problem, message, help, out);
+                report_syntax(flaw, message, help, out);
             }
-            ProblemKind::UnknownTag => {
+            FlawKind::UnknownTag => {
                 let message = "YAML reads a value that starts with `!` as a tag; add quotes";
-                report_syntax(problem, message, "Put the whole value in quotes.", out);
+                report_syntax(flaw, message, "Put the whole value in quotes.", out);
             }
-            ProblemKind::NotFinite => {
+            FlawKind::NotFinite => {
                 let message = "JSON cannot hold `.inf` or `.nan`; add quotes";
                 let help = "Write a finite number, or quote the value if it is text.";
-                report_syntax(problem, message, help, out);
+                report_syntax(flaw, message, help, out);
             }
         }
     }
 }
 
-fn report_syntax(problem: &Problem, message: &str, help: &'static str, out: &mut Faults) {
-    out.with_help(help, |out| out.add_at(&SYNTAX, problem.at, message));
+fn report_syntax(flaw: &Flaw, message: &str, help: &'static str, out: &mut Faults) {
+    out.with_help(help, |out| out.add_at(&SYNTAX, flaw.at, message));
 }

@@ -26,7 +26,7 @@ mod workload;
 
 use std::collections::HashSet;
 
-pub use context::{Context, Policy};
+pub use context::{Context, Policy, ResourceLimit};
 pub use policy::refuse_hidden_objects;
 pub use subject::Subject;
 

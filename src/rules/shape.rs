@@ -243,7 +243,7 @@ fn key_values(entry: &Node, entry_type: &Type, keys: &[&str]) -> Option<Vec<Stri
     let mut values = Vec::with_capacity(keys.len());
     for key in keys {
         let default = entry_type.default_of(key);
-        let value = entry[*key].or(&default).present()?;
+        let value = entry[*key].or(&default).non_null()?;
         values.push(to_json(value));
     }
     Some(values)

@@ -93,21 +93,6 @@ impl Conventions {
     pub fn trusted_ca_mounts(self) -> &'static Node {
         part_if(self.keeps_trusted_ca, "trustedCAMounts")
     }
-
-    /// A part by its key in `conventions.yaml`, whatever `odh` says.
-    pub fn always(key: &str) -> &'static Node {
-        &PARTS[key]
-    }
-
-    /// A part by its key in `conventions.yaml`.
-    pub fn get(self, key: &str) -> &'static Node {
-        match key {
-            "trustedCA" => self.trusted_ca(),
-            "trustedCAMounts" => self.trusted_ca_mounts(),
-            "stopHook" => self.stop_hook(),
-            _ => part_if(self.enabled, key),
-        }
-    }
 }
 
 fn part_if(is_kept: bool, key: &str) -> &'static Node {

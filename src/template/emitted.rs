@@ -1,7 +1,14 @@
-//! The kinds of object that a template can stand for.
+//! The kinds of object that a template can stand for, and the parts of their names.
 
 use crate::model::kuberay::{self, Kind};
 use crate::model::schema::Object;
+
+/// The key of the job that gets the template's own name.
+pub const DEFAULT_JOB_KEY: &str = "default";
+/// What follows a job's name, before the hash, in the name of the ConfigMap with its files.
+pub const FILES_SUFFIX: &str = "-files";
+/// The length of a hash in a name.
+pub const HASH_DIGITS: usize = 8;
 
 /// A kind that rayform emits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

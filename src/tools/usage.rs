@@ -24,7 +24,7 @@ impl UsageRange {
     pub fn of_object(root: &Node, claims: &Objects) -> UsageRange {
         let mut total = UsageRange::default();
         if let Some(object) = RayObject::of(root) {
-            for (group, claimed) in totals::devices(object, claims) {
+            for totals::GroupDevices { group, claimed } in totals::devices(object, claims) {
                 total.add(&UsageRange::of_group(group, &claimed));
             }
         }

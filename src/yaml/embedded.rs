@@ -1,6 +1,6 @@
 //! YAML inside a string, as in `runtimeEnvYAML` and `serveConfigV2`.
 
-use super::{Node, Problem, ProblemKind, parse};
+use super::{Flaw, FlawKind, Node, parse};
 
 /// The map that a string holds as YAML, null for an empty one, or why it is neither.
 pub fn embedded_yaml(holder: &Node) -> Result<Node, String> {
@@ -20,7 +20,7 @@ pub fn embedded_yaml(holder: &Node) -> Result<Node, String> {
         let found = parsed.root.type_name();
         return Err(format!("the string holds {found} instead of a YAML map"));
     }
-    if parsed.problems.iter().any(prevents_json) {
+    if parsed.flaws.iter().any(prevents_json) {
         return Err("the string holds YAML that JSON cannot express".to_owned());
     }
     Ok(parsed.root)
@@ -31,9 +31,9 @@ fn line_number(text: &str, offset: usize) -> usize {
     before.filter(|byte| *byte == b'\n').count() + 1
 }
 
-fn prevents_json(problem: &Problem) -> bool {
-    match problem.kind {
-        ProblemKind::BadMerge | ProblemKind::CollectionKey | ProblemKind::NotFinite => true,
-        ProblemKind::RepeatedKey | ProblemKind::KeyBeforeMerge | ProblemKind::UnknownTag => false,
+fn prevents_json(flaw: &Flaw) -> bool {
+    match flaw.kind {
+        FlawKind::BadMerge | FlawKind::CollectionKey | FlawKind::NotFinite => true,
+        FlawKind::RepeatedKey | FlawKind::KeyBeforeMerge | FlawKind::UnknownTag => false,
     }
 }

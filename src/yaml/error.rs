@@ -1,4 +1,4 @@
-//! What can be wrong with a text: errors that stop the reading, and problems that do not.
+//! What can be wrong with a text: errors that stop the reading, and flaws that do not.
 
 use super::Origin;
 
@@ -45,13 +45,13 @@ impl ReadError {
 
 /// A mistake that leaves the rest of the document readable.
 #[derive(Clone, Copy, Debug)]
-pub struct Problem {
-    pub kind: ProblemKind,
+pub struct Flaw {
+    pub kind: FlawKind,
     pub at: Origin,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ProblemKind {
+pub enum FlawKind {
     /// A key stands twice in one map.
     RepeatedKey,
     /// A key stands before a `<<` that has it too.

@@ -79,18 +79,18 @@ pub(super) fn append(out: &mut String, text: fmt::Arguments<'_>) {
 
 impl Node {
     /// About as many bytes as the value takes in JSON, found without writing it.
-    pub fn weight(&self) -> usize {
+    pub fn json_size(&self) -> usize {
         /// Two quotes or brackets, and a comma or colon.
         const PUNCTUATION: usize = 3;
         const TYPICAL_SCALAR: usize = 4;
 
         match &self.value {
             Value::Str(text) => PUNCTUATION + text.len(),
-            Value::List(items) => PUNCTUATION + items.iter().map(Node::weight).sum::<usize>(),
+            Value::List(items) => PUNCTUATION + items.iter().map(Node::json_size).sum::<usize>(),
             Value::Map(entries) => {
                 let sizes = entries
                     .iter()
-                    .map(|(key, node)| PUNCTUATION + key.len() + node.weight());
+                    .map(|(key, node)| PUNCTUATION + key.len() + node.json_size());
                 PUNCTUATION + sizes.sum::<usize>()
             }
             Value::Null | Value::Bool(_) | Value::Int(_) | Value::Float(_) => TYPICAL_SCALAR,

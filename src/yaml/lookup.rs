@@ -49,12 +49,12 @@ impl Node {
     }
 
     /// This node unless it is null.
-    pub fn present(&self) -> Option<&Node> {
+    pub fn non_null(&self) -> Option<&Node> {
         if self.is_null() { None } else { Some(self) }
     }
 
     /// This node unless it is empty, which is how Go reads most optional fields.
-    pub fn filled(&self) -> Option<&Node> {
+    pub fn non_empty(&self) -> Option<&Node> {
         if self.is_empty() { None } else { Some(self) }
     }
 
@@ -132,7 +132,7 @@ impl Node {
     /// A map's value, unless it is null.
     #[inline]
     pub fn get(&self, key: &str) -> Option<&Node> {
-        self.entry(key)?.present()
+        self.entry(key)?.non_null()
     }
 
     /// Whether a map has a value other than null for the key.

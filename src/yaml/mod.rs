@@ -3,7 +3,7 @@
 //! - The tree: `node` defines it, `lookup` reads it, and `edit` changes it.
 //! - Reading: `stream` is the way in. It has a text cut into `chunks`, in which `splitter` finds
 //!   the objects, whose trees `reader` builds.
-//! - Writing: `write` for block YAML, and `json`.
+//! - KeyWriting: `write` for block YAML, and `json`.
 
 mod block_list;
 mod chunks;
@@ -23,12 +23,12 @@ mod stream;
 mod write;
 
 pub use embedded::embedded_yaml;
-pub use error::{Problem, ProblemKind, ReadError, ReadErrorKind};
+pub use error::{Flaw, FlawKind, ReadError, ReadErrorKind};
 pub use json::to_json;
 pub use node::{Entry, Node, Text, Value};
 pub use object::{Document, Layout, Object, Parsed, without_text};
 pub use origin::Origin;
-pub use path::{Path, Step, visit};
+pub use path::{Path, Reached, Step, visit};
 pub use reader::Aliases;
 pub use scalar::resolve;
 pub use stream::{Stream, parse, read_stream, reparse};

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::{Node, Problem};
+use super::{Flaw, Node};
 
-/// A tree and the problems met while reading it.
+/// A tree and the flaws met while reading it.
 #[derive(Clone, Debug)]
 pub struct Parsed {
     pub root: Node,
     /// In reading order for each map.
-    pub problems: Vec<Problem>,
+    pub flaws: Vec<Flaw>,
 }
 
 /// How an object's bytes stand in the text.

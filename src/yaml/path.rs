@@ -48,19 +48,29 @@ impl Path {
         })
     }
 
-    /// How many of the steps `root` has, and the node that they lead to.
-    pub fn follow<'a>(&self, root: &'a Node) -> (usize, &'a Node) {
+    /// Goes down from `root` as far as the steps exist.
+    pub fn follow<'a>(&self, root: &'a Node) -> Reached<'a> {
         let mut node = root;
 
         for (depth, step) in self.0.iter().enumerate() {
             let Some(child) = step.child_of(node) else {
-                return (depth, node);
+                return Reached { depth, node };
             };
             node = child;
         }
 
-        (self.0.len(), node)
+        Reached {
+            depth: self.0.len(),
+            node,
+        }
     }
+}
+
+/// The deepest node that exists on a path.
+pub struct Reached<'a> {
+    /// How many steps lead to it.
+    pub depth: usize,
+    pub node: &'a Node,
 }
 
 impl fmt::Display for Path {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarStyle, Span, StrInput, Tag};
 
 use super::error::Result;
-use super::{Entry, Node, Origin, Problem, ProblemKind, ReadError, ReadErrorKind};
+use super::{Entry, Flaw, FlawKind, Node, Origin, ReadError, ReadErrorKind};
 use super::{Text, Value, scalar, to_json};
 use crate::limits;
 
@@ -65,7 +65,7 @@ pub(super) struct Reader<'a> {
     pub aliases: Aliases,
     /// The offsets of the anchors that aliases have named.
     pub anchors_used: Vec<usize>,
-    pub problems: Vec<Problem>,
+    pub flaws: Vec<Flaw>,
 }
 
 impl<'a> Reader<'a> {
@@ -89,7 +89,7 @@ impl<'a> Reader<'a> {
             alias_bytes: 0,
             aliases: Aliases::new(),
             anchors_used: Vec::new(),
-            problems: Vec::new(),
+            flaws: Vec::new(),
         }
     }
 
@@ -202,7 +202,7 @@ impl<'a> Reader<'a> {
         self.bytes += text.len();
 
         if tag.is_some_and(|tag| tag.handle() == "!" && !tag.suffix().is_empty()) {
-            self.note(ProblemKind::UnknownTag, at);
+            self.note(FlawKind::UnknownTag, at);
         }
         Node::new(at, scalar::value_of(text, style, tag))
     }
@@ -263,7 +263,7 @@ impl<'a> Reader<'a> {
                 }
                 Key::Merge => merges.push(Node::new(key_at, self.node(value)?.value)),
                 Key::Collection => {
-                    self.note(ProblemKind::CollectionKey, at);
+                    self.note(FlawKind::CollectionKey, at);
                     self.skip(value)?;
                 }
             }
@@ -272,7 +272,7 @@ impl<'a> Reader<'a> {
 
         let entries = self.open_entries.drain(first_entry..).collect();
         let own = Node::map_noting_repeats(at, entries, |repeat| {
-            self.note(ProblemKind::RepeatedKey, repeat);
+            self.note(FlawKind::RepeatedKey, repeat);
         });
         if merges.is_empty() {
             return Ok(own);
@@ -311,12 +311,12 @@ impl<'a> Reader<'a> {
     /// Adds an entry to the innermost open map.
     #[inline]
     fn add_entry(&mut self, key: Text, key_at: Origin, mut node: Node) {
-        // A map's value is placed at its key, so the problem with its tag moves there too.
-        if let Some(problem) = self.problems.last_mut()
-            && problem.kind == ProblemKind::UnknownTag
-            && problem.at == node.at
+        // A map's value is placed at its key, so the flaw with its tag moves there too.
+        if let Some(flaw) = self.flaws.last_mut()
+            && flaw.kind == FlawKind::UnknownTag
+            && flaw.at == node.at
         {
-            problem.at = key_at;
+            flaw.at = key_at;
         }
         node.at = key_at;
 
@@ -336,7 +336,7 @@ impl<'a> Reader<'a> {
                 std::slice::from_ref(merge)
             };
             if !maps.iter().all(Node::is_map) {
-                self.note(ProblemKind::BadMerge, own.at);
+                self.note(FlawKind::BadMerge, own.at);
             }
 
             // Of the maps in a list the first wins, so it is added last.
@@ -346,7 +346,7 @@ impl<'a> Reader<'a> {
                     && written.at < merge.at
                     && written != merged
                 {
-                    self.note(ProblemKind::KeyBeforeMerge, written.at);
+                    self.note(FlawKind::KeyBeforeMerge, written.at);
                 }
                 entries.push((key.clone(), merged.clone()));
             }
@@ -407,13 +407,13 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn note(&mut self, kind: ProblemKind, at: Origin) {
-        self.problems.push(Problem { kind, at });
+    fn note(&mut self, kind: FlawKind, at: Origin) {
+        self.flaws.push(Flaw { kind, at });
     }
 
     fn note_if_not_finite(&mut self, node: &Node) {
         if matches!(node.value, Value::Float(number) if !number.is_finite()) {
-            self.note(ProblemKind::NotFinite, node.at);
+            self.note(FlawKind::NotFinite, node.at);
         }
     }
 }

@@ -24,7 +24,7 @@ struct OpenObject {
     layout: Layout,
     /// Whether all of its fields are being built.
     is_whole: bool,
-    /// Where its share of the reader's problems starts.
+    /// Where its share of the reader's flaws starts.
     first_problem: usize,
     /// Where its share of the reader's used anchors starts.
     first_anchor_use: usize,
@@ -263,7 +263,7 @@ impl<'a> Splitter<'a> {
             layout,
             // Until its `apiVersion` says otherwise, the object may be a wanted one.
             is_whole: self.is_wanted.is_some(),
-            first_problem: reader.problems.len(),
+            first_problem: reader.flaws.len(),
             first_anchor_use: reader.anchors_used.len(),
         }
     }
@@ -275,12 +275,12 @@ impl OpenObject {
         let start = self.at.offset();
         let end = reader.offset(&reader.last_end).max(start);
 
-        let problems = reader.problems.split_off(self.first_problem);
+        let flaws = reader.flaws.split_off(self.first_problem);
         let mut outside_anchors = reader.anchors_used.split_off(self.first_anchor_use);
         outside_anchors.retain(|anchor| *anchor < start);
 
         Object {
-            parsed: Parsed { root, problems },
+            parsed: Parsed { root, flaws },
             whole: self.is_whole,
             range: start..end,
             layout: self.layout,
@@ -299,11 +299,11 @@ fn entries_without_text<T: From<Object>>(reader: &mut Reader<'_>) -> Result<Vec<
             return Ok(entries);
         }
 
-        let first_problem = reader.problems.len();
+        let first_problem = reader.flaws.len();
         reader.begin_object();
         let root = reader.node(located)?;
-        let problems = reader.problems.split_off(first_problem);
+        let flaws = reader.flaws.split_off(first_problem);
 
-        entries.push(without_text(Parsed { root, problems }).into());
+        entries.push(without_text(Parsed { root, flaws }).into());
     }
 }

@@ -96,7 +96,7 @@ fn first_document(mut reader: Reader<'_>) -> Result<Parsed> {
 
     Ok(Parsed {
         root,
-        problems: reader.problems,
+        flaws: reader.flaws,
     })
 }
 

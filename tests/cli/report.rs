@@ -5,7 +5,7 @@ use std::path::Path;
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
 
-use crate::rules::object;
+use crate::hand_written::{ray_cluster, ray_job};
 use crate::support::{ROOT, command, directory, finish, run, run_in, template};
 
 const SECRET: &str = "hunter2";
@@ -166,24 +166,8 @@ fn no_format_shows_a_secret() {
         ),
         template("oops: 1 # hunter2\n"),
         template("env: {A: 'hunter2}"),
-        object(
-            "RayJob",
-            [
-                "entrypoint: 'a hunter2;', runtimeEnvYAML: 'env_vars: {A: hunter2', metadata: {a: $hunter2}",
-                "",
-                "rayStartParams: {redis-password: 'hunter2 a'}",
-                "",
-            ],
-        ),
-        object(
-            "RayCluster",
-            [
-                "",
-                "gcsFaultToleranceOptions: {redisAddress: r, redisPassword: {value: hunter2, valueFrom: {}}}",
-                "",
-                "env: [{name: A, valu: hunter2}]",
-            ],
-        ),
+        ray_job().spec("entrypoint: 'a hunter2;', runtimeEnvYAML: 'env_vars: {A: hunter2', metadata: {a: $hunter2}").group("rayStartParams: {redis-password: 'hunter2 a'}").text(),
+        ray_cluster().spec("gcsFaultToleranceOptions: {redisAddress: r, redisPassword: {value: hunter2, valueFrom: {}}}").container("env: [{name: A, valu: hunter2}]").text(),
         "apiVersion: v1\nkind: Secret\nstringData: {a: hunter2\n".to_owned(),
     ];
     for input in inputs {

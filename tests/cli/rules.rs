@@ -8,21 +8,6 @@ use crate::support::{
 
 const AUTOSCALED: &str = "enableInTreeAutoscaling: true";
 
-/// A RayJob or RayCluster with additions to its spec, its cluster, its worker group and that group's container.
-pub fn object(kind: &str, [spec, cluster, group, container]: [&str; 4]) -> String {
-    let object = match kind {
-        "RayJob" => ray_job(),
-        "RayCluster" => ray_cluster(),
-        other => panic!("use the builder for a {other}"),
-    };
-    object
-        .container(container)
-        .group(group)
-        .cluster(cluster)
-        .spec(spec)
-        .text()
-}
-
 /// The text breaks this rule and no other. A `?` after the id stands for a warning.
 #[track_caller]
 fn assert_breaks(rule: &str, text: &str) {

@@ -1,7 +1,5 @@
 //! kustomize's own bookkeeping, and its older plugin protocol.
 
-pub use crate::hosts::inspection::distinct;
-
 use super::local_config;
 use crate::config::settings::Settings;
 use crate::finding::{Finding, Findings};

@@ -48,5 +48,5 @@ fn insertions(item: &Item, root: &Node, sources: &[Source], style: Style) -> Vec
 
 fn reads_as(text: &str, item: &Item, expected: &Node) -> bool {
     yaml::reparse(text, 0, 0..text.len(), item.layout, &Aliases::new())
-        .is_ok_and(|parsed| parsed.root == *expected && parsed.problems.is_empty())
+        .is_ok_and(|parsed| parsed.root == *expected && parsed.flaws.is_empty())
 }

@@ -11,10 +11,10 @@ mod response;
 mod splice;
 mod style;
 
-pub use super::inspection::Inspector;
 pub use response::Response;
 
 use super::inspection;
+use super::inspection::Inspector;
 use crate::config::settings::Settings;
 use crate::pipeline::input::{Input, Item, Provenance, Source};
 use crate::pipeline::{self, Handled};
@@ -41,7 +41,7 @@ pub fn run_inspected(
     };
     let input = &request.input;
 
-    if let Some(config) = request.envelope["functionConfig"].filled() {
+    if let Some(config) = request.envelope["functionConfig"].non_empty() {
         match pipeline::read_config(&input.sources, &Item::of_tree(config.clone())) {
             Ok(config) => settings.repository = Some(config),
             Err(findings) => return Response::failure(request, findings),

@@ -73,7 +73,7 @@ fn read_list(source: &mut Source) -> Result<Document<Item>, Vec<Fault>> {
     }
 
     let mut out = Faults::default();
-    rules::report(&list.object.parsed.problems, &mut out);
+    rules::report(&list.object.parsed.flaws, &mut out);
     let mut faults = out.take();
     if let Err(fault) = check_list(&list) {
         faults.push(fault);

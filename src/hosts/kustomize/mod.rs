@@ -28,3 +28,4 @@ pub mod traps;
 pub use build::{Built, build};
 pub use file_names::{file_in, is_kustomization};
 pub use graph::Graph;
+pub use plugin::exchange::LentFile;

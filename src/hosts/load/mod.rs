@@ -15,6 +15,7 @@ pub use reading::Reading;
 
 use super::files::{self, Disk};
 use super::inspection;
+use super::kustomize::LentFile;
 use super::kustomize::traps::PipedObjects;
 use super::kustomize::{self, Built};
 use crate::config::settings::Settings;
@@ -222,7 +223,7 @@ impl Loader {
 
 impl LooseTexts<'_> {
     /// The names and texts whose profiles a kustomization may use: those that other arguments name.
-    fn profiles_for(&self, kustomization: &Kustomization) -> Vec<(String, String)> {
+    fn profiles_for(&self, kustomization: &Kustomization) -> Vec<LentFile> {
         let mut lent = Vec::new();
         for (index, source) in self.sources.iter().enumerate() {
             // Standard input has no file, and is always an argument of its own.
@@ -230,7 +231,10 @@ impl LooseTexts<'_> {
             let shares_argument = file.is_some_and(|file| file.argument == kustomization.argument);
 
             if !shares_argument && source.text.contains(template::PROFILE) {
-                lent.push((source.name.clone(), source.text.clone()));
+                lent.push(LentFile {
+                    name: source.name.clone(),
+                    text: source.text.clone(),
+                });
             }
         }
         lent

@@ -90,33 +90,59 @@ impl<'a> Cluster<'a> {
         &self.spec["historyServerOptions"]["collectorOptions"]
     }
 
-    /// The name and number of each port that the operator puts on the head Service, and the field
-    /// behind it, in the order of the names. Mirrors `getServicePorts`.
-    pub fn service_ports(self) -> Vec<(String, i64, &'a Node)> {
+    /// The ports that the operator puts on the head Service, in the order of their names.
+    /// Mirrors `getServicePorts`.
+    pub fn service_ports(self) -> Vec<ServicePort<'a>> {
         let container = self.head().container();
+        let added_by_operator = |port: &Port| ServicePort {
+            name: port.name.to_owned(),
+            number: port.number,
+            field: container,
+        };
 
         // As in the operator, a later port replaces an earlier one of the same name.
         let mut ports = BTreeMap::new();
-        for port in container["ports"].items() {
-            let number = port["containerPort"].as_int().unwrap_or_default();
-            let name = match port["name"].filled() {
+        for field in container["ports"].items() {
+            let number = field["containerPort"].as_int().unwrap_or_default();
+            let name = match field["name"].non_empty() {
                 Some(name) => name.text().to_owned(),
                 None => format!("{number}-port"),
             };
-            ports.insert(name, (number, port));
+            ports.insert(
+                name.clone(),
+                ServicePort {
+                    name,
+                    number,
+                    field,
+                },
+            );
         }
 
         if ports.is_empty() {
-            for default in DEFAULT_PORTS {
-                ports.insert(default.name.to_owned(), (default.number, container));
+            for port in &DEFAULT_PORTS {
+                ports.insert(port.name.to_owned(), added_by_operator(port));
             }
         }
-        let metrics = ports.entry(METRICS_PORT.name.to_owned());
-        metrics.or_insert((METRICS_PORT.number, container));
+        if !ports.contains_key(METRICS_PORT.name) {
+            ports.insert(
+                METRICS_PORT.name.to_owned(),
+                added_by_operator(&METRICS_PORT),
+            );
+        }
 
-        ports
-            .into_iter()
-            .map(|(name, (number, field))| (name, number, field))
-            .collect()
+        ports.into_values().collect()
     }
+
+    /// Whether fault tolerance keeps the GCS's data on a volume. The default is Redis.
+    pub fn uses_rocksdb(self) -> bool {
+        self.fault_tolerance()["backend"].text() == "rocksdb"
+    }
+}
+
+/// A port of the head Service.
+pub struct ServicePort<'a> {
+    pub name: String,
+    pub number: i64,
+    /// The container's port that it comes from, or the container if the operator adds it.
+    pub field: &'a Node,
 }

@@ -32,7 +32,7 @@ impl<'a> Group<'a> {
     }
 
     /// `rayStartParams`, or null.
-    pub fn params(self) -> &'a Node {
+    pub fn start_params(self) -> &'a Node {
         &self.spec["rayStartParams"]
     }
 

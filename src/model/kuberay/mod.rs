@@ -14,6 +14,7 @@ mod labels;
 mod object;
 pub mod operator;
 pub mod pod;
+pub mod start_command;
 mod submission;
 mod target;
 pub mod totals;
@@ -29,7 +30,7 @@ pub use kind::Kind;
 pub use labels::{CLUSTER_LABEL, PRIORITY_LABEL, QUEUE_LABEL};
 pub use object::RayObject;
 pub use submission::SubmissionMode;
-pub use target::Target;
+pub use target::{GateSetting, Target};
 pub use version::{ImageTag, RayVersion};
 
 /// The API group of KubeRay's kinds.

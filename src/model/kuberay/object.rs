@@ -76,7 +76,7 @@ impl<'a> RayObject<'a> {
     pub fn name_field(self) -> &'a Node {
         let metadata = self.metadata();
 
-        match metadata["name"].filled() {
+        match metadata["name"].non_empty() {
             Some(name) => name,
             None => metadata["generateName"].or(metadata),
         }
@@ -109,7 +109,7 @@ impl<'a> RayObject<'a> {
 
     /// The label that names the workload's queue, unless it is empty.
     pub fn queue(self) -> Option<&'a Node> {
-        self.workload_metadata()["labels"][QUEUE_LABEL].filled()
+        self.workload_metadata()["labels"][QUEUE_LABEL].non_empty()
     }
 
     /// The job that the object is or schedules.
@@ -176,7 +176,7 @@ impl<'a> RayObject<'a> {
             return None;
         }
 
-        match self.spec()["serveService"]["metadata"]["name"].filled() {
+        match self.spec()["serveService"]["metadata"]["name"].non_empty() {
             Some(custom) => Some(custom.text().to_owned()),
             None => Some(format!("{}-serve-svc", self.name())),
         }

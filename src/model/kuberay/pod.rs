@@ -162,7 +162,7 @@ impl Builder<'_> {
     /// Mirrors `configureEmbeddedFT`.
     fn add_gcs_storage(&mut self) {
         let options = self.cluster.fault_tolerance();
-        if options["backend"].text() != "rocksdb" {
+        if !self.cluster.uses_rocksdb() {
             return;
         }
 
@@ -199,7 +199,7 @@ impl Builder<'_> {
     }
 
     fn add_shared_memory(&mut self) {
-        let has_own = self.group.params().has("plasma-directory")
+        let has_own = self.group.start_params().has("plasma-directory")
             || has_mount(self.group.container(), "/dev/shm");
         if !has_own {
             self.add_volume("shared-mem");

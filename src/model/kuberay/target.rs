@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Gate, RayObject, Release};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -9,14 +11,20 @@ pub struct Target {
     pub release: Release,
     /// Whether nothing said which release runs, so that the newest was taken.
     pub is_assumed: bool,
-    /// The name of each gate that is set by hand, and whether it is on.
-    /// Of two with one name, the later counts.
-    pub gates: Vec<(String, bool)>,
+    /// Of two settings with one name, the later counts.
+    pub gates: Vec<GateSetting>,
+}
+
+/// A feature gate that is set by hand.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct GateSetting {
+    pub name: String,
+    pub is_on: bool,
 }
 
 impl Target {
     /// An operator of the given release, or else of the newest.
-    pub fn new(release: Option<Release>, gates: Vec<(String, bool)>) -> Target {
+    pub fn new(release: Option<Release>, gates: Vec<GateSetting>) -> Target {
         Target {
             release: release.unwrap_or(Release::NEWEST),
             is_assumed: release.is_none(),
@@ -34,9 +42,9 @@ impl Target {
     }
 
     /// Whether a gate is on.
-    pub fn has(&self, gate: &Gate) -> bool {
-        match self.gates.iter().rfind(|(name, _)| name == gate.name) {
-            Some((_, is_on)) => *is_on,
+    pub fn is_enabled(&self, gate: &Gate) -> bool {
+        match self.gates.iter().rfind(|setting| setting.name == gate.name) {
+            Some(setting) => setting.is_on,
             None => gate.is_on_by_default_in(self.release),
         }
     }

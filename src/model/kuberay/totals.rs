@@ -27,7 +27,7 @@ impl Scale {
 }
 
 /// A group's `replicas`, as the operator clamps them in `GetWorkerGroupDesiredReplicas`.
-pub fn within_bounds(group: Group<'_>) -> i64 {
+pub fn clamped_replicas(group: Group<'_>) -> i64 {
     // Not `clamp`, which panics if the bounds are the wrong way round.
     group
         .number("replicas")
@@ -46,7 +46,7 @@ pub fn replicas(group: Group<'_>, scale: Scale) -> Option<i64> {
 
     let count = match scale {
         Scale::Minimum => group.number("minReplicas"),
-        Scale::Desired => within_bounds(group),
+        Scale::Desired => clamped_replicas(group),
         Scale::Maximum => group.number("maxReplicas"),
     };
     if scale == Scale::Maximum && count >= OPEN_MAXIMUM {
@@ -62,8 +62,13 @@ pub fn pods(group: Group<'_>, scale: Scale) -> Option<i64> {
     Some(replicas(group, scale)?.saturating_mul(hosts))
 }
 
+pub struct GroupDevices<'a> {
+    pub group: Group<'a>,
+    pub claimed: Claimed,
+}
+
 /// Each group with its claimed and shared devices. A claim that several groups share goes to the first.
-pub fn devices<'a>(object: RayObject<'a>, others: &Objects) -> Vec<(Group<'a>, Claimed)> {
+pub fn devices<'a>(object: RayObject<'a>, others: &Objects) -> Vec<GroupDevices<'a>> {
     let Some(cluster) = object.owned_cluster() else {
         return Vec::new();
     };
@@ -75,8 +80,8 @@ pub fn devices<'a>(object: RayObject<'a>, others: &Objects) -> Vec<(Group<'a>, C
         let mut claimed = claims.of_pod(&group.spec["template"], object.namespace());
         claimed
             .shared
-            .retain(|(name, _)| counted_claims.insert(name.clone()));
-        devices.push((group, claimed));
+            .retain(|claim| counted_claims.insert(claim.name.clone()));
+        devices.push(GroupDevices { group, claimed });
     }
     devices
 }
@@ -111,8 +116,8 @@ impl Usage {
 
         // A shared claim counts once. Without pods it counts for nothing, but keeps its names listed.
         let copies = if pod_count == Some(0) { 0 } else { 1 };
-        for (_, devices) in &claimed.shared {
-            usage.resources.add(devices, copies);
+        for claim in &claimed.shared {
+            usage.resources.add(&claim.devices, copies);
         }
         usage
     }

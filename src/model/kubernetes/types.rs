@@ -1,8 +1,7 @@
 //! The Kubernetes types inside KubeRay's objects. `build.rs` writes most of them.
 
 use crate::model::release::Release;
-// The generated tables call it `Default`.
-use crate::model::schema::DefaultValue as Default;
+use crate::model::schema::DefaultValue;
 use crate::model::schema::{Field, Object, STRING_MAP, STRINGS, Type, field};
 
 include!(concat!(env!("OUT_DIR"), "/kubernetes.rs"));

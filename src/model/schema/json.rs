@@ -8,18 +8,25 @@ use crate::model::release::Release;
 const QUANTITY_PATTERN: &str =
     r"^[+-]?([0-9]+(\.[0-9]*)?|\.[0-9]+)([KMGTPE]i|[numkMGTPE]|[eE][+-]?[0-9]+)?$";
 
-/// A schema that takes any of the kinds of one `apiVersion`. With `is_partial`, no field is required
-/// and a null is allowed for each, since another layer may complete or remove it.
+/// How much of an object one document has to hold.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Completeness {
+    Whole,
+    /// No field is required and each may be null, since another layer may complete or remove it.
+    Partial,
+}
+
+/// A schema that takes any of the kinds of one `apiVersion`.
 pub fn json_schema(
     api_version: &str,
     kinds: &[&'static Object],
     release: Release,
-    is_partial: bool,
+    completeness: Completeness,
 ) -> Value {
     let mut writer = Writer {
         definitions: Map::new(),
         release,
-        is_partial,
+        is_partial: completeness == Completeness::Partial,
     };
 
     let mut branches = Vec::new();

@@ -3,7 +3,7 @@
 
 mod json;
 
-pub use json::json_schema;
+pub use json::{Completeness, json_schema};
 
 use crate::model::release::Release;
 use crate::yaml::{Node, Value};

@@ -33,7 +33,7 @@ pub struct Item {
 
 impl From<Object> for Item {
     fn from(object: Object) -> Item {
-        let Parsed { root, problems } = &object.parsed;
+        let Parsed { root, flaws } = &object.parsed;
 
         Item {
             resource: Resource::of(root),
@@ -41,7 +41,7 @@ impl From<Object> for Item {
             range: object.range,
             layout: object.layout,
             outside_anchors: object.outside_anchors,
-            is_two_objects: problems.iter().any(|problem| problem.at == root["kind"].at),
+            is_two_objects: flaws.iter().any(|problem| problem.at == root["kind"].at),
             marks: Marks::read(root).map(Box::new),
             tree: if object.whole {
                 Some(Box::new(object.parsed))
@@ -58,7 +58,7 @@ impl Item {
     pub fn of_tree(root: Node) -> Item {
         let parsed = Parsed {
             root,
-            problems: Vec::new(),
+            flaws: Vec::new(),
         };
         yaml::without_text(parsed).into()
     }
@@ -181,7 +181,7 @@ impl Item {
     pub fn read(&self, sources: &[Source], out: &mut Faults) -> Node {
         match self.parsed(sources) {
             Ok(parsed) => {
-                rules::input::report(&parsed.problems, out);
+                rules::input::report(&parsed.flaws, out);
                 parsed.root.clone()
             }
             Err(error) => {

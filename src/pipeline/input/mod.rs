@@ -72,7 +72,7 @@ impl Input {
 
     fn add_list(&mut self, list: Document<Item>, out: &mut Faults) {
         let parsed = &list.object.parsed;
-        rules::report(&parsed.problems, out);
+        rules::report(&parsed.flaws, out);
 
         if let Some(items) = list.items {
             for item in items {

@@ -89,7 +89,7 @@ fn search(
             for index in wanted.remove(&node.at).unwrap_or_default() {
                 let located = &mut faults[index];
                 let below = &located.fault.below;
-                let (_, deepest) = below.follow(node);
+                let deepest = below.follow(node).node;
 
                 located.holder = Some(item);
                 located.field = Path([path.0.as_slice(), below.0.as_slice()].concat());

@@ -4,7 +4,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::config;
-use crate::finding::{MASK, Writing, Zone, code, printable};
+use crate::finding::{KeyWriting, MASK, Zone, code, printable};
 use crate::model::kuberay::RayObject;
 use crate::model::schema::Type;
 use crate::pipeline::input::Source;
@@ -25,12 +25,12 @@ pub fn zone_of(root: &Node) -> Zone {
 }
 
 /// How a key was written. Only a file as its author left it can tell.
-pub fn writing_of(sources: &[Source], key: &str, value: &Node) -> Writing {
+pub fn writing_of(sources: &[Source], key: &str, value: &Node) -> KeyWriting {
     match sources.get(value.at.source()) {
         Some(source) if source.provenance.is_as_written() => {
-            Writing::in_text(&source.text, key, value)
+            KeyWriting::in_text(&source.text, key, value)
         }
-        _ => Writing::by_value(value),
+        _ => KeyWriting::by_value(value),
     }
 }
 
@@ -39,6 +39,12 @@ pub struct Masker<'a> {
     sources: &'a [Source],
     /// The YAML inside strings, which is read once for all faults in it.
     embedded: HashMap<Origin, Node>,
+}
+
+/// A fault's field and message, as they may be shown.
+pub struct Masked {
+    pub field: Path,
+    pub message: String,
 }
 
 /// The way from an object's root to a blamed node.
@@ -55,7 +61,7 @@ struct Walk {
 struct MaskedKey {
     key: Text,
     mask: String,
-    writing: Writing,
+    writing: KeyWriting,
 }
 
 impl<'a> Masker<'a> {
@@ -67,8 +73,8 @@ impl<'a> Masker<'a> {
         }
     }
 
-    /// The path to a field of `root` and a message about it, as they may be shown.
-    pub fn mask(&mut self, root: &Node, field: &Path, message: &str) -> (Path, String) {
+    /// Masks the path to a field of `root`, and a message about it.
+    pub fn mask(&mut self, root: &Node, field: &Path, message: &str) -> Masked {
         let walk = self.walk(root, field);
 
         let mut message = message.to_owned();
@@ -86,7 +92,10 @@ impl<'a> Masker<'a> {
         {
             message += masked.likely_typo();
         }
-        (walk.path, message)
+        Masked {
+            field: walk.path,
+            message,
+        }
     }
 
     fn walk(&mut self, root: &Node, field: &Path) -> Walk {
@@ -151,13 +160,13 @@ impl Walk {
         self.node = value;
     }
 
-    fn writing_of_key(&self, key: &str, sources: &[Source]) -> Writing {
+    fn writing_of_key(&self, key: &str, sources: &[Source]) -> KeyWriting {
         // The name of a missing field comes from a rule, and not from the user.
         let Some(value) = self.node.entry(key) else {
-            return Writing::Deliberate;
+            return KeyWriting::Deliberate;
         };
         match &self.holder {
-            Some(holder) => Writing::in_text(holder.text(), key, value),
+            Some(holder) => KeyWriting::in_text(holder.text(), key, value),
             None => writing_of(sources, key, value),
         }
     }
@@ -166,7 +175,7 @@ impl Walk {
 impl MaskedKey {
     /// The end of a message about this key, since the user cannot see the typo in the report.
     fn likely_typo(&self) -> &'static str {
-        if self.writing == Writing::Deliberate {
+        if self.writing == KeyWriting::Deliberate {
             ""
         } else if self.mask == MASK {
             "; if this is meant as text, put the whole value in quotes"
@@ -217,7 +226,7 @@ impl Texts {
         }
         for (key, value) in node.entries() {
             if zone
-                .mask_of_key(key, value, Writing::by_value(value))
+                .mask_of_key(key, value, KeyWriting::by_value(value))
                 .is_none()
             {
                 self.shown.insert(key.to_string());

@@ -76,7 +76,8 @@ impl FindingWriter<'_> {
         position: Option<Position>,
     ) -> Finding {
         let fault = &located.fault;
-        let (field, message) = self.masker.mask(root, &located.field, &fault.message);
+        let mask::Masked { field, message } =
+            self.masker.mask(root, &located.field, &fault.message);
         let resource_of = |index: usize| self.items[index].resource.clone();
 
         Finding {

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::mask::{writing_of, zone_of};
+use crate::finding::SourceLine;
 use crate::finding::{MASK, Zone, printable};
 use crate::pipeline::input::Source;
 use crate::yaml::{Node, Text, resolve};
@@ -82,7 +83,7 @@ impl Outline {
     }
 
     /// The masked line of the node that starts at an offset, and the bytes of it to underline.
-    pub fn snippet(&self, text: &str, offset: usize) -> Option<(String, Range<usize>)> {
+    pub fn snippet(&self, text: &str, offset: usize) -> Option<SourceLine> {
         let bounds = line_around(text, offset);
         let on_line = self.starts_within(&bounds);
         if !on_line.iter().any(|start| start.offset == offset) {
@@ -110,7 +111,10 @@ impl Outline {
                 underline = column..column + first_word_length;
             }
         }
-        Some((line, underline))
+        Some(SourceLine {
+            text: line,
+            underline,
+        })
     }
 
     fn starts_within(&self, bounds: &Range<usize>) -> &[NodeStart] {

@@ -6,6 +6,7 @@ use super::names::{directory, file_name, mark_of, name_in_file, stem_of, without
 use super::seal::{seal_for, seal_in};
 use crate::model::kubernetes::annotations;
 use crate::pipeline::input::{Input, Item, Provenance};
+use crate::template::{DEFAULT_JOB_KEY, FILES_SUFFIX};
 use crate::template::{EmittedKind, Naming};
 use crate::yaml::{Node, Text};
 
@@ -224,7 +225,7 @@ impl Emitter<'_> {
     /// Whether a name is that of one of the template's jobs, or of a job's files.
     fn lists_job(&self, name: &str) -> bool {
         let unhashed = without_hash(name);
-        [name, unhashed, unhashed.trim_end_matches("-files")]
+        [name, unhashed, unhashed.trim_end_matches(FILES_SUFFIX)]
             .into_iter()
             .any(|name| self.job_named(name).is_some())
     }
@@ -246,7 +247,7 @@ impl Emitter<'_> {
     /// The entry of `spec.jobs` whose RayJob has this name.
     fn job_named(&self, name: &str) -> Option<&Node> {
         let key = match name.strip_prefix(self.name)? {
-            "" => "default",
+            "" => DEFAULT_JOB_KEY,
             suffix => suffix.strip_prefix('-')?,
         };
         self.template.root["spec"]["jobs"].get(key)

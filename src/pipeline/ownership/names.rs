@@ -2,9 +2,7 @@
 
 use crate::finding::Resource;
 use crate::pipeline::input::{Input, Item, Provenance};
-
-/// How many hexadecimal digits end the name of a rerun job or of a job's files.
-const HASH_DIGITS: usize = 8;
+use crate::template::HASH_DIGITS;
 
 /// The value of `rayform.dev/template` on a template's outputs.
 pub fn mark_of(template: &Item) -> String {

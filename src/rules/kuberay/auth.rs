@@ -54,7 +54,7 @@ fn check_kubernetes_tokens(kind: Kind, cluster: Cluster<'_>, out: &mut Faults) {
     }
 
     require_ray_version(&AUTH, switch, cluster, RAY_FOR_KUBERNETES_TOKENS, out);
-    if let Some(secret) = options["secretName"].filled() {
+    if let Some(secret) = options["secretName"].non_empty() {
         out.add_with_help(
             &AUTH,
             secret,

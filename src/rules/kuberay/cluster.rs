@@ -95,7 +95,7 @@ fn check_resources(group: Group<'_>, out: &mut Faults) {
     }
 
     for name in RESOURCE_PARAMS {
-        if let Some(param) = group.params()[name].filled() {
+        if let Some(param) = group.start_params()[name].non_empty() {
             let message = "this start param cannot stand beside the group's `resources`";
             out.add(&GROUP_RESOURCES, param, message);
         }
@@ -104,7 +104,7 @@ fn check_resources(group: Group<'_>, out: &mut Faults) {
 
 /// Mirrors `validateRayGroupLabels`.
 fn check_labels(group: Group<'_>, out: &mut Faults) {
-    if let Some(param) = group.params().get("labels") {
+    if let Some(param) = group.start_params().get("labels") {
         out.add(
             &GROUP_LABELS,
             param,

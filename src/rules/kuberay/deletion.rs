@@ -30,7 +30,7 @@ pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
     };
     let strategy = &job.spec["deletionStrategy"];
     // KubeRay 1.4 has a single `deletionPolicy` in place of the strategy.
-    let Some(field) = strategy.or(&job.spec["deletionPolicy"]).present() else {
+    let Some(field) = strategy.or(&job.spec["deletionPolicy"]).non_null() else {
         return;
     };
 
@@ -45,7 +45,7 @@ pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
     for policy in job.deletion_policies() {
         check_policy(subject.object, job, policy, out);
     }
-    if let Some(rules) = strategy["deletionRules"].filled() {
+    if let Some(rules) = strategy["deletionRules"].non_empty() {
         check_rules(job, rules, out);
     }
 }

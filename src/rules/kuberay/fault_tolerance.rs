@@ -3,7 +3,7 @@
 use super::gates::require_gate;
 use super::shared::{
     ManagedMount, REMOVE_VARIABLE, fault_tolerance_annotation, is_switched_on,
-    refuse_managed_mount, refuse_managed_variables, uses_rocksdb,
+    refuse_managed_mount, refuse_managed_variables,
 };
 use crate::finding::{Faults, rules};
 use crate::model::kuberay::{Cluster, Gate, Group, RayObject, Release, Target};
@@ -45,9 +45,9 @@ pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
     }
 
     check_settings_beside_options(object, cluster.head(), out);
-    check_passive_head(options, &subject.target, out);
+    check_passive_head(cluster, &subject.target, out);
 
-    if uses_rocksdb(options) {
+    if cluster.uses_rocksdb() {
         check_rocksdb_backend(cluster, &subject.target, out);
     } else {
         check_redis_backend(options, subject.target.release, out);
@@ -56,7 +56,7 @@ pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
 
 /// The operator refuses a user on the head even if the cluster has no fault tolerance options.
 fn check_redis_user(head: Group<'_>, out: &mut Faults) {
-    let param = head.params()["redis-username"].filled();
+    let param = head.start_params()["redis-username"].non_empty();
     let variable = head.env("REDIS_USERNAME");
 
     for user in [param, variable].into_iter().flatten() {
@@ -85,13 +85,13 @@ fn check_address_without_options(object: RayObject<'_>, head: Group<'_>, out: &m
 fn check_settings_beside_options(object: RayObject<'_>, head: Group<'_>, out: &mut Faults) {
     const MESSAGE: &str = "this cannot stand beside the fault tolerance options";
 
-    if let Some(switch) = fault_tolerance_annotation(object).filled() {
+    if let Some(switch) = fault_tolerance_annotation(object).non_empty() {
         let help = "Remove the annotation. The options alone turn fault tolerance on.";
         out.add_with_help(&CONFLICT, switch, MESSAGE, help);
     }
 
     let namespace = object.annotation("ray.io/external-storage-namespace");
-    for setting in [namespace, &head.params()["redis-password"]] {
+    for setting in [namespace, &head.start_params()["redis-password"]] {
         if !setting.is_empty() {
             out.add(&CONFLICT, setting, MESSAGE);
         }
@@ -107,14 +107,15 @@ fn check_settings_beside_options(object: RayObject<'_>, head: Group<'_>, out: &m
 }
 
 /// Mirrors `validateGcsActivePassiveHead`.
-fn check_passive_head(options: &Node, target: &Target, out: &mut Faults) {
+fn check_passive_head(cluster: Cluster<'_>, target: &Target, out: &mut Faults) {
+    let options = cluster.fault_tolerance();
     let switch = &options["activePassiveHeadOptions"]["enabled"];
     if !switch.is_true() {
         return;
     }
 
     require_gate(&Gate::ACTIVE_PASSIVE_HEAD, switch, target, out);
-    if uses_rocksdb(options) {
+    if cluster.uses_rocksdb() {
         out.add_with_help(
             &BACKEND,
             switch,
@@ -147,8 +148,8 @@ fn check_rocksdb_backend(cluster: Cluster<'_>, target: &Target, out: &mut Faults
     require_gate(&Gate::EMBEDDED_STORAGE, &options["backend"], target, out);
 
     let redis_fields = [
-        options["redisAddress"].filled(),
-        options["externalStorageNamespace"].filled(),
+        options["redisAddress"].non_empty(),
+        options["externalStorageNamespace"].non_empty(),
         options.get("redisUsername"),
         options.get("redisPassword"),
     ];
@@ -173,7 +174,7 @@ fn check_existing_claim(storage: &Node, out: &mut Faults) {
     let new_claim_fields = [
         storage.get("size"),
         storage.get("storageClassName"),
-        storage["accessModes"].filled(),
+        storage["accessModes"].non_empty(),
     ];
     for field in new_claim_fields.into_iter().flatten() {
         out.add_with_help(

@@ -15,7 +15,7 @@ rules! {
 /// Reports a field that is in use while its gate is off.
 pub(super) fn require_gate(gate: &Gate, field: &Node, target: &Target, out: &mut Faults) {
     // A release without the gate lacks the field too, which the schema check reports.
-    if gate.exists_in(target.release) && !target.has(gate) {
+    if gate.exists_in(target.release) && !target.is_enabled(gate) {
         let message = format!("this needs the feature gate `{}`, which is off", gate.name);
         out.add(&GATE, field, message);
     }

@@ -20,7 +20,6 @@ mod object;
 mod schedule;
 mod service;
 pub(super) mod shared;
-pub(super) mod start_command;
 mod tls;
 
 use super::Subject;

@@ -41,7 +41,7 @@ fn check_open_direction(policy: &Node, out: &mut Faults) {
 
     let by_role = [&policy["head"], &policy["worker"]];
     for section in by_role.into_iter().chain(policy["workerGroups"].items()) {
-        if let Some(rules) = section[open_direction].filled() {
+        if let Some(rules) = section[open_direction].non_empty() {
             out.add_with_help(
                 &NETWORK_POLICY,
                 rules,

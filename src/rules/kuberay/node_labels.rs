@@ -3,8 +3,8 @@
 
 use super::gates::require_gate;
 use super::shared::{is_switched_on, require_ray_version};
-use super::start_command::{command_and_args, overwrite_annotations};
 use crate::finding::{Faults, code, rules};
+use crate::model::kuberay::start_command::{command_and_args, overwrite_annotations};
 use crate::model::kuberay::{Gate, Group, RayObject, RayVersion, Release};
 use crate::model::kubernetes::names::Syntax;
 use crate::rules::Subject;
@@ -29,7 +29,7 @@ pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
     }
 
     for group in cluster.workers() {
-        let Some(references) = group.spec["labelRefs"].filled() else {
+        let Some(references) = group.spec["labelRefs"].non_empty() else {
             continue;
         };
 
@@ -62,7 +62,7 @@ fn check_start_command(object: RayObject<'_>, group: Group<'_>, out: &mut Faults
     if let Some(variable) = group.env("RAY_NODE_LABELS_JSON") {
         out.add_with_help(&NODE_LABELS, variable, MESSAGE, MOVE_LABELS);
     }
-    if let Some(param) = group.params().get("labels-file") {
+    if let Some(param) = group.start_params().get("labels-file") {
         out.add_with_help(&NODE_LABELS, param, MESSAGE, MOVE_LABELS);
     }
 }

@@ -42,13 +42,13 @@ pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
     let upgrade_type = &object.spec()["upgradeStrategy"]["type"];
     check_upgrade_type(upgrade_type, target.release, out);
     // While the gate is off, the operator does not look at the options.
-    if upgrade_type.text() == INCREMENTAL && target.has(&Gate::INCREMENTAL_UPGRADE) {
+    if upgrade_type.text() == INCREMENTAL && target.is_enabled(&Gate::INCREMENTAL_UPGRADE) {
         check_incremental_upgrade(object, target.release, out);
     }
 }
 
 fn check_head_service(cluster: Cluster<'_>, out: &mut Faults) {
-    if let Some(name) = cluster.head().spec["headService"]["metadata"]["name"].filled() {
+    if let Some(name) = cluster.head().spec["headService"]["metadata"]["name"].non_empty() {
         out.add(
             &HEAD_SERVICE_NAME,
             name,

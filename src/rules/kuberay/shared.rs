@@ -112,8 +112,3 @@ pub(in crate::rules) fn is_switched_on(annotation: &Node) -> bool {
 pub(in crate::rules) fn fault_tolerance_annotation(object: RayObject<'_>) -> &Node {
     object.annotation("ray.io/ft-enabled")
 }
-
-/// Whether fault tolerance options keep the GCS's data on a volume. The default is Redis.
-pub(in crate::rules) fn uses_rocksdb(options: &Node) -> bool {
-    options["backend"].text() == "rocksdb"
-}

@@ -35,7 +35,7 @@ pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
 
     let workload = object
         .annotation(PREBUILT_WORKLOAD)
-        .filled()
+        .non_empty()
         .unwrap_or(&labels[PREBUILT_WORKLOAD]);
     check_strict_syntax(&LABEL, &labels[QUEUE_LABEL], Syntax::DnsSubdomain, out);
     check_strict_syntax(&LABEL, workload, Syntax::DnsSubdomain, out);

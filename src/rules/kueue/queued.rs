@@ -64,7 +64,7 @@ pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
 
 fn check_misplaced_queue(object: RayObject<'_>, out: &mut Faults) {
     if object.kind == Kind::CronJob
-        && let Some(label) = object.label(QUEUE_LABEL).filled()
+        && let Some(label) = object.label(QUEUE_LABEL).non_empty()
     {
         let message = "the scheduled jobs will not be in this queue";
         out.add(&CRON_JOB, label, message);

@@ -40,8 +40,8 @@ impl Demand<'_> {
         }
 
         let mut total = per_pod.times(self.pods.unwrap_or_default());
-        for (_, devices) in &self.claimed.shared {
-            total = total.plus(devices.get(resource));
+        for claim in &self.claimed.shared {
+            total = total.plus(claim.devices.get(resource));
         }
         Some(total)
     }
@@ -56,9 +56,9 @@ pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
 }
 
 fn check_limits(demands: &[Demand<'_>], policy: &Policy, out: &mut Faults) {
-    for (resource, limit) in &policy.max_resources {
-        let limit = Quantity::parse(limit).unwrap_or_default();
-        check_limit(demands, resource, limit, out);
+    for limit in &policy.max_resources {
+        let maximum = Quantity::parse(&limit.maximum).unwrap_or_default();
+        check_limit(demands, &limit.resource, maximum, out);
     }
 
     for demand in demands {
@@ -76,7 +76,7 @@ fn demands<'a>(subject: &Subject<'a>) -> Vec<Demand<'a>> {
     let mut demands = Vec::new();
 
     if let Some(cluster) = object.owned_cluster() {
-        for (group, claimed) in totals::devices(object, subject.others) {
+        for totals::GroupDevices { group, claimed } in totals::devices(object, subject.others) {
             let field = if group.is_head {
                 group.spec
             } else {
@@ -177,8 +177,10 @@ fn check_limit(demands: &[Demand<'_>], resource: &str, limit: Quantity, out: &mu
 /// A claim that cannot be counted would get round a limit on devices.
 fn check_uncounted(claim: &Uncounted, policy: &Policy, out: &mut Faults) {
     let limits = &policy.max_resources;
-    let is_limited = |resource: &str| limits.iter().any(|(name, _)| name == resource);
-    let limits_devices = limits.iter().any(|(name, _)| resources::is_device(name));
+    let is_limited = |resource: &str| limits.iter().any(|limit| limit.resource == resource);
+    let limits_devices = limits
+        .iter()
+        .any(|limit| resources::is_device(&limit.resource));
 
     match &claim.cause {
         Cause::NotFound if limits_devices => {

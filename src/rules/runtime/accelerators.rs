@@ -2,6 +2,7 @@
 
 use crate::finding::{Faults, code, rules};
 use crate::model::kuberay::{Group, Release};
+use crate::model::kubernetes::devices::MIG_PREFIX;
 use crate::model::kubernetes::devices::{self, Claims};
 use crate::model::kubernetes::{Quantity, resources};
 use crate::model::{ray, shell};
@@ -20,8 +21,6 @@ rules! {
 const NEURON_DEVICES: &str = "aws.amazon.com/neuron";
 /// Counts cores, as Ray does.
 pub(super) const NEURON_CORES: &str = "aws.amazon.com/neuroncore";
-/// Starts the name of each slice of an NVIDIA GPU.
-pub(super) const MIG_PREFIX: &str = "nvidia.com/mig-";
 
 pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
     let Some(cluster) = subject.object.owned_cluster() else {
@@ -37,10 +36,10 @@ pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
 
 fn check_limits(group: Group<'_>, release: Release, out: &mut Faults) {
     // Any count that the group states may stand for any of its accelerators.
-    let gpus = &group.params()["num-gpus"];
+    let gpus = &group.start_params()["num-gpus"];
     let states_gpus = gpus.as_str().is_some_and(|count| count != "0");
-    let states_others =
-        group.params()["resources"].text().contains(':') || !group.spec["resources"].is_empty();
+    let states_others = group.start_params()["resources"].text().contains(':')
+        || !group.spec["resources"].is_empty();
     if states_gpus || states_others {
         return;
     }
@@ -123,7 +122,7 @@ fn becomes_custom_resource(name: &str, release: Release) -> bool {
 }
 
 fn check_hidden_gpus(subject: &Subject<'_>, group: Group<'_>, out: &mut Faults) {
-    let gpus = &group.params()["num-gpus"];
+    let gpus = &group.start_params()["num-gpus"];
 
     if gpus.text() == "0" && claims_or_shares_gpus(subject, group) {
         out.add_with_help(
@@ -169,7 +168,7 @@ fn stated_neuron_cores(group: Group<'_>) -> Option<i128> {
         return Some(cores.truncated());
     }
 
-    let json = shell::read(group.params()["resources"].text())
+    let json = shell::read(group.start_params()["resources"].text())
         .words
         .pop()?;
     let amounts = ray::resources::parse(&json)?;

@@ -2,10 +2,11 @@
 //!
 //! The Python functions named here are in Ray's `autoscaler/_private/kuberay/autoscaling_config.py`.
 
-use super::accelerators::{MIG_PREFIX, NEURON_CORES, claims_or_shares_gpus};
+use super::accelerators::{NEURON_CORES, claims_or_shares_gpus};
 use super::start_params::is_bare_json;
 use crate::finding::{Faults, rules};
 use crate::model::kuberay::{Cluster, Group};
+use crate::model::kubernetes::devices::MIG_PREFIX;
 use crate::model::ray;
 use crate::rules::Subject;
 
@@ -94,7 +95,7 @@ fn check_service_account(head: Group<'_>, out: &mut Faults) {
 /// Mirrors `_get_num_cpus`.
 fn check_has_cpus(group: Group<'_>, out: &mut Faults) {
     let has_cpus = group.spec["resources"].has("CPU")
-        || group.params().has("num-cpus")
+        || group.start_params().has("num-cpus")
         || !group.size("cpu").is_null();
 
     if !has_cpus && !out.is_misspelt(group.container(), "resources") {
@@ -109,7 +110,7 @@ fn check_has_cpus(group: Group<'_>, out: &mut Faults) {
 
 /// Mirrors `_get_custom_resources`.
 fn check_custom_resources(group: Group<'_>, out: &mut Faults) {
-    let param = &group.params()["resources"];
+    let param = &group.start_params()["resources"];
     let Some(text) = param.as_str() else {
         return;
     };
@@ -187,7 +188,7 @@ fn check_uncounted_limits(group: Group<'_>, out: &mut Faults) {
         return;
     }
 
-    let params = group.params();
+    let params = group.start_params();
     for (name, amount) in group.container()["resources"]["limits"].fields() {
         if name.starts_with(MIG_PREFIX) && !params.has("num-gpus") {
             let help = "State the number of GPU slices in the start param `num-gpus`.";
@@ -217,7 +218,7 @@ fn check_uncounted_gpus(subject: &Subject<'_>, group: Group<'_>, out: &mut Fault
 fn states_gpus(group: Group<'_>) -> bool {
     let limits = &group.container()["resources"]["limits"];
 
-    group.params().has("num-gpus")
+    group.start_params().has("num-gpus")
         || group.spec["resources"].has("GPU")
         || limits.fields().any(|(name, _)| name.ends_with("gpu"))
 }

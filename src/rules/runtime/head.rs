@@ -3,7 +3,7 @@
 use crate::finding::{Faults, rules};
 use crate::model::kuberay::{Cluster, Group, Kind, RayObject, Release};
 use crate::rules::Subject;
-use crate::rules::kuberay::shared::{fault_tolerance_annotation, is_switched_on, uses_rocksdb};
+use crate::rules::kuberay::shared::{fault_tolerance_annotation, is_switched_on};
 use crate::yaml::Node;
 
 rules! {
@@ -45,12 +45,12 @@ pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
     if cluster.fault_tolerance().is_null() {
         check_redis_variable(object, head, out);
     } else {
-        check_redis_field(cluster.fault_tolerance(), subject.target.release, out);
+        check_redis_field(cluster, subject.target.release, out);
     }
 }
 
 fn check_dashboard_is_on(head: Group<'_>, out: &mut Faults) {
-    let switch = &head.params()["include-dashboard"];
+    let switch = &head.start_params()["include-dashboard"];
     if switch.text().eq_ignore_ascii_case("false") {
         out.add_with_help(
             &DASHBOARD,
@@ -70,7 +70,7 @@ fn check_dashboard_port(cluster: Cluster<'_>, out: &mut Faults) {
     }
 
     let mut ports = cluster.service_ports().into_iter();
-    let Some((_, number, port)) = ports.find(|(name, ..)| name == DASHBOARD_PORT_NAME) else {
+    let Some(port) = ports.find(|port| port.name == DASHBOARD_PORT_NAME) else {
         out.add_with_help(
             &DASHBOARD,
             &head.container()["ports"],
@@ -83,13 +83,13 @@ fn check_dashboard_port(cluster: Cluster<'_>, out: &mut Faults) {
     // A sidecar may be a proxy in front of the dashboard.
     let has_sidecar = head.pod()["containers"].items().len() > 1;
     if let Some(listening) = listening_port(head)
-        && listening != number
+        && listening != port.number
         && !has_sidecar
     {
         out.add_with_help(
             &DASHBOARD,
-            head.params()["dashboard-port"].or(port),
-            format!("the port named `dashboard` is {number}, but the dashboard listens on {listening}"),
+            head.start_params()["dashboard-port"].or(port.field),
+            format!("the port named `dashboard` is {}, but the dashboard listens on {listening}", port.number),
             "Give the head's port named `dashboard` and the start param `dashboard-port` the same number.",
         );
     }
@@ -97,7 +97,7 @@ fn check_dashboard_port(cluster: Cluster<'_>, out: &mut Faults) {
 
 /// The port on which the dashboard listens, unless its start param is no plain number.
 fn listening_port(head: Group<'_>) -> Option<i64> {
-    match head.params()["dashboard-port"].as_str() {
+    match head.start_params()["dashboard-port"].as_str() {
         Some(port) => port.parse().ok(),
         None => Some(DEFAULT_DASHBOARD_PORT),
     }
@@ -119,10 +119,10 @@ fn check_selected_labels(object: RayObject<'_>, labels: &Node, out: &mut Faults)
     }
 }
 
-fn check_redis_field(options: &Node, release: Release, out: &mut Faults) {
+fn check_redis_field(cluster: Cluster<'_>, release: Release, out: &mut Faults) {
     // Later operators refuse this, so there it is `kuberay/fault-tolerance-backend`.
-    if release < Release::V1_8 && !uses_rocksdb(options) {
-        out.require(&REDIS, options, "redisAddress");
+    if release < Release::V1_8 && !cluster.uses_rocksdb() {
+        out.require(&REDIS, cluster.fault_tolerance(), "redisAddress");
     }
 }
 

@@ -53,7 +53,7 @@ fn check_selector(job: Job<'_>, release: Release, out: &mut Faults) {
 
 fn check_fault_tolerance(object: RayObject<'_>, out: &mut Faults) {
     if let Some(cluster) = object.owned_cluster()
-        && let Some(options) = cluster.fault_tolerance().present()
+        && let Some(options) = cluster.fault_tolerance().non_null()
     {
         let message = "the cluster would outlive its head, but the job would not resume";
         out.add(&FAULT_TOLERANCE, options, message);
@@ -62,7 +62,7 @@ fn check_fault_tolerance(object: RayObject<'_>, out: &mut Faults) {
 
 fn check_cron_gate(object: RayObject<'_>, target: &Target, out: &mut Faults) {
     // A release without the gate lacks the kind too, which the schema check reports.
-    if Gate::CRON_JOB.exists_in(target.release) && !target.has(&Gate::CRON_JOB) {
+    if Gate::CRON_JOB.exists_in(target.release) && !target.is_enabled(&Gate::CRON_JOB) {
         out.add(
             &CRON_GATE,
             &object.root["kind"],

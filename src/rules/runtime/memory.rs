@@ -67,7 +67,7 @@ fn is_below_a_mebibyte(size: Quantity) -> bool {
 
 /// Mirrors the limits in Ray's `determine_plasma_store_config`.
 fn check_object_store(group: Group<'_>, out: &mut Faults) {
-    let field = &group.params()["object-store-memory"];
+    let field = &group.start_params()["object-store-memory"];
     let Ok(bytes) = field.text().parse::<i64>() else {
         return;
     };
@@ -101,7 +101,7 @@ fn check_object_store(group: Group<'_>, out: &mut Faults) {
 
 /// The size of `/dev/shm`, if it has one and holds the object store.
 fn shared_memory_size(group: Group<'_>) -> Option<Quantity> {
-    if group.params().has("plasma-directory") {
+    if group.start_params().has("plasma-directory") {
         return None;
     }
 

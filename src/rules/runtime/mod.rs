@@ -21,7 +21,7 @@ mod versions;
 use super::Subject;
 use crate::finding::{Faults, Rule};
 
-pub use submission::expansions;
+pub use submission::check_shell_expansions;
 
 /// The rules, in the order in which `rayform rules` lists them.
 pub(super) static CATALOGUE: &[&[&Rule]] = &[

@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 
 use crate::finding::{Faults, code, did_you_mean, listing, rules};
+use crate::model::kuberay::start_command::{command_and_args, overwrite_annotations};
 use crate::model::kuberay::{Group, RayObject};
 use crate::model::ray::flags::{Flag, HEAD_ONLY, Takes};
 use crate::model::ray::python::parse_boolean;
@@ -10,7 +11,6 @@ use crate::model::ray::{Minor, resources};
 use crate::model::shell::{self, Reading};
 use crate::rules::Subject;
 use crate::rules::kuberay::shared::is_switched_on;
-use crate::rules::kuberay::start_command::{command_and_args, overwrite_annotations};
 use crate::yaml::Node;
 
 rules! {
@@ -54,7 +54,7 @@ pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
 }
 
 fn check_params(object: RayObject<'_>, group: Group<'_>, version: Option<Minor>, out: &mut Faults) {
-    for (name, value) in group.params().fields() {
+    for (name, value) in group.start_params().fields() {
         // KubeRay overwrites `block`, and the schema check reports a value that is no string.
         if name == "block" || value.as_str().is_none() {
             continue;
@@ -233,7 +233,7 @@ fn check_head_only_flags(group: Group<'_>, out: &mut Faults) {
     }
 
     for name in HEAD_ONLY {
-        if let Some(value) = group.params().get(name) {
+        if let Some(value) = group.start_params().get(name) {
             out.add_with_help(
                 &VALUE,
                 value,
@@ -251,7 +251,7 @@ fn check_command_from_variable(group: Group<'_>, out: &mut Faults) {
     };
 
     let has_quotes = group
-        .params()
+        .start_params()
         .fields()
         .any(|(_, value)| value.text().contains(['\'', '"']));
     if has_quotes {

@@ -43,7 +43,7 @@ pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
     if job.is_submitted_by_script() {
         check_entrypoint_in_script(job, out);
         check_id_in_script(job, out);
-        expansions(&EXPANSION, &job.spec["metadata"], out);
+        check_shell_expansions(&EXPANSION, &job.spec["metadata"], out);
     }
 }
 
@@ -122,7 +122,7 @@ fn check_id_in_script(job: Job<'_>, out: &mut Faults) {
 }
 
 /// Reports each key and string that bash would expand inside double quotes.
-pub fn expansions(rule: &'static Rule, root: &Node, out: &mut Faults) {
+pub fn check_shell_expansions(rule: &'static Rule, root: &Node, out: &mut Faults) {
     let is_expanded = |text: &str| text.contains(['$', '`']);
 
     visit(root, &mut |path, node| {

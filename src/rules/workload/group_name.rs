@@ -67,7 +67,7 @@ fn place_that_refuses(group: Group<'_>, room: usize, subject: &Subject<'_>) -> O
     }
 
     let has_replica_label =
-        group.number("numOfHosts") > 1 && subject.target.has(&Gate::MULTI_HOST_INDEXING);
+        group.number("numOfHosts") > 1 && subject.target.is_enabled(&Gate::MULTI_HOST_INDEXING);
     if has_replica_label && !(1..=MULTI_HOST_NAME_LENGTH).contains(&name.len()) {
         return Some(format!(
             "the replica label of a multi-host group, \

@@ -31,14 +31,14 @@ pub(super) fn check(pod: &Pod<'_>, out: &mut Faults) {
 
 /// Mirrors `validateSchedulingGates`.
 fn check_scheduling_gates(pod: &Pod<'_>, out: &mut Faults) {
-    let Some(gates) = pod.spec["schedulingGates"].filled() else {
+    let Some(gates) = pod.spec["schedulingGates"].non_empty() else {
         return;
     };
     for gate in gates.items() {
         out.require_syntax(&PLACEMENT, gate, "name", Syntax::LabelKey);
     }
 
-    if let Some(node_name) = pod.spec["nodeName"].filled() {
+    if let Some(node_name) = pod.spec["nodeName"].non_empty() {
         let message = "a pod with scheduling gates cannot name its node";
         let help = "Remove `nodeName`, and choose the node with a `nodeSelector`.";
         out.add_with_help(&PLACEMENT, node_name, message, help);

@@ -25,7 +25,7 @@ pub(super) fn check(pod: &Pod<'_>, out: &mut Faults) {
     out.range(&SPEC, &spec["activeDeadlineSeconds"], 1..=i32::MAX.into());
     check_names(spec, out);
 
-    if let Some(containers) = spec["ephemeralContainers"].filled() {
+    if let Some(containers) = spec["ephemeralContainers"].non_empty() {
         let message = "a pod cannot be created with ephemeral containers";
         let help = "Remove them. `kubectl debug` adds one to a running pod.";
         out.add_with_help(&SPEC, containers, message, help);
@@ -42,7 +42,7 @@ pub(super) fn check(pod: &Pod<'_>, out: &mut Faults) {
 fn check_names(spec: &Node, out: &mut Faults) {
     // `serviceAccount` is the field's old name, and counts only without the new one.
     let account = spec["serviceAccountName"]
-        .filled()
+        .non_empty()
         .unwrap_or(&spec["serviceAccount"]);
     for name in [account, &spec["priorityClassName"], &spec["nodeName"]] {
         out.syntax(&SPEC, name, Syntax::DnsSubdomain);

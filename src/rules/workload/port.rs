@@ -15,7 +15,7 @@ pub(super) const PROTOCOLS: [&str; 3] = ["TCP", "UDP", "SCTP"];
 
 /// A port's `protocol`, or the default.
 pub(super) fn protocol(port: &Node) -> &str {
-    match port["protocol"].filled() {
+    match port["protocol"].non_empty() {
         Some(protocol) => protocol.text(),
         None => "TCP",
     }

@@ -147,7 +147,7 @@ fn is_whole_pages(amount: Quantity, page_size: &str) -> bool {
 
 /// Mirrors `validatePodResources`.
 fn check_pod_amounts(resources: &Node, pod: &Pod<'_>, out: &mut Faults) {
-    if let Some(claims) = resources["claims"].filled() {
+    if let Some(claims) = resources["claims"].non_empty() {
         let message = "a pod's own resources take no claims";
         let help = "Move `claims` to the `resources` of a container.";
         out.add_with_help(&RESOURCES, claims, message, help);

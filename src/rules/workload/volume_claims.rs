@@ -37,7 +37,7 @@ fn check_metadata(metadata: &Node, out: &mut Faults) {
     out.with_help(help, |out| {
         out.syntax(&CLAIM, &metadata["name"], Syntax::DnsSubdomain);
         for field in ["name", "namespace", "finalizers"] {
-            if let Some(value) = metadata[field].filled() {
+            if let Some(value) = metadata[field].non_empty() {
                 let message = "a claim template's metadata takes only labels and annotations";
                 out.add(&CLAIM, value, message);
             }

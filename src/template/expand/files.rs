@@ -12,6 +12,7 @@ use crate::model::kubernetes::names::Syntax;
 use crate::rules::template::FILES;
 use crate::template::EmittedKind;
 use crate::template::resolve::Resolved;
+use crate::template::{FILES_SUFFIX, HASH_DIGITS};
 use crate::yaml::{Node, Origin, to_json};
 
 /// Where the submitter has the files.
@@ -22,7 +23,6 @@ const ARGO_SYNC_WAVE: &str = "argocd.argoproj.io/sync-wave";
 const MAX_FILE_NAME_BYTES: usize = 255;
 /// How much of a path goes into a made-up key, so that the key stays within a ConfigMap's limit.
 const MAX_PATH_CHARACTERS_IN_KEY: usize = 200;
-const SHORT_HASH_BYTES: usize = 4;
 
 pub struct JobFiles {
     /// The object that holds inline `files`.
@@ -41,7 +41,7 @@ struct File<'a> {
 
 /// Reads a job's `files` or `filesFrom`.
 pub fn of_job(job: &Node, job_name: &Node, resolved: &Resolved<'_>, out: &mut Faults) -> JobFiles {
-    let Some(field) = job["files"].filled() else {
+    let Some(field) = job["files"].non_empty() else {
         let name = &job["filesFrom"];
         return JobFiles {
             config_map: None,
@@ -52,7 +52,11 @@ pub fn of_job(job: &Node, job_name: &Node, resolved: &Resolved<'_>, out: &mut Fa
     let files = files_with_valid_paths(field, out);
     check_size(&files, field, out);
 
-    let name = job_name.derive(format!("{}-files-{}", job_name.text(), short_hash(field)));
+    let name = job_name.derive(format!(
+        "{}{FILES_SUFFIX}-{}",
+        job_name.text(),
+        short_hash(field)
+    ));
     let metadata = config_map_metadata(job, &name, resolved);
     let items = volume_items(&files, field.at);
     let data = files
@@ -91,7 +95,7 @@ pub fn with_working_dir(environment: &Node, volume_source: &Node) -> Node {
 /// Eight hex digits of the SHA-256 of a value's JSON. Stored names depend on it.
 pub fn short_hash(value: &Node) -> String {
     let digest = Sha256::digest(to_json(value));
-    digest[..SHORT_HASH_BYTES]
+    digest[..HASH_DIGITS / 2]
         .iter()
         .map(|byte| format!("{byte:02x}"))
         .collect()

@@ -62,7 +62,7 @@ fn is_too_large(resolved: &Resolved<'_>, cluster_spec: &Node) -> bool {
         .jobs()
         .filter(|job| resolved.mode == Mode::Job || job["rerunOnChange"].is_true())
         .count();
-    copies > 1 && copies.saturating_mul(cluster_spec.weight()) > limits::OUTPUT_BYTES
+    copies > 1 && copies.saturating_mul(cluster_spec.json_size()) > limits::OUTPUT_BYTES
 }
 
 struct JobBuilder<'a> {

@@ -4,7 +4,7 @@ use super::metadata;
 use crate::finding::Faults;
 use crate::model::kuberay::{Job, SubmissionMode};
 use crate::model::kubernetes::names::Syntax;
-use crate::rules::runtime::expansions;
+use crate::rules::runtime::check_shell_expansions;
 use crate::rules::template::{INVALID, JOB, MISSING, NO_EFFECT, RUNTIME_ENV};
 use crate::yaml::Node;
 
@@ -27,7 +27,7 @@ pub fn check(job: &Node, out: &mut Faults) {
 
     // In every other mode, the environment passes through a shell.
     if mode != SubmissionMode::Http && job.has("runtimeEnv") {
-        expansions(&RUNTIME_ENV, &job["runtimeEnv"], out);
+        check_shell_expansions(&RUNTIME_ENV, &job["runtimeEnv"], out);
     }
 }
 
@@ -69,7 +69,7 @@ fn check_annotations(job: &Node, out: &mut Faults) {
 
 fn check_working_directory(job: &Node, out: &mut Faults) {
     let sources = [
-        job["files"].filled(),
+        job["files"].non_empty(),
         job.get("filesFrom"),
         job["runtimeEnv"].get("working_dir"),
     ];

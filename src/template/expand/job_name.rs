@@ -6,15 +6,12 @@ use crate::model::kuberay::Cluster;
 use crate::model::kubernetes::names::Syntax;
 use crate::rules::template::FILES;
 use crate::template::resolve::Resolved;
-use crate::template::{EmittedKind, Library};
+use crate::template::{DEFAULT_JOB_KEY, EmittedKind, Library};
 use crate::yaml::Node;
-
-/// The key of the job that gets the template's own name.
-const DEFAULT_KEY: &str = "default";
 
 /// `<template>-<key>`, at the origin of the part that could be at fault.
 pub fn base_name(template_name: &Node, key: &str, job: &Node) -> Node {
-    if key == DEFAULT_KEY {
+    if key == DEFAULT_JOB_KEY {
         return template_name.clone();
     }
 

@@ -32,7 +32,7 @@ mod ray_resources;
 mod resources;
 mod start_params;
 mod submitter;
-mod typed_fields;
+pub mod typed_fields;
 mod volumes;
 
 pub use context::Context;

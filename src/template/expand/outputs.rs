@@ -54,7 +54,7 @@ fn check_mode(resolved: &Resolved<'_>, out: &mut Faults) {
 }
 
 fn check_service_mode(spec: &Node, out: &mut Faults) {
-    if let Some(jobs) = spec["jobs"].filled() {
+    if let Some(jobs) = spec["jobs"].non_empty() {
         let help = "Move the jobs to a template of their own.";
         out.add_with_help(&MODE, jobs, "`mode: Service` takes no jobs", help);
     }
@@ -75,7 +75,7 @@ fn ray_cluster(resolved: &Resolved<'_>, spec: Node) -> Node {
 
 fn ray_service(resolved: &Resolved<'_>, cluster_spec: Node, out: &mut Faults) -> Node {
     let serve = &resolved.spec()["serve"];
-    let config = match serve["config"].filled() {
+    let config = match serve["config"].non_empty() {
         Some(config) => object::yaml_string(config),
         None => Node::built_in(""),
     };

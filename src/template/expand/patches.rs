@@ -1,9 +1,6 @@
 //! Applies the `container`, `pod` and `kuberay` patches.
 
-use super::typed_fields::refuse;
-pub use super::typed_fields::{
-    CLUSTER, CONTAINER, GROUP, JOB, POD, SERVICE, TypedFields, without_typed,
-};
+use super::typed_fields::{CONTAINER, POD, TypedFields, refuse, without_typed};
 use crate::finding::Faults;
 use crate::model::kubernetes::patch;
 use crate::model::kubernetes::types as kubernetes;

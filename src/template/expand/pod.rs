@@ -65,7 +65,7 @@ pub fn spec(
 }
 
 fn image(settings: &Node) -> Node {
-    match settings["image"].filled() {
+    match settings["image"].non_empty() {
         Some(image) => image.clone(),
         // The missing image has been reported. A stand-in keeps later checks from repeating that.
         None => Node::built_in("missing"),
@@ -88,7 +88,7 @@ fn head_ports(params: &Node, resolved: &Resolved<'_>) -> Node {
         .collect();
 
     if resolved.mode == Mode::Service
-        && let Some(serve_port) = conventions.serve_port().present()
+        && let Some(serve_port) = conventions.serve_port().non_null()
     {
         ports.push(serve_port.clone());
     }

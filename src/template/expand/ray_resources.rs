@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::finding::{Faults, code};
 use crate::model::kubernetes::Quantity;
+use crate::model::kubernetes::devices::MIG_PREFIX;
 use crate::model::shell;
 use crate::rules::template::{INVALID, TYPED_FIELD};
 use crate::yaml::{self, Node, to_json};
@@ -22,7 +23,7 @@ pub fn mapped_name<'a>(mapping: &'a Node, resource: &str) -> Option<&'a str> {
     }
 
     // Each size of a MIG slice has its own name, so no mapping could list them all.
-    if resource.starts_with("nvidia.com/mig-") {
+    if resource.starts_with(MIG_PREFIX) {
         return Some("GPU");
     }
     None

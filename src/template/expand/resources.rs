@@ -4,7 +4,7 @@ use super::ray_resources::mapped_name;
 use crate::finding::{Faults, code};
 use crate::model::kubernetes::Quantity;
 use crate::model::kubernetes::devices::NVIDIA_GPU;
-use crate::rules::runtime::accelerators::{looks_like_accelerator, report_unseen};
+use crate::rules::runtime::accelerators::{is_reserved, looks_like_accelerator, report_unseen};
 use crate::rules::template::{ACCELERATOR_SIZE, MEMORY_UNIT, TYPED_FIELD};
 use crate::template::resolve::Resolved;
 use crate::yaml::{Node, Value};
@@ -144,8 +144,7 @@ fn check_accelerators(
     let mut has_accelerator = false;
 
     for &OtherResource { name, size } in others {
-        let limit = Quantity::of(Bound::Limit.of(size));
-        if limit.is_none_or(|limit| limit.is_zero()) {
+        if !is_reserved(Bound::Limit.of(size)) {
             continue;
         }
 

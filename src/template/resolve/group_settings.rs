@@ -31,7 +31,7 @@ impl GroupSettings {
     pub(super) fn json_size(&self) -> usize {
         let pod_patches = self.pod_patches.iter().map(|patch| &patch.body);
         let patches = pod_patches.chain(&self.kuberay_patches);
-        self.values.weight() + patches.map(Node::weight).sum::<usize>()
+        self.values.json_size() + patches.map(Node::json_size).sum::<usize>()
     }
 }
 

@@ -27,7 +27,7 @@ const SUBMITTER_SETTINGS: &[&str] = &[
 ];
 
 pub fn check(resolved: &Resolved<'_>, used_presets: &HashSet<&str>, out: &mut Faults) {
-    if let Some(owners) = resolved.metadata()["ownerReferences"].filled() {
+    if let Some(owners) = resolved.metadata()["ownerReferences"].non_empty() {
         let message = "owners are not copied to what a template emits";
         out.add_with_help(&NO_EFFECT, owners, message, "Remove `ownerReferences`.");
     }

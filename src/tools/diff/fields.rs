@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::finding::{MASK, Writing, Zone};
+use crate::finding::{KeyWriting, MASK, Zone};
 use crate::model::schema::Type;
 use crate::yaml::{Node, Path, Step, Value, embedded_yaml, to_json};
 
@@ -127,7 +127,10 @@ impl Differ {
     }
 
     fn step_to_key(&self, key: &str, value: &Node) -> Step {
-        match self.zone.mask_of_key(key, value, Writing::by_value(value)) {
+        match self
+            .zone
+            .mask_of_key(key, value, KeyWriting::by_value(value))
+        {
             Some(mask) => Step::Masked {
                 key: key.into(),
                 mask: mask.into(),

@@ -43,10 +43,13 @@ pub(super) fn empty_start_param_changes(
         return changes;
     };
 
-    let shown = |group: Group<'_>| group.params().present().map(|_| "{}".to_owned());
+    let shown = |group: Group<'_>| group.start_params().non_null().map(|_| "{}".to_owned());
     for (before, after) in old_cluster.groups().zip(new_cluster.groups()) {
-        let are_both_empty = before.params().is_empty() && after.params().is_empty();
-        if before.name() == after.name() && are_both_empty && before.params() != after.params() {
+        let are_both_empty = before.start_params().is_empty() && after.start_params().is_empty();
+        if before.name() == after.name()
+            && are_both_empty
+            && before.start_params() != after.start_params()
+        {
             changes.push(FieldChange {
                 path: start_params_path(new, after),
                 old: shown(before),

@@ -54,7 +54,7 @@ pub fn draft(
 fn draft_odh(cluster: Cluster<'_>) -> Node {
     let conventions = Conventions::of(&Node::NULL);
 
-    let ca_mounts = conventions.get("trustedCAMounts").items();
+    let ca_mounts = conventions.trusted_ca_mounts().items();
     let has_ca_mounts = |group: Group<'_>| {
         let mounts = group.container()["volumeMounts"].items();
         ca_mounts.iter().all(|mount| mounts.contains(mount))
@@ -63,7 +63,7 @@ fn draft_odh(cluster: Cluster<'_>) -> Node {
         return Node::built_in(false);
     }
 
-    let stop_hook = &conventions.get("stopHook")["preStop"];
+    let stop_hook = &conventions.stop_hook()["preStop"];
     let has_stop_hook = |group: Group<'_>| group.container()["lifecycle"]["preStop"] == *stop_hook;
     if !cluster.groups().all(has_stop_hook) {
         return Node::map(cluster.spec.at, [("stopHook", Node::built_in(false))]);
@@ -103,7 +103,7 @@ fn draft_replicas(cluster: Cluster<'_>, group: Group<'_>) -> Node {
         return Node::map(group.spec.at, range);
     }
 
-    match totals::within_bounds(group) {
+    match totals::clamped_replicas(group) {
         DEFAULT_REPLICAS => Node::NULL,
         count => Node::built_in(count),
     }
@@ -113,7 +113,7 @@ fn draft_autoscaler(cluster: Cluster<'_>, conventions: Conventions, workers: &No
     if !cluster.is_autoscaled() {
         return Node::NULL;
     }
-    let mut options = group::over_defaults(cluster.autoscaler(), conventions.get("autoscaler"));
+    let mut options = group::over_defaults(cluster.autoscaler(), conventions.autoscaler());
 
     // A range of replicas turns the autoscaler on by itself.
     let has_range = workers

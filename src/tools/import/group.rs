@@ -11,7 +11,7 @@ pub fn draft(group: Group<'_>, conventions: Conventions) -> Node {
     let pod = group.pod();
     let container = group.container();
     let metadata = &group.spec["template"]["metadata"];
-    let defaults = conventions.get("pods");
+    let defaults = conventions.pods();
 
     let fields = [
         ("image", container["image"].clone()),
@@ -69,8 +69,8 @@ fn draft_pull_secrets(group: Group<'_>) -> Node {
 
 /// Each volume with the fields of its first mount in the Ray container.
 fn draft_volumes(group: Group<'_>, conventions: Conventions) -> Node {
-    let ca_volumes = &conventions.get("trustedCA")["volumes"];
-    let ca_mounts = conventions.get("trustedCAMounts").items();
+    let ca_volumes = &conventions.trusted_ca()["volumes"];
+    let ca_mounts = conventions.trusted_ca_mounts().items();
     let mounts = group.container()["volumeMounts"].items();
 
     let mut volumes = Vec::new();
@@ -123,7 +123,11 @@ fn add_resources(settings: &mut Node, group: Group<'_>, conventions: Conventions
 
     // A group with an accelerator must state its sizes, even the default ones.
     let must_state_sizes = !other_limits.is_empty();
-    let default_sizes = conventions.get(if group.is_head { "head" } else { "worker" });
+    let default_sizes = if group.is_head {
+        conventions.head()
+    } else {
+        conventions.worker()
+    };
     for resource in ["cpu", "memory"] {
         let size = draft_size(container, resource);
         if size != default_sizes[resource] || (must_state_sizes && !size.is_null()) {

@@ -4,12 +4,10 @@ use super::metadata::take_annotation;
 use crate::model::kuberay::{CLUSTER_LABEL, Job, SubmissionMode};
 use crate::model::kubernetes::annotations;
 use crate::model::shell;
+use crate::template::DEFAULT_JOB_KEY;
 use crate::template::expand::entrypoint;
 use crate::template::types::SHARED_WITH_RAY_JOB;
 use crate::yaml::{Node, embedded_yaml};
-
-/// The key that gives a job the template's own name.
-pub const KEY: &str = "default";
 
 /// Adds the job to a template's `spec`, and takes out of `metadata` what the spec now says.
 pub fn draft(job: Job<'_>, metadata: &mut Node, spec: &mut Node) -> Result<(), String> {
@@ -39,7 +37,7 @@ pub fn draft(job: Job<'_>, metadata: &mut Node, spec: &mut Node) -> Result<(), S
     }
 
     spec.set("mode", Node::built_in("Job"));
-    spec.child_mut("jobs").set(KEY, settings);
+    spec.child_mut("jobs").set(DEFAULT_JOB_KEY, settings);
     Ok(())
 }
 

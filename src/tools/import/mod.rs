@@ -134,7 +134,7 @@ impl Importer<'_> {
         let object = importable(item, &root)?;
 
         let mut faults = Faults::default();
-        rules::input::report(&parsed.problems, &mut faults);
+        rules::input::report(&parsed.flaws, &mut faults);
         let own_errors = self.errors_in(&root, faults);
 
         // A template would silently lose a field that is unknown or cannot be read.
@@ -205,7 +205,7 @@ impl Importer<'_> {
 
     /// The errors among `faults` and those that the rules find in an object.
     fn errors_in(&self, root: &Node, mut faults: Faults) -> Vec<Fault> {
-        rules::check(root, root.weight(), &self.checks, &mut faults);
+        rules::check(root, root.json_size(), &self.checks, &mut faults);
 
         let mut errors = faults.take();
         errors.retain(|fault| fault.severity == Severity::Error);

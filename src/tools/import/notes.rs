@@ -57,7 +57,7 @@ pub fn describe_fault(fault: &Fault, root: &Node) -> String {
     let mut masker = Masker::new(&[]);
     let mut message = fault.message.clone();
     for field in &fields {
-        (_, message) = masker.mask(root, field, &message);
+        message = masker.mask(root, field, &message).message;
     }
     format!("{message} [{}]", fault.rule.id)
 }

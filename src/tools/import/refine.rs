@@ -1,11 +1,13 @@
 //! The patches that take a rendered draft the rest of the way to its goal, the original object.
 
-use super::{Fidelity, job, start_params};
+use super::{Fidelity, start_params};
 use crate::model::kuberay::pod::SUBMITTER;
 use crate::model::kuberay::{Cluster, Group, Kind, RayObject};
 use crate::model::kubernetes::patch;
 use crate::model::schema::Type;
-use crate::template::expand::patches::{self, TypedFields};
+use crate::template::DEFAULT_JOB_KEY;
+use crate::template::expand::patches;
+use crate::template::expand::typed_fields::{self, TypedFields};
 use crate::yaml::Node;
 
 /// The fields that a template has settings for, so that its patches may not hold them.
@@ -15,8 +17,8 @@ struct TypedPodFields {
 }
 
 const GROUP_FIELDS: TypedPodFields = TypedPodFields {
-    container: patches::CONTAINER,
-    pod: patches::POD,
+    container: typed_fields::CONTAINER,
+    pod: typed_fields::POD,
 };
 
 const SUBMITTER_FIELDS: TypedPodFields = TypedPodFields {
@@ -44,7 +46,12 @@ pub(super) fn close_gaps(
         }
         Kind::Service => {
             let settings = spec.child_mut("serve");
-            add_kuberay_patch(settings, rendered.spec(), goal.spec(), patches::SERVICE);
+            add_kuberay_patch(
+                settings,
+                rendered.spec(),
+                goal.spec(),
+                typed_fields::SERVICE,
+            );
         }
         Kind::Cluster | Kind::CronJob => {}
     }
@@ -56,7 +63,10 @@ pub fn keep_params_absent(spec: &mut Node, original: RayObject<'_>) {
         return;
     };
 
-    for group in cluster.groups().filter(|group| group.params().is_null()) {
+    for group in cluster
+        .groups()
+        .filter(|group| group.start_params().is_null())
+    {
         let settings = group_settings(spec, group);
         settings.remove("rayStartParams");
         *settings.child_mut("kuberay").child_mut("rayStartParams") = Node::NULL;
@@ -64,7 +74,7 @@ pub fn keep_params_absent(spec: &mut Node, original: RayObject<'_>) {
 }
 
 fn refine_cluster(spec: &mut Node, rendered: Cluster<'_>, goal: Cluster<'_>, fidelity: Fidelity) {
-    add_kuberay_patch(spec, rendered.spec, goal.spec, patches::CLUSTER);
+    add_kuberay_patch(spec, rendered.spec, goal.spec, typed_fields::CLUSTER);
 
     for goal_group in goal.groups() {
         // A worker group may be named `head`.
@@ -99,7 +109,7 @@ fn refine_group(settings: &mut Node, rendered: Group<'_>, goal: Group<'_>, fidel
     let is_patched = |key: &str, _: &Node| !matches!(key, "rayStartParams" | "scaleStrategy");
     let rendered_spec = rendered.spec.filter(is_patched);
     let goal_spec = goal.spec.filter(is_patched);
-    add_kuberay_patch(settings, &rendered_spec, &goal_spec, patches::GROUP);
+    add_kuberay_patch(settings, &rendered_spec, &goal_spec, typed_fields::GROUP);
 
     let goal_pod = match fidelity {
         Fidelity::Exact => goal.pod().clone(),
@@ -123,14 +133,14 @@ fn pod_with_mounts_ordered_like(group: Group<'_>, model: Group<'_>) -> Node {
 }
 
 fn job_settings(spec: &mut Node) -> &mut Node {
-    spec.child_mut("jobs").child_mut(job::KEY)
+    spec.child_mut("jobs").child_mut(DEFAULT_JOB_KEY)
 }
 
 fn refine_job(spec: &mut Node, rendered: RayObject<'_>, goal: RayObject<'_>) {
     const SHUTDOWN: &str = "shutdownAfterJobFinishes";
 
     let settings = job_settings(spec);
-    add_kuberay_patch(settings, rendered.spec(), goal.spec(), patches::JOB);
+    add_kuberay_patch(settings, rendered.spec(), goal.spec(), typed_fields::JOB);
 
     // `false` says more plainly than a null that the cluster stays.
     let removes_shutdown = settings["kuberay"]
@@ -197,7 +207,7 @@ fn add_pod_patches(settings: &mut Node, rendered: &Node, goal: &Node, typed: Typ
 
 /// Adds to the patch that the settings have in `field`.
 fn extend_patch(settings: &mut Node, field: &str, patch: &Node, typed: TypedFields) {
-    for (key, value) in patches::without_typed(patch, typed).entries() {
+    for (key, value) in typed_fields::without_typed(patch, typed).entries() {
         // What an earlier round has patched and still differs cannot be reached.
         if settings[field].entry(key).is_none() {
             *settings.child_mut(field).child_mut(key) = value.clone();

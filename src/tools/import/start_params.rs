@@ -33,7 +33,7 @@ pub fn add_ray_resources(settings: &mut Node, group: Group<'_>) {
         return;
     }
 
-    let reading = shell::read(group.params()[RESOURCES_FLAG].text());
+    let reading = shell::read(group.start_params()[RESOURCES_FLAG].text());
     if !reading.expands
         && let [json] = &reading.words[..]
         && let Ok(parsed) = yaml::parse(json, 0)
@@ -48,7 +48,7 @@ pub fn add_ray_resources(settings: &mut Node, group: Group<'_>) {
 
 /// How much of a Ray resource follows from a draft's Kubernetes resources.
 fn mapped_amount(settings: &Node, ray_name: &str) -> Option<Quantity> {
-    let mapping = Conventions::always("resourceMapping");
+    let mapping = Conventions::resource_mapping();
     settings["resources"]
         .fields()
         .filter(|(resource, _)| mapped_name(mapping, resource) == Some(ray_name))
@@ -91,12 +91,15 @@ pub(super) fn close_gaps(
     goal: Group<'_>,
     fidelity: Fidelity,
 ) {
-    let params = rendered.params().fields().chain(goal.params().fields());
+    let params = rendered
+        .start_params()
+        .fields()
+        .chain(goal.start_params().fields());
     let flags: BTreeSet<&str> = params.map(|(flag, _)| flag).collect();
 
     for flag in flags {
-        let current = &rendered.params()[flag];
-        let wanted = &goal.params()[flag];
+        let current = &rendered.start_params()[flag];
+        let wanted = &goal.start_params()[flag];
         if current == wanted
             || (fidelity == Fidelity::Compact && is_same_to_ray(flag, current, goal))
         {
@@ -149,7 +152,7 @@ fn typed_param(raw: &Node) -> Option<Node> {
 
 /// Whether a param's value tells Ray what the goal tells it, in other words.
 fn is_same_to_ray(flag: &str, value: &Node, goal: Group<'_>) -> bool {
-    match goal.params().get(flag) {
+    match goal.start_params().get(flag) {
         None => is_derived_anyway(flag, value, goal),
         // Another spelling of the same resources is worth its listed difference.
         Some(wanted) => flag == RESOURCES_FLAG && are_same_resources(value, wanted),

@@ -32,7 +32,7 @@ impl ClusterSummary {
         let mut groups = Vec::new();
         let mut usage = UsageRange::default();
         let mut uncounted_claims = BTreeSet::new();
-        for (group, claimed) in totals::devices(object, claims) {
+        for totals::GroupDevices { group, claimed } in totals::devices(object, claims) {
             let summary = GroupSummary::of(group, &claimed);
             usage.add(&summary.usage);
             groups.push(summary);
@@ -101,7 +101,7 @@ impl HeadService {
         let domain_name = format!("{name}.{namespace}.svc.{domain}");
         let ports = cluster.service_ports();
         let url = |scheme: &str, port_name: &str| {
-            let (_, number, _) = ports.iter().find(|(name, ..)| name == port_name)?;
+            let number = ports.iter().find(|port| port.name == port_name)?.number;
             Some(format!("{scheme}://{domain_name}:{number}"))
         };
 

@@ -13,6 +13,7 @@ use crate::hosts::kustomize::trace::Trace;
 use crate::model::kuberay;
 use crate::pipeline;
 use crate::pipeline::input::{Input, Item, Provenance, Source};
+use crate::yaml::Reached;
 use crate::yaml::{Node, Origin};
 
 /// Joins the findings of the plugin's runs, each at the line of the resource or patch that has its field.
@@ -158,7 +159,7 @@ fn best_match(
 
     let matches = candidates.iter().zip(0..).map(|(item, order): (_, isize)| {
         let document = item.root(sources);
-        let (depth, node) = finding.field.follow(&document);
+        let Reached { depth, node } = finding.field.follow(&document);
         let at = node.at;
 
         // Of those that set the field itself, the last patch counts. Otherwise the resource does.

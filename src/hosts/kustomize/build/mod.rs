@@ -29,13 +29,9 @@ pub struct Built {
     pub failed: bool,
 }
 
-/// Builds a kustomization. `lent_files` are the names and texts of other files, whose profiles its
+/// Builds a kustomization. `lent_files` are other files, whose profiles its
 /// templates may use.
-pub fn build(
-    graph: &Graph,
-    settings: &Settings,
-    lent_files: Vec<(String, String)>,
-) -> Result<Built> {
+pub fn build(graph: &Graph, settings: &Settings, lent_files: Vec<LentFile>) -> Result<Built> {
     if graph.findings.reach(Severity::Error) {
         return Ok(Built {
             output: None,
@@ -90,21 +86,14 @@ pub fn build(
     })
 }
 
-fn plugin_request(
-    graph: &Graph,
-    settings: &Settings,
-    lent_files: Vec<(String, String)>,
-) -> PluginRequest {
+fn plugin_request(graph: &Graph, settings: &Settings, lent_files: Vec<LentFile>) -> PluginRequest {
     let configs = graph.wirings.iter().map(|wiring| wiring.config.clone());
-    let lent_files = lent_files
-        .into_iter()
-        .map(|(name, text)| LentFile { name, text });
 
     PluginRequest {
         settings: settings.clone(),
         configs: configs.collect(),
         trace: Trace::of(graph),
-        lent_files: lent_files.collect(),
+        lent_files,
     }
 }
 

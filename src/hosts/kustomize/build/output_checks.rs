@@ -2,7 +2,7 @@
 
 use crate::config::settings::Settings;
 use crate::finding::{Finding, Resource};
-use crate::hosts::krm;
+use crate::hosts::inspection;
 use crate::hosts::kustomize::graph::Graph;
 use crate::hosts::kustomize::place::Place;
 use crate::hosts::kustomize::plugin::exchange::{PluginRequest, RunReport};
@@ -37,7 +37,7 @@ pub fn check(
         let root_file = Place::whole_file(graph.root_file_name());
         let renamed = RenamedObjects::after_build(output, &request.trace);
         let stale = renamed.check_output(output, &root_file, overall);
-        reports.push(RunReport::new(krm::kustomize::distinct(stale), overall));
+        reports.push(RunReport::new(inspection::distinct(stale), overall));
     }
 
     if !runs_rayform_last(graph) {

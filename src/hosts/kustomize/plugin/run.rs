@@ -8,7 +8,8 @@ use anyhow::{Context, Result};
 
 use super::exchange::{BuildDirectory, LentFile, RunReport};
 use crate::finding::Resource;
-use crate::hosts::krm::{self, Inspector};
+use crate::hosts::inspection::Inspector;
+use crate::hosts::krm;
 use crate::hosts::kustomize::documents;
 use crate::hosts::kustomize::graph::Wiring;
 use crate::hosts::kustomize::traps::Traps;

@@ -99,13 +99,13 @@ impl<'a> Scanner<'a> {
         let source = Source::new(files::relative_name(&path), Provenance::File, &bytes);
 
         let faults = match yaml::parse(&source.text, 0) {
-            Ok(parsed) if parsed.problems.is_empty() => {
+            Ok(parsed) if parsed.flaws.is_empty() => {
                 let root = fields::with_usual_spelling(&parsed.root);
                 return Some(KustomizationFile { path, source, root });
             }
             Ok(parsed) => {
                 let mut out = Faults::default();
-                rules::input::report(&parsed.problems, &mut out);
+                rules::input::report(&parsed.flaws, &mut out);
                 out.take()
             }
             Err(error) => vec![input::unreadable(error)],

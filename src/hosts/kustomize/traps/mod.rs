@@ -21,7 +21,7 @@ use super::trace::Trace;
 use super::{file_names, scan};
 use crate::finding::{Finding, Resource};
 use crate::hosts::files::Disk;
-use crate::hosts::krm;
+use crate::hosts::inspection::Inspector;
 use crate::model::kubernetes::annotations;
 use crate::pipeline::input::Input;
 use crate::template::{Library, PROFILE, TEMPLATE};
@@ -160,7 +160,7 @@ impl Traps {
     }
 }
 
-impl krm::Inspector for Traps {
+impl Inspector for Traps {
     fn inspect(&self, template: &Node, outputs: &[Node]) -> Vec<Finding> {
         if outputs.is_empty() {
             return Vec::new();

@@ -10,9 +10,15 @@ use crate::yaml::{Node, Text};
 pub struct Claimed {
     /// What each pod gets for itself, at most.
     pub per_pod: Resources,
-    /// The claims that exist once, however many pods use them, by name.
-    pub shared: Vec<(Text, Resources)>,
+    pub shared: Vec<SharedClaim>,
     pub uncounted: Vec<Uncounted>,
+}
+
+/// A claim that exists once, however many pods use it.
+#[derive(Debug)]
+pub struct SharedClaim {
+    pub name: Text,
+    pub devices: Resources,
 }
 
 /// A claim whose devices are not known.
@@ -65,7 +71,10 @@ impl Claims<'_> {
 
             // A template makes a claim for each pod, while all pods share one that is named.
             if entry.has("resourceClaimName") {
-                claimed.shared.push((field.text().into(), devices));
+                claimed.shared.push(SharedClaim {
+                    name: field.text().into(),
+                    devices,
+                });
             } else {
                 claimed.per_pod.add(&devices, 1);
             }

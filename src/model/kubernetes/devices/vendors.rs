@@ -2,6 +2,8 @@
 
 /// The resource that a template's `gpu` counts.
 pub const NVIDIA_GPU: &str = "nvidia.com/gpu";
+/// The start of the resources that are slices of an NVIDIA GPU.
+pub const MIG_PREFIX: &str = "nvidia.com/mig-";
 
 /// A vendor's driver, whose device class has the same name.
 pub struct Driver {

@@ -4,7 +4,7 @@ mod conflicts;
 mod locations;
 
 use super::review::{self, DocumentRules, Review};
-use super::submission::{EXPANSION, expansions};
+use super::submission::{EXPANSION, check_shell_expansions};
 use crate::finding::{Faults, rules};
 use crate::model::kuberay::{Job, SubmissionMode};
 use crate::model::ray::Minor;
@@ -67,7 +67,7 @@ pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
         });
 
         if job.is_submitted_by_script() {
-            expansions(&EXPANSION, &environment, out);
+            check_shell_expansions(&EXPANSION, &environment, out);
         }
     });
 }

@@ -50,7 +50,7 @@ impl<'a> Service<'a> {
         let default_type = &cluster.head().spec["serviceType"];
         Service {
             custom,
-            type_field: custom["spec"]["type"].filled().unwrap_or(default_type),
+            type_field: custom["spec"]["type"].non_empty().unwrap_or(default_type),
         }
     }
 
@@ -89,10 +89,14 @@ pub(super) fn check(subject: &Subject<'_>, out: &mut Faults) {
 /// The ports that KubeRay puts on the head Service, each in the form of a Service's port.
 fn generated_ports(cluster: Cluster<'_>) -> Vec<Node> {
     let mut ports = Vec::new();
-    for (name, number, source) in cluster.service_ports() {
+    for port in cluster.service_ports() {
+        let source = port.field;
         let entries = [
-            ("name", derived_from(source, "name", name.into())),
-            ("port", derived_from(source, "containerPort", number.into())),
+            ("name", derived_from(source, "name", port.name.into())),
+            (
+                "port",
+                derived_from(source, "containerPort", port.number.into()),
+            ),
         ];
         ports.push(Node::map(source.at, entries));
     }
@@ -151,7 +155,7 @@ fn custom_serve_service<'a>(subject: &Subject<'a>) -> &'a Node {
     let spec = subject.object.spec();
     let is_incremental = spec["upgradeStrategy"]["type"].text()
         == "NewClusterWithIncrementalUpgrade"
-        && subject.target.has(&Gate::INCREMENTAL_UPGRADE);
+        && subject.target.is_enabled(&Gate::INCREMENTAL_UPGRADE);
 
     if subject.object.kind == Kind::Service && !is_incremental {
         &spec["serveService"]

@@ -110,15 +110,15 @@ fn is_local(address: IpAddr) -> bool {
 }
 
 fn check_external_name(spec: &Node, out: &mut Faults) {
-    if let Some(name) = spec["externalName"].filled() {
+    if let Some(name) = spec["externalName"].non_empty() {
         let host = name.text().strip_suffix('.').unwrap_or(name.text());
         out.text_syntax(&SERVICE, name, host, Syntax::DnsSubdomain);
     }
 
     let address_fields = [
-        spec["clusterIP"].filled(),
-        spec["clusterIPs"].filled(),
-        spec["ipFamilies"].filled(),
+        spec["clusterIP"].non_empty(),
+        spec["clusterIPs"].non_empty(),
+        spec["ipFamilies"].non_empty(),
         spec.get("ipFamilyPolicy"),
     ];
     for field in address_fields.into_iter().flatten() {
@@ -173,8 +173,8 @@ fn check_load_balancer(service: Service<'_>, out: &mut Faults) {
 
     if service.service_type() != ServiceType::LoadBalancer {
         let load_balancer_fields = [
-            ranges.filled(),
-            class.present(),
+            ranges.non_empty(),
+            class.non_null(),
             spec.get("allocateLoadBalancerNodePorts"),
         ];
         for field in load_balancer_fields.into_iter().flatten() {

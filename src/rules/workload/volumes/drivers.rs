@@ -96,7 +96,7 @@ fn check_flocker(source: &Node, out: &mut Faults) {
 
 /// Mirrors `validateISCSIVolumeSource`.
 fn check_iscsi(source: &Node, out: &mut Faults) {
-    if let Some(target) = source["iqn"].filled() {
+    if let Some(target) = source["iqn"].non_empty() {
         check_iscsi_name(target, out);
     }
     if let Some(initiator) = source.get("initiatorName") {

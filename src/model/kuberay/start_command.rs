@@ -1,6 +1,6 @@
 //! The ways in which a group can replace the `ray start` command that KubeRay writes.
 
-use crate::model::kuberay::{Group, RayObject};
+use super::{Group, RayObject};
 use crate::yaml::Node;
 
 /// When it is on, KubeRay leaves the Ray container's command alone.
