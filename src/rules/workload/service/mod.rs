@@ -120,7 +120,7 @@ fn check_head_service(cluster: Cluster<'_>, head_ports: &[Node], out: &mut Fault
     settings::check_settings(service, out);
 
     let own_ports = service.spec()["ports"].items();
-    ports::check_ports(own_ports, head_ports, service.service_type(), out);
+    ports::check_ports(own_ports, head_ports, service, out);
 }
 
 /// Mirrors `BuildServeService`.
@@ -147,7 +147,7 @@ fn check_serve_service(
         let listed = &cluster.head().container()["ports"];
         out.add(&NO_SERVE_PORT, listed, "no port is named `serve`");
     }
-    ports::check_ports(&own_ports, &[], service.service_type(), out);
+    ports::check_ports(&own_ports, &[], service, out);
 }
 
 /// `serveService` if KubeRay reads it, or null.

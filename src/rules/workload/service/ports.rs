@@ -1,6 +1,6 @@
 //! A Service's ports: the user's own, beside those that KubeRay generates.
 
-use super::{SERVICE_PORT, ServiceType, is_port_set};
+use super::{SERVICE_PORT, Service, ServiceType, is_port_set};
 use crate::finding::Faults;
 use crate::model::kubernetes::names::Syntax;
 use crate::rules::fields::{USE_KNOWN_VALUE, USE_VALID_NAME, check_strict_syntax};
@@ -26,7 +26,7 @@ impl<'a> Listener<'a> {
 pub(super) fn check_ports(
     own: &[Node],
     generated: &[Node],
-    service_type: ServiceType,
+    service: Service<'_>,
     out: &mut Faults,
 ) {
     let needs_names = own.len() + generated.len() > 1;
@@ -34,9 +34,10 @@ pub(super) fn check_ports(
         if needs_names {
             out.require(&SERVICE_PORT, entry, "name");
         }
-        check_port(entry, service_type, out);
+        check_port(entry, service.service_type(), out);
     }
     check_distinct_node_ports(own, out);
+    check_health_port_is_free(&service.spec()["healthCheckNodePort"], own, out);
 
     if generated.is_empty() {
         check_distinct_ports(own, generated, out);
@@ -83,6 +84,18 @@ fn check_distinct_node_ports(ports: &[Node], out: &mut Faults) {
             "another port has the same node port".to_owned()
         });
     });
+}
+
+/// Validation lets this pass. The API server fails later, when it allocates the port a second time.
+fn check_health_port_is_free(health_port: &Node, ports: &[Node], out: &mut Faults) {
+    let is_taken = ports
+        .iter()
+        .any(|entry| entry["nodePort"].as_int() == health_port.as_int());
+    if is_port_set(health_port) && is_taken {
+        let message = "one of the Service's ports has the same node port";
+        let help = "Change one of the two, or remove it to let Kubernetes choose.";
+        out.add_with_help(&SERVICE_PORT, health_port, message, help);
+    }
 }
 
 fn check_distinct_ports(own: &[Node], generated: &[Node], out: &mut Faults) {
