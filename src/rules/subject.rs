@@ -16,13 +16,7 @@ pub struct Subject<'a> {
     /// The objects among the inputs that it may refer to.
     pub others: &'a Objects,
     /// Built when a check first asks for them.
-    pods: OnceCell<Vec<BuiltPod>>,
-}
-
-/// A group's pod, with what KubeRay adds to it.
-pub struct BuiltPod {
-    /// The pod's `metadata` and `spec`.
-    pub template: Node,
+    pods: OnceCell<Vec<Node>>,
 }
 
 impl<'a> Subject<'a> {
@@ -40,12 +34,13 @@ impl<'a> Subject<'a> {
         }
     }
 
-    /// The pods that KubeRay would build, the head first. A job on another's cluster has none.
-    pub fn pods(&self) -> &[BuiltPod] {
+    /// The `metadata` and `spec` of each group's pod as KubeRay would build it, the head first.
+    /// A job on another's cluster has none.
+    pub fn pods(&self) -> &[Node] {
         self.pods.get_or_init(|| self.build_pods())
     }
 
-    fn build_pods(&self) -> Vec<BuiltPod> {
+    fn build_pods(&self) -> Vec<Node> {
         let Some(cluster) = self.object.owned_cluster() else {
             return Vec::new();
         };
@@ -53,9 +48,7 @@ impl<'a> Subject<'a> {
 
         cluster
             .groups()
-            .map(|group| BuiltPod {
-                template: kuberay::pod::build(cluster, group, job, self.target.release),
-            })
+            .map(|group| kuberay::pod::build(cluster, group, job, self.target.release))
             .collect()
     }
 }

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use crate::model::kuberay::{RayObject, SubmissionMode};
-use crate::rules::subject::BuiltPod;
 use crate::yaml::Node;
 
 /// The values of `restartPolicy`, for a pod and for a container.
@@ -27,8 +26,8 @@ pub(super) struct Pod<'a> {
 }
 
 impl<'a> Pod<'a> {
-    pub fn of_group(built: &'a BuiltPod) -> Pod<'a> {
-        Pod::of_template(&built.template)
+    pub fn of_group(template: &'a Node) -> Pod<'a> {
+        Pod::of_template(template)
     }
 
     /// The pod that submits a job, if KubeRay makes it from a template of the user's.

@@ -148,8 +148,14 @@ fn check_apparmor_annotation(annotation: &Node, name: &str, pod: &Pod<'_>, out: 
 
 fn check_against_field(annotation: &Node, text: &str, field: &Node, out: &mut Faults) {
     let Some(profile) = Profile::of_annotation(text) else {
-        let message = "the profiles are `runtime/default`, `unconfined` and `localhost/<name>`";
-        out.add(&SECURITY_CONTEXT, annotation, message);
+        // A message's quotes are masked where they resemble the value, so the names stand in the help.
+        let help = "Write `runtime/default`, `unconfined` or `localhost/<name>`.";
+        out.add_with_help(
+            &SECURITY_CONTEXT,
+            annotation,
+            "this is not a known profile",
+            help,
+        );
         return;
     };
 
