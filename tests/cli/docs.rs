@@ -107,3 +107,28 @@ fn every_link_leads_to_a_file() {
         }
     }
 }
+
+#[test]
+fn every_field_of_ours_is_in_the_manual() {
+    let mut manual = String::new();
+    for page in ["templates", "jobs", "profiles", "configuration"] {
+        manual += &std::fs::read_to_string(format!("{ROOT}/docs/{page}.md")).unwrap();
+    }
+    let words: Vec<&str> = manual.split(|c: char| !c.is_alphanumeric()).collect();
+
+    let schema = &documents(&run(&["schema"], "").stdout)[0];
+    let mut count = 0;
+    for definition in schema["definitions"].as_object().unwrap().values() {
+        for (name, field) in definition["properties"].as_object().into_iter().flatten() {
+            // Only rayform's own fields have a description.
+            if field.get("description").is_some() {
+                assert!(
+                    words.contains(&name.as_str()),
+                    "describe `{name}` in docs/templates.md"
+                );
+                count += 1;
+            }
+        }
+    }
+    assert!(count > 100);
+}

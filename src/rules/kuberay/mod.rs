@@ -1,7 +1,7 @@
 //! What the operator or its webhook refuses, for the target release and gates.
 //!
 //! A topic's file declares its rules in a `rules!` block, and raises them from its `check`. A new
-//! file goes into both lists below.
+//! file needs a `mod` line, and a place in `CATALOGUE` and in `check`.
 //!
 //! The Go functions that the comments name are in KubeRay's `ray-operator` folder: in
 //! `controllers/ray/utils/validation.go`, or under `pkg/webhooks` if they are the webhook's.

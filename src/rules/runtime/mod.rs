@@ -2,7 +2,7 @@
 //! cannot run.
 //!
 //! A topic's file declares its rules in a `rules!` block, and raises them from its `check`. A new
-//! file goes into both lists below.
+//! file needs a `mod` line, and a place in `CATALOGUE` and in `check`.
 
 pub mod accelerators;
 pub mod auth;

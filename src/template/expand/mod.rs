@@ -10,8 +10,7 @@
 //! | a group's pod or Ray container | `pod.rs`, `env.rs`, `resources.rs`, `volumes.rs` |
 //! | a RayJob | `job.rs`, `job_name.rs`, `entrypoint.rs`, `files.rs`, `submitter.rs` |
 //!
-//! `patches.rs` then applies the user's patches. If one could set the same thing as the new field,
-//! list that in `typed_fields.rs`.
+//! `patches.rs` then applies the user's patches. `typed_fields.rs` lists what they may not set.
 
 mod auth;
 mod cluster;

@@ -136,7 +136,12 @@ fn every_key_that_is_looked_up_exists() {
         if IN_NO_TABLE.contains(&key.text.as_str()) {
             exceptions_used.insert(key.text);
         } else {
-            problems.push(format!("{}: no type table has {:?}", key.file, key.text));
+            let distance = |known: &&String| strsim::osa_distance(known, &key.text);
+            let closest = in_tables.iter().min_by_key(distance).unwrap();
+            problems.push(format!(
+                "{}: no type table has {:?}; the closest is {closest:?}",
+                key.file, key.text
+            ));
         }
     }
     for key in IN_NO_TABLE {
@@ -147,7 +152,7 @@ fn every_key_that_is_looked_up_exists() {
 
     assert!(
         problems.is_empty(),
-        "\n{}\nCorrect the key, or else `IN_NO_TABLE` in {}.\n",
+        "\n{}\nCorrect the key. One that is rightly in no table belongs in `IN_NO_TABLE` of {}.\n",
         problems.join("\n"),
         file!()
     );
