@@ -37,6 +37,15 @@ pub fn look_up(name: &str) -> Result<Named, String> {
         return Ok(Named::Rule(rule));
     }
 
+    let has_name = |rule: &&Rule| rule.id.rsplit('/').next() == Some(name);
+    if let Some(rule) = all().find(has_name) {
+        return Err(format!(
+            "unknown rule {}; did you mean `{}`?",
+            code(name),
+            rule.id
+        ));
+    }
+
     let groups = RuleGroup::ALL.into_iter().map(RuleGroup::name);
     let guess = did_you_mean(name, groups.chain(all().map(|rule| rule.id)));
     Err(format!("unknown rule {}{guess}", code(name)))

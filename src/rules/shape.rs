@@ -111,9 +111,7 @@ impl Checker {
             } else if let Some(ty) = self.directive_type(key) {
                 self.check(value, ty, out);
             } else {
-                let advice = self.advise_on_unknown_field(node, object, key, out);
-                let message = format!("unknown field {}{advice}", code(key));
-                out.add(self.unknown, value, message);
+                self.report_unknown_field(node, object, key, value, out);
             }
         }
 
@@ -160,6 +158,26 @@ impl Checker {
         }
     }
 
+    fn report_unknown_field(
+        &self,
+        parent: &Node,
+        object: &Object,
+        key: &str,
+        value: &Node,
+        out: &mut Faults,
+    ) {
+        if let Some(hint) = (self.hint)(object.name, key) {
+            let message = format!("unknown field {}; {hint}", code(key));
+            let help = "Move or rewrite the field as the message says.";
+            out.add_with_help(self.unknown, value, message, help);
+            return;
+        }
+
+        let advice = self.advise_on_unknown_field(parent, object, key, out);
+        let message = format!("unknown field {}{advice}", code(key));
+        out.add(self.unknown, value, message);
+    }
+
     /// The end of the message about an unknown field. A misspelling is noted in `out`, so that no
     /// later check reports the intended field as missing.
     fn advise_on_unknown_field(
@@ -169,10 +187,6 @@ impl Checker {
         key: &str,
         out: &mut Faults,
     ) -> String {
-        if let Some(hint) = (self.hint)(object.name, key) {
-            return format!("; {hint}");
-        }
-
         let names = object.fields().map(|field| field.name);
         if let Some(guess) = closest(key, names.clone()) {
             out.note_misspelt(parent, guess);
@@ -232,7 +246,11 @@ impl Checker {
             _ => node.type_name(),
         };
         let expected = describe_type(ty);
-        let advice = advise_on_wrong_type(node, ty);
+        let advice = match ty {
+            // Quotes would not make a number or boolean one of the values.
+            Type::Enum(values) => format!("; the values are {}", listing(values.iter().copied())),
+            _ => advise_on_wrong_type(node, ty).to_owned(),
+        };
         let message = format!("expected {expected}, found {found}{advice}");
         out.add(self.invalid, node, message);
     }

@@ -5,7 +5,7 @@ mod marks;
 mod source;
 
 pub use item::Item;
-pub use source::{KeptTrees, Provenance, Source, unreadable};
+pub use source::{KeptTrees, Provenance, Source};
 
 use crate::finding::{Fault, Faults};
 use crate::parallel;

@@ -121,7 +121,7 @@ impl Source {
     }
 
     /// The fault for an error in this text, with the likely cause if the user cannot see it.
-    fn explain(&self, error: ReadError) -> Fault {
+    pub fn explain(&self, error: ReadError) -> Fault {
         let is_syntax = error.kind != ReadErrorKind::PastLimit;
         let mut fault = unreadable(error);
 
@@ -149,7 +149,7 @@ fn is_checked_version(api_version: &str) -> bool {
 }
 
 /// The fault for a text that cannot be read.
-pub fn unreadable(error: ReadError) -> Fault {
+pub(super) fn unreadable(error: ReadError) -> Fault {
     if error.kind != ReadErrorKind::PastLimit {
         return Fault::new(&SYNTAX, error.at, error.message);
     }

@@ -64,11 +64,17 @@ fn check_params(object: RayObject<'_>, group: Group<'_>, version: Option<Minor>,
         if flag.is_none() {
             let message = unknown_flag_message(name, version);
             let is_surely_unknown = version.is_some() || !could_be_a_flag(name);
-            if is_surely_unknown && reaches_ray(object, group, value) {
-                out.add(&UNKNOWN, value, message);
-            } else {
-                out.warn(&UNKNOWN, value, message);
-            }
+            let help = match Flag::in_any_version(name) {
+                Some(_) => "Remove the param, or run a Ray version that has the flag.",
+                None => UNKNOWN.fix,
+            };
+            out.with_help(help, |out| {
+                if is_surely_unknown && reaches_ray(object, group, value) {
+                    out.add(&UNKNOWN, value, message);
+                } else {
+                    out.warn(&UNKNOWN, value, message);
+                }
+            });
         }
 
         check_value(value, flag, out);
@@ -179,7 +185,11 @@ fn check_word(flag: &Flag, value: &Node, word: &str, out: &mut Faults) {
     let message = format!("`{}` takes {}", flag.name, describe(flag.takes));
     match flag.takes {
         Takes::Integer => {
-            let help = "Write digits only. A size is a number of bytes, such as `2000000000`.";
+            let help = if flag.name.ends_with("memory") {
+                "Write the size as a number of bytes, such as `2000000000`."
+            } else {
+                "Write a whole number, with digits only."
+            };
             out.add_with_help(&VALUE, value, message, help);
         }
         Takes::Resources => {

@@ -49,8 +49,8 @@ pub fn check(resolved: &Resolved<'_>, used_presets: &HashSet<&str>, out: &mut Fa
 /// Jobs on other clusters use only what their submitters inherit from the head.
 fn check_settings_without_cluster(resolved: &Resolved<'_>, out: &mut Faults) {
     let spec = resolved.spec();
-    // The missing jobs are the fault then, and the check of the mode reports it.
-    if !spec.has("jobs") {
+    // Missing or mistyped jobs are the fault then, and are reported as that.
+    if !spec["jobs"].is_map() {
         return;
     }
 

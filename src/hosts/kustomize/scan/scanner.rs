@@ -11,7 +11,7 @@ use crate::hosts::kustomize::graph::Graph;
 use crate::hosts::kustomize::steps::StepReader;
 use crate::hosts::kustomize::{fields, file_names};
 use crate::pipeline;
-use crate::pipeline::input::{self, Provenance, Source};
+use crate::pipeline::input::{Provenance, Source};
 use crate::rules;
 use crate::rules::input::{FOREIGN_CODE, KUSTOMIZE};
 use crate::yaml::{self, Node, visit};
@@ -99,6 +99,12 @@ impl<'a> Scanner<'a> {
         let source = Source::new(files::relative_name(&path), Provenance::File, &bytes);
 
         let faults = match yaml::parse(&source.text, 0) {
+            Ok(parsed) if parsed.root.is_null() => {
+                let help =
+                    "List its `resources`, or delete the file. kustomize refuses an empty one.";
+                self.refuse(&KUSTOMIZE, &path, "this kustomization is empty", help);
+                return None;
+            }
             Ok(parsed) if parsed.flaws.is_empty() => {
                 let root = fields::with_usual_spelling(&parsed.root);
                 return Some(KustomizationFile { path, source, root });
@@ -108,7 +114,7 @@ impl<'a> Scanner<'a> {
                 rules::input::report(&parsed.flaws, &mut out);
                 out.take()
             }
-            Err(error) => vec![input::unreadable(error)],
+            Err(error) => vec![source.explain(error)],
         };
 
         let findings = pipeline::findings_of(&[source], faults);

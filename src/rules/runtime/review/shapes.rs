@@ -86,7 +86,8 @@ impl<'a> Review<'a> {
 
     fn note_unknown_key(&mut self, name: &str, value: &'a Node, model: &Model) {
         let known_names = model.keys_in(self.version).map(|key| key.name);
-        let advice = if let Some(key) = model.key_in_any_version(name) {
+        let in_other_version = model.key_in_any_version(name);
+        let advice = if let Some(key) = in_other_version {
             format!("; {}", key.versions.explain_absence(self.version))
         } else if let Some(guess) = closest(name, known_names) {
             format!("; did you mean `{guess}`?")
@@ -98,7 +99,10 @@ impl<'a> Review<'a> {
             OtherKeys::Ignored => (Verdict::Ignored, "ignores"),
             OtherKeys::Refused => (Verdict::Unsupported, "refuses"),
         };
-        self.note(verdict, value, format!("{verb} this key{advice}"));
+        let remark = self.note(verdict, value, format!("{verb} this key{advice}"));
+        if in_other_version.is_some() {
+            remark.help("Remove the key, or run a Ray version that has it.");
+        }
     }
 }
 
