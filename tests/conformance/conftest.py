@@ -16,6 +16,13 @@ import rig.live
 import rig.oracle
 import rig.ray
 
+# Each file runs in one process. The long ones start first, so that all processes end together.
+LONGEST_FILES = ("test_argocd_live.py", "test_ray.py", "test_mutations.py", "test_install.py")
+
+
+def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
+    items.sort(key=lambda item: item.path.name not in LONGEST_FILES)
+
 
 @pytest.fixture(scope="session")
 def upstream() -> Path:

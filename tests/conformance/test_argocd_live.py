@@ -117,7 +117,16 @@ class Deployment:
             return has_condition(found, "RayClusterProvisioned")
         if obj["kind"] == "RayJob":
             return status.get("jobDeploymentStatus") == "Running"
+        self.replace_stuck_cluster(found)
         return bool(status.get("activeServiceStatus", {}).get("applicationStatuses"))
+
+    def replace_stuck_cluster(self, service):
+        """A cluster that KubeRay made before Kueue admitted its service stays suspended."""
+        if service["spec"]["rayClusterConfig"].get("suspend"):
+            return
+        for cluster in self.namespace.list("RayCluster"):
+            if cluster["spec"].get("suspend") and "deletionTimestamp" not in cluster["metadata"]:
+                self.plane.apiserver.api.delete(cluster)
 
     def identities(self):
         """What a restart, a rerun or a new turn in the queue would change."""
@@ -151,6 +160,27 @@ def test_each_example_is_in_sync_without_any_settings(plane, file):
     with Deployment(plane, settings={}) as deployment:
         deployment.start(git)
         assert deployment.in_sync(git)
+
+
+@pytest.mark.parametrize("feature", ["queued", "elastic"])
+def test_a_service_that_had_to_wait_runs_once_its_cluster_is_deleted(plane, feature):
+    """docs/jobs.md warns of this fault between KubeRay and Kueue, for as long as it lasts."""
+    [service] = rayform.render(shape("service", feature))
+    with Deployment(plane, settings={}) as deployment:
+        namespace = deployment.namespace
+        namespace.create(service)
+        [first] = wait_for(lambda: namespace.list("RayCluster"), "the cluster")
+
+        deployment.provide_for([service])
+        wait_for(
+            lambda: not namespace.read(service)["spec"]["rayClusterConfig"].get("suspend"),
+            "the admission",
+        )
+        time.sleep(5)
+        assert namespace.read(first)["spec"]["suspend"]
+        assert not namespace.list("Pod")
+
+        wait_for(lambda: deployment.is_running(service), "the service to run")
 
 
 def as_people_write_it(objects):
