@@ -275,16 +275,16 @@ fn argocd_skips_marked_files_and_refuses_jsonnet() {
 fn argocd_reads_all_that_was_sent_and_nothing_else() {
     let files = directory(&[
         ("sent/prod/t.yaml", &template("extends: [p]")),
-        ("sent/shared/p.yaml", &profile("name: p", "")),
+        ("sent/profiles/p.yaml", &profile("name: p", "")),
         ("beside/p.yaml", &profile("name: p", "")),
     ]);
     let with_path =
         |path: &str| generate(&files.path().join("sent/prod"), "apps/team-a/prod", &[path]);
 
     for path in [
-        "../shared",
-        "/apps/team-a/shared",
-        "/apps/team-a/shared/*.yaml",
+        "../profiles",
+        "/apps/team-a/profiles",
+        "/apps/team-a/profiles/*.yaml",
     ] {
         let run = with_path(path);
         assert_eq!(documents(&run.stdout).len(), 1, "{run:?}");
@@ -292,7 +292,7 @@ fn argocd_reads_all_that_was_sent_and_nothing_else() {
     for path in [
         "../../beside",
         "/apps/beside",
-        "/shared",
+        "/profiles",
         "/apps/team-a/../beside",
     ] {
         let run = with_path(path);
