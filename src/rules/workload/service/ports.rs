@@ -7,6 +7,9 @@ use crate::rules::fields::{USE_KNOWN_VALUE, USE_VALID_NAME, check_strict_syntax}
 use crate::rules::workload::port;
 use crate::yaml::Node;
 
+/// Advice for a node port that is asked for twice.
+const FREE_NODE_PORT: &str = "Change one of the two, or remove it to let Kubernetes choose.";
+
 /// What two ports of one Service may not share.
 #[derive(PartialEq, Eq, Hash)]
 struct Listener<'a> {
@@ -78,8 +81,7 @@ fn check_distinct_node_ports(ports: &[Node], out: &mut Faults) {
         .filter(|entry| is_port_set(&entry["nodePort"]))
         .map(|entry| (Listener::new(entry, &entry["nodePort"]), &entry["nodePort"]));
 
-    let help = "Change one of the two, or remove it to let Kubernetes choose.";
-    out.with_help(help, |out| {
+    out.with_help(FREE_NODE_PORT, |out| {
         out.unique(&SERVICE_PORT, listeners, |_, _| {
             "another port has the same node port".to_owned()
         });
@@ -93,8 +95,7 @@ fn check_health_port_is_free(health_port: &Node, ports: &[Node], out: &mut Fault
         .any(|entry| entry["nodePort"].as_int() == health_port.as_int());
     if is_port_set(health_port) && is_taken {
         let message = "one of the Service's ports has the same node port";
-        let help = "Change one of the two, or remove it to let Kubernetes choose.";
-        out.add_with_help(&SERVICE_PORT, health_port, message, help);
+        out.add_with_help(&SERVICE_PORT, health_port, message, FREE_NODE_PORT);
     }
 }
 
