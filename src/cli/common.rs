@@ -64,7 +64,7 @@ pub fn print_findings(findings: &Findings, format: Format) -> Result<()> {
 /// Shows findings on standard error, beside a command's result.
 pub fn show_findings(findings: &Findings) {
     if !findings.shown.is_empty() {
-        tell(anstream::stderr(), &output::render(findings, Format::Text));
+        tell(anstream::stderr(), &output::text_with_totals(findings));
     }
 }
 

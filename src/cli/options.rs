@@ -30,7 +30,8 @@ impl Options {
         };
 
         let settings = Settings {
-            repository,
+            ignores_own_configs: repository.is_some(),
+            repository: Vec::from_iter(repository),
             fail_on: self.fail_on,
             ..configs::platform_settings()?
         };

@@ -1,5 +1,7 @@
 //! What the configs of a run decide together: the target operator, severities and policy.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::finding::{Rule, RuleGroup, Severity};
@@ -50,25 +52,61 @@ impl Config {
 /// Everything that decides how findings weigh in a run.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Settings {
-    /// The repository's config.
-    pub repository: Option<Config>,
+    /// The repository's config, and then its target's. A later one overrides what it names.
+    pub repository: Vec<Config>,
+    /// The function's or kustomization's own config, which overrides those.
+    pub own: Option<Config>,
+    /// Whether the user has named a config, which takes the place of a kustomization's own.
+    pub ignores_own_configs: bool,
     /// The platform's config, which the repository cannot loosen.
     pub platform: Option<Config>,
     /// A threshold from a flag or parameter, in place of the repository's.
     pub fail_on: Option<Severity>,
     /// The namespace of objects that name none. It is empty if it is not known.
     pub namespace: String,
+    /// The release of an operator that is installed beside these objects, but by another build.
+    pub installed_release: Option<Release>,
+    pub placeholders: Placeholders,
+    pub files: FileGrouping,
+}
+
+/// What `${X}`, `$X` and `{{ X }}` mean.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum Placeholders {
+    /// Nothing will fill them in, so they are judged as the text that they are.
+    #[default]
+    Text,
+    /// Something fills them in later, with values that are not known.
+    Unknown,
+    /// Flux fills in `${X}` after the build. These are the values that are known.
+    Flux(BTreeMap<String, String>),
+}
+
+/// How the files of a run belong together.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FileGrouping {
+    #[default]
+    DeployedTogether,
+    /// Nothing says that they are deployed together, so they may be alternatives.
+    Loose,
 }
 
 impl Settings {
     /// The configs in force, the platform's last.
     pub fn configs(&self) -> impl Iterator<Item = &Config> {
-        // A repository's empty config only makes the host run the function, and says nothing.
-        let repository = self
-            .repository
-            .iter()
-            .filter(|config| **config != Config::default());
-        repository.chain(&self.platform)
+        self.repository_configs().chain(&self.platform)
+    }
+
+    /// The repository's configs, each before those that override it.
+    fn repository_configs(&self) -> impl DoubleEndedIterator<Item = &Config> {
+        // An empty config only makes the host run the function, and says nothing.
+        let all = self.repository.iter().chain(&self.own);
+        all.filter(|config| **config != Config::default())
+    }
+
+    /// What the innermost of the repository's configs says that says anything about it.
+    fn repository_says<T>(&self, question: impl Fn(&Config) -> Option<T>) -> Option<T> {
+        self.repository_configs().rev().find_map(question)
     }
 
     /// The operator to check against. `found` is the release that the input itself shows, if any.
@@ -80,9 +118,9 @@ impl Settings {
             return Target::new(platform.release, platform.gates.clone());
         }
 
-        let stated = self.repository.as_ref().and_then(|config| config.release);
+        let stated = self.repository_says(|config| config.release);
         let gates = self.configs().flat_map(|config| config.gates.clone());
-        Target::new(stated.or(found), gates.collect())
+        Target::new(stated.or(found).or(self.installed_release), gates.collect())
     }
 
     /// The policies that limit anything. All of them hold.
@@ -98,7 +136,7 @@ impl Settings {
 
     /// The least severity that fails the run.
     pub fn threshold(&self) -> Severity {
-        let of_repository = self.repository.as_ref().and_then(|config| config.fail_on);
+        let of_repository = self.repository_says(|config| config.fail_on);
         let of_platform = self.platform.as_ref().and_then(|config| config.fail_on);
 
         let own = self.fail_on.or(of_repository).unwrap_or(Severity::Error);
@@ -114,12 +152,18 @@ impl Settings {
             return None;
         }
 
-        // A config that is silent on the rule stands for the raised severity, so the other cannot lower it alone.
+        // A side that is silent on the rule stands for the raised severity, so the other cannot lower it alone.
         let unchanged = Level::Report(raised);
-        let levels = self
-            .configs()
-            .map(|config| config.level_of(rule).unwrap_or(unchanged));
-        match levels.max().unwrap_or(unchanged) {
+        let mut levels = Vec::new();
+        if self.repository_configs().next().is_some() {
+            levels.push(self.repository_says(|config| config.level_of(rule)));
+        }
+        if let Some(platform) = &self.platform {
+            levels.push(platform.level_of(rule));
+        }
+
+        let strictest = levels.iter().map(|level| level.unwrap_or(unchanged)).max();
+        match strictest.unwrap_or(unchanged) {
             Level::Ignore => None,
             Level::Report(severity) => Some(severity),
         }

@@ -1,6 +1,6 @@
 //! The findings of a run, of which only so many are shown.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
@@ -42,18 +42,40 @@ impl Findings {
         may_hide_errors || self.errors().any(|error| error.leaves_gap)
     }
 
-    /// Adds the findings of another run. One that both have, from a shared base, stays one.
+    /// Adds the findings of another run.
     pub fn merge(&mut self, other: Findings) {
-        let known: HashSet<Identity> = self.shown.iter().filter_map(Identity::of).collect();
-        for finding in other.shown {
-            let is_known = Identity::of(&finding).is_some_and(|identity| known.contains(&identity));
-            if !is_known {
-                self.shown.push(finding);
+        self.merge_all([other]);
+    }
+
+    /// Adds the findings of other runs. One that several have, as from a shared base, stays one,
+    /// and names the builds and targets of all.
+    pub fn merge_all(&mut self, others: impl IntoIterator<Item = Findings>) {
+        let mut known: HashMap<Identity, usize> = HashMap::new();
+        let mut indexed = 0;
+
+        for other in others {
+            // Findings of one run are never the same one, so a run is indexed only after its turn.
+            for (index, finding) in self.shown.iter().enumerate().skip(indexed) {
+                known.entry(Identity::of(finding)).or_insert(index);
             }
+            indexed = self.shown.len();
+
+            for finding in other.shown {
+                match known.get(&Identity::of(&finding)) {
+                    Some(&index) => add_places(&mut self.shown[index], finding),
+                    None => self.shown.push(finding),
+                }
+            }
+            self.hidden += other.hidden;
         }
 
-        self.hidden += other.hidden;
         self.hidden += keep_most_severe(&mut self.shown, |finding| finding.severity);
+    }
+
+    /// How many of those that are shown have a severity.
+    pub fn count(&self, severity: Severity) -> usize {
+        let shown = self.shown.iter();
+        shown.filter(|finding| finding.severity == severity).count()
     }
 
     fn errors(&self) -> impl Iterator<Item = &Finding> {
@@ -72,31 +94,59 @@ impl From<Vec<Finding>> for Findings {
     }
 }
 
+/// Makes a finding also stand for the same one from another run.
+fn add_places(kept: &mut Finding, repeat: Finding) {
+    add_missing(&mut kept.builds, repeat.builds);
+    add_missing(&mut kept.targets, repeat.targets);
+}
+
+fn add_missing(names: &mut Vec<Text>, more: Vec<Text>) {
+    for name in more {
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+}
+
 /// What makes the findings of two runs the same finding.
 #[derive(PartialEq, Eq, Hash)]
 struct Identity {
     rule: Text,
     severity: Severity,
     file: Option<String>,
-    line: usize,
-    column: usize,
+    spot: Spot,
     field: String,
     message: String,
 }
 
+#[derive(PartialEq, Eq, Hash)]
+enum Spot {
+    /// Overlays rename an object, but its line stays.
+    Written {
+        line: usize,
+        column: usize,
+    },
+    Object(Option<Resource>),
+}
+
 impl Identity {
-    /// A finding without a position has none, since it could stem from any object.
-    fn of(finding: &Finding) -> Option<Identity> {
-        let position = finding.position.as_ref()?;
-        Some(Identity {
+    fn of(finding: &Finding) -> Identity {
+        let spot = match &finding.position {
+            Some(position) => Spot::Written {
+                line: position.line,
+                column: position.column,
+            },
+            None => Spot::Object(finding.resource.clone()),
+        };
+
+        Identity {
             rule: finding.rule.clone(),
             severity: finding.severity,
             file: finding.file.clone(),
-            line: position.line,
-            column: position.column,
+            spot,
             field: finding.field.to_string(),
             message: finding.message.clone(),
-        })
+        }
     }
 }
 

@@ -52,6 +52,10 @@ pub struct Finding {
     pub position: Option<Position>,
     /// The other objects that inherit the field.
     pub affects: Vec<Resource>,
+    /// The overlays, charts and applications of a repository in which it holds.
+    pub builds: Vec<Text>,
+    /// The targets in which it holds.
+    pub targets: Vec<Text>,
 }
 
 impl Finding {
@@ -69,6 +73,16 @@ impl Finding {
             file: Some(file.to_owned()),
             position: None,
             affects: Vec::new(),
+            builds: Vec::new(),
+            targets: Vec::new(),
+        }
+    }
+
+    /// The finding with advice of its own, in place of its rule's.
+    pub fn with_help(self, help: impl Into<Text>) -> Finding {
+        Finding {
+            fix: help.into(),
+            ..self
         }
     }
 

@@ -15,6 +15,7 @@ mod value_checks;
 mod wording;
 
 // What users see.
+mod coverage;
 mod findings;
 mod located;
 mod resource;
@@ -25,6 +26,7 @@ mod key_writing;
 mod text_form;
 mod zone;
 
+pub use coverage::Coverage;
 pub use faults::{Fault, Faults};
 pub use findings::{Findings, Removal, keep_most_severe};
 pub use group::RuleGroup;

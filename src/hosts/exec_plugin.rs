@@ -60,7 +60,7 @@ pub fn run(config_file: Option<&Path>) -> Result<Transformed> {
     }
 
     let settings = Settings {
-        repository: Some(configs::read_kustomizes_copy(config_file, &disk)?),
+        own: Some(configs::read_kustomizes_copy(config_file, &disk)?),
         ..configs::platform_settings()?
     };
     let input = Input::of_manifests(vec![stream]);

@@ -29,7 +29,11 @@ pub fn run_pipeline<T: Send>(
 
     let mut findings = outcome.findings;
     findings.merge(distinct(host_findings.into_iter().flatten()));
-    Outcome { results, findings }
+    Outcome {
+        results,
+        findings,
+        coverage: outcome.coverage,
+    }
 }
 
 /// The findings without repeats, as when several groups or templates inherit one field.

@@ -12,3 +12,4 @@ mod inspection;
 pub mod krm;
 pub mod kustomize;
 pub mod load;
+mod signs;

@@ -14,6 +14,7 @@ mod text;
 pub use markdown::{markdown_code, markdown_text};
 pub use results::results;
 pub use table::Table;
+pub use text::with_totals as text_with_totals;
 
 use crate::finding::Findings;
 
@@ -33,7 +34,7 @@ pub enum Format {
 /// The findings in a format. Text has colours, which the stream strips unless it is a terminal.
 pub fn render(findings: &Findings, format: Format) -> String {
     match format {
-        Format::Text => text::render(findings),
+        Format::Text => text::with_totals(findings),
         Format::Json => format!("{:#}\n", serde_json::json!(results(findings))),
         Format::Sarif => format!("{:#}\n", sarif::log(findings)),
         Format::Github => github::render(findings),

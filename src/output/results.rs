@@ -33,16 +33,15 @@ fn finding_result(finding: &Finding) -> Node {
 
 /// What a result has no field for. The value of a tag must be a string.
 fn tags(finding: &Finding) -> Node {
-    let rule = text(finding.rule.as_str());
-    let Some(position) = &finding.position else {
-        return map([("rule", rule)]);
-    };
-
-    map([
-        ("rule", rule),
-        ("line", text(position.line.to_string())),
-        ("column", text(position.column.to_string())),
-    ])
+    let mut tags = map([("rule", text(finding.rule.as_str()))]);
+    if let Some(position) = &finding.position {
+        tags.set("line", text(position.line.to_string()));
+        tags.set("column", text(position.column.to_string()));
+    }
+    for place in sentences::places(finding) {
+        tags.set(place.label, text(place.names));
+    }
+    tags
 }
 
 fn removal_result(removal: &Removal) -> Node {

@@ -6,13 +6,19 @@ use super::sentences;
 use crate::finding::SourceLine;
 use crate::finding::{Finding, Findings, Severity, printable};
 
+/// The findings, each followed by an empty line.
 pub fn render(findings: &Findings) -> String {
     let mut text = String::new();
     for finding in &findings.shown {
         text += &render_finding(finding);
         text += "\n\n";
     }
+    text
+}
 
+/// The findings and a line that counts them, for the commands that have no closing line.
+pub fn with_totals(findings: &Findings) -> String {
+    let mut text = render(findings);
     let totals = totals(findings);
     if !totals.is_empty() {
         text += &format!("rayform: {}\n", totals.join(", "));
@@ -24,11 +30,9 @@ pub fn render(findings: &Findings) -> String {
 fn totals(findings: &Findings) -> Vec<String> {
     let mut totals = Vec::new();
     for severity in [Severity::Error, Severity::Warning] {
-        let shown = findings.shown.iter();
-        match shown.filter(|finding| finding.severity == severity).count() {
-            0 => {}
-            1 => totals.push(format!("1 {severity}")),
-            count => totals.push(format!("{count} {severity}s")),
+        let count = findings.count(severity);
+        if count > 0 {
+            totals.push(sentences::counted(count, &severity.to_string()));
         }
     }
     totals.extend(sentences::hidden_findings(findings));
@@ -97,11 +101,14 @@ fn location(finding: &Finding) -> Option<Origin<'static>> {
     }
 }
 
-/// Adds the lines `= in:` and `= fix:`.
+/// Adds the lines `= in:`, `= builds:`, `= targets:` and `= fix:`.
 fn with_notes<'a>(mut group: Group<'a>, finding: &'a Finding) -> Group<'a> {
     let subject = finding.subject();
     if !subject.is_empty() {
         group = group.element(Level::NOTE.with_name("in").message(subject));
+    }
+    for place in sentences::places(finding) {
+        group = group.element(Level::NOTE.with_name(place.label).message(place.names));
     }
     group.element(Level::HELP.with_name("fix").message(finding.fix.as_str()))
 }

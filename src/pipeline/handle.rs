@@ -9,6 +9,7 @@ use super::weigh::{WeighedFault, weigh};
 use super::{configs, context};
 use crate::config::settings::Settings;
 use crate::finding::{Fault, Faults, Removal};
+use crate::model::kuberay::{RayObject, Target};
 use crate::model::kubernetes::namespace;
 use crate::rules::claims::NameClaim;
 use crate::template::{self, expand};
@@ -19,8 +20,8 @@ use crate::{limits, rules};
 pub enum Handled<'a> {
     /// It stays as it is.
     Kept,
-    /// It is an earlier output of a template among the items, which replaces it.
-    Superseded,
+    /// It is only context, or an earlier output of a template among the items, which replaces it.
+    Dropped,
     /// It is a profile or config, which is not meant for the cluster.
     Local(&'a Node),
     /// It is a template.
@@ -42,6 +43,8 @@ pub struct Report {
     /// The names that the item or its outputs take.
     pub claims: Vec<NameClaim>,
     pub removals: Vec<Removal>,
+    /// How many of KubeRay's objects were checked for it. A template counts as one at least.
+    pub ray_objects: usize,
 }
 
 impl Report {
@@ -52,6 +55,7 @@ impl Report {
             faults: Vec::new(),
             claims: Vec::new(),
             removals: Vec::new(),
+            ray_objects: 0,
         }
     }
 
@@ -100,16 +104,18 @@ impl<'a> Handler<'a> {
         finish: &impl Fn(&Item, Handled<'_>) -> T,
     ) -> (Report, T) {
         let item = &self.input.items[index];
-        if self.ownership.is_superseded(index) {
+        let provenance = self.input.source_of(item).provenance;
+        if provenance == Provenance::Context || self.ownership.is_superseded(index) {
             return (
                 Report::new(index, Waivers::NONE),
-                finish(item, Handled::Superseded),
+                finish(item, Handled::Dropped),
             );
         }
 
         // Someone else's object is read only if a missing `---` may have hidden one of ours in it.
         let mut out = Faults::default();
-        let root = if item.is_checked() || item.is_two_objects {
+        let may_hide_ours = item.is_two_objects && provenance != Provenance::Stray;
+        let root = if item.is_checked() || may_hide_ours {
             item.read(&self.input.sources, &mut out)
         } else {
             Node::NULL
@@ -133,6 +139,10 @@ impl<'a> Handler<'a> {
         (report, finish(item, handled))
     }
 
+    pub fn target(&self) -> &Target {
+        &self.checking.target
+    }
+
     pub fn is_output_too_large(&self) -> bool {
         self.output_bytes.load(Ordering::Relaxed) > limits::OUTPUT_BYTES
     }
@@ -152,7 +162,11 @@ impl<'a> Handler<'a> {
             rules::refuse_hidden_objects(&item.root(sources), out);
         }
 
-        if !item.marks().is_local_config {
+        // KubeRay finds a cluster's head Service by its labels, and then creates none.
+        let is_own_head_service =
+            item.resource.kind == "Service" && item.may_contain(sources, "ray.io/identifier");
+
+        if !item.marks().is_local_config && !is_own_head_service {
             let namespace =
                 namespace::or_fallback(&item.resource.namespace, &self.settings.namespace);
             report
@@ -172,6 +186,7 @@ impl<'a> Handler<'a> {
     ) -> Handled<'a> {
         if !self.was_checked_in_build(item) {
             rules::check(root, root.json_size(), &self.checking, out);
+            report.ray_objects = 1;
         }
         report.claims = NameClaim::all_of(root, &self.settings.namespace);
         Handled::Kept
@@ -198,6 +213,9 @@ impl<'a> Handler<'a> {
     ) -> Handled<'r> {
         let outputs = self.expand_and_check(root, report, out);
         let earlier = self.ownership.earlier_outputs(report.index);
+
+        let ray_objects = outputs.iter().filter_map(RayObject::of);
+        report.ray_objects = ray_objects.count().max(1);
 
         // Only a host renders in place.
         if self.input.source_of(item).provenance == Provenance::Host {

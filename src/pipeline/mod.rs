@@ -26,7 +26,7 @@ pub use ownership::{GENERATED, file_stem, mark_of, seal_of, stems_of};
 pub use waivers::Waivers;
 
 use crate::config::settings::Settings;
-use crate::finding::{Fault, Findings};
+use crate::finding::{Coverage, Fault, Findings};
 use crate::{limits, parallel, rules};
 use handle::{Handler, Report};
 use input::{Input, Item, Source};
@@ -37,6 +37,7 @@ pub struct Outcome<T> {
     /// What the caller made of each item, in the order of the input.
     pub results: Vec<T>,
     pub findings: Findings,
+    pub coverage: Coverage,
 }
 
 /// Expands and checks all items. `finish` turns each into what the caller keeps, so that the
@@ -54,6 +55,9 @@ pub fn run<T: Send>(
     let indices: Vec<usize> = (0..input.items.len()).collect();
     let handled = parallel::map(&indices, |index| handler.handle(*index, &finish));
     let (mut reports, results): (Vec<Report>, Vec<T>) = handled.into_iter().unzip();
+
+    let ray_objects = reports.iter().map(|report| report.ray_objects).sum();
+    let coverage = Coverage::new(ray_objects, handler.target());
 
     // Check the items against each other, and gather all faults.
     let mut faults = weigh(input.faults.clone(), None, &Waivers::NONE, settings);
@@ -77,7 +81,11 @@ pub fn run<T: Send>(
             .flat_map(|report| report.removals)
             .collect();
     }
-    Outcome { results, findings }
+    Outcome {
+        results,
+        findings,
+        coverage,
+    }
 }
 
 /// The findings for faults that belong to no item, such as a syntax error.

@@ -26,6 +26,18 @@ rules! {
         "A document is not a Kubernetes object, and is left out.",
         "Move the file elsewhere, or name only the files that you mean.";
 
+    UNCHECKED = Warning "input/unchecked",
+        "Something defines or may change a Ray object, but rayform could not check it.",
+        "Produce the plain manifests, and pipe them into `rayform check -`. Or leave the file out with `exclude`.";
+
+    UNLISTED = Warning "input/unlisted-file",
+        "A file has Ray objects, but the kustomization beside it does not list it, so it is not deployed with the others.",
+        "Add the file to `resources`, or move it to a folder of its own.";
+
+    PLACEHOLDER = Warning "input/placeholder",
+        "A file has placeholders that something fills in later, so their values were not checked.",
+        "Fill them in, and pipe the result into `rayform check -`, as in `envsubst < cluster.yaml | rayform check -`.";
+
     LIMIT = Error "input/limit",
         "The input or output is past one of rayform's limits.",
         "Split the input. The limits are in docs/limits.md.";

@@ -38,7 +38,8 @@ impl Application {
                     }
                 }
                 Some(Parameter::Config(file)) => {
-                    settings.repository = Some(configs::read(&repository.resolve(&file)?, &disk)?);
+                    settings.repository = vec![configs::read(&repository.resolve(&file)?, &disk)?];
+                    settings.ignores_own_configs = true;
                 }
                 Some(Parameter::FailOn(severity)) => settings.fail_on = Some(severity),
             }

@@ -62,7 +62,7 @@ pub fn transform(
         }
 
         match handled {
-            Handled::Superseded => String::new(),
+            Handled::Dropped => String::new(),
             Handled::Kept => format!("---\n{}", item.document(&input.sources)),
             Handled::Local(root) => document(&local_config::marked_tree(root)),
             Handled::Expanded { root, outputs, .. } => {

@@ -43,7 +43,7 @@ pub fn run_inspected(
 
     if let Some(config) = request.envelope["functionConfig"].non_empty() {
         match pipeline::read_config(&input.sources, &Item::of_tree(config.clone())) {
-            Ok(config) => settings.repository = Some(config),
+            Ok(config) => settings.own = Some(config),
             Err(findings) => return Response::failure(request, findings),
         }
     }
@@ -70,7 +70,7 @@ pub fn run_inspected(
 fn piece_for(item: &Item, handled: Handled<'_>, package: &Package<'_>, style: Style) -> Piece {
     match handled {
         Handled::Kept => Piece::Original,
-        Handled::Superseded => Piece::Replaced(String::new()),
+        Handled::Dropped => Piece::Replaced(String::new()),
         Handled::Local(root) => package.keep_local(item, root, style),
         Handled::Expanded {
             root,

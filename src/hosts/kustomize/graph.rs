@@ -36,6 +36,12 @@ pub struct Graph {
     pub(super) findings: Findings,
     /// Whether it names a file that kustomize reads only without its load restrictions.
     pub(super) has_unread_files: bool,
+    /// Whether kustomize is to run without its load restrictions, as it does under Flux.
+    pub(super) is_unrestricted: bool,
+    /// For each file of the copy that Helm has rendered, the chart's template that it came from.
+    pub(super) rendered_from: BTreeMap<PathBuf, PathBuf>,
+    /// Warnings about what the copy leaves out that could hold or change Ray objects.
+    pub left_out: Vec<Finding>,
 }
 
 impl Graph {

@@ -41,9 +41,6 @@ impl Place {
 
     /// A finding with advice of its own, in place of the rule's.
     pub fn finding_with_help(&self, rule: &Rule, message: String, help: &str) -> Finding {
-        Finding {
-            fix: help.into(),
-            ..self.finding(rule, message)
-        }
+        self.finding(rule, message).with_help(help)
     }
 }

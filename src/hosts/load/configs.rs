@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use crate::config::settings::{Config, Settings};
 use crate::finding::{Finding, Findings};
 use crate::hosts::files::Disk;
-use crate::output::{self, Format};
+use crate::output;
 use crate::pipeline;
 use crate::pipeline::input::{Input, Provenance, Source};
 use crate::rules::input::{CONFIG, GENERATOR};
@@ -22,7 +22,7 @@ pub struct InvalidConfig(pub Findings);
 
 impl fmt::Display for InvalidConfig {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&output::render(&self.0, Format::Text))
+        f.write_str(&output::text_with_totals(&self.0))
     }
 }
 
@@ -80,10 +80,8 @@ fn parse(source: Source) -> Result<Config, Findings> {
 
     let [item] = input.items.as_slice() else {
         let message = format!("a config file holds one object, not {}", input.items.len());
-        let finding = Finding {
-            fix: "Put one RayformConfig in the file, and nothing else.".into(),
-            ..Finding::about_file(&CONFIG, &input.sources[0].name, message)
-        };
+        let finding = Finding::about_file(&CONFIG, &input.sources[0].name, message)
+            .with_help("Put one RayformConfig in the file, and nothing else.");
         return Err(vec![finding].into());
     };
     pipeline::read_config(&input.sources, item)

@@ -48,14 +48,20 @@ impl Target {
             None => gate.is_on_by_default_in(self.release),
         }
     }
+
+    /// As in `1.7` or `1.8 (assumed)`.
+    pub fn release_name(&self) -> String {
+        let release = self.release.as_stated();
+        if self.is_assumed {
+            format!("{release} (assumed)")
+        } else {
+            release.to_string()
+        }
+    }
 }
 
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "KubeRay {}", self.release.as_stated())?;
-        if self.is_assumed {
-            f.write_str(" (assumed)")?;
-        }
-        Ok(())
+        write!(f, "KubeRay {}", self.release_name())
     }
 }

@@ -39,7 +39,7 @@ impl Input {
                 Ok(stream) => input.add_stream(index, stream),
                 Err(fault) => vec![fault],
             };
-            if !faults.is_empty() && !is_unrelated(&input.sources[index]) {
+            if input.sources[index].provenance != Provenance::Stray {
                 input.faults.extend(faults);
             }
         }
@@ -134,9 +134,4 @@ impl Input {
         item.read(&self.sources, &mut out);
         out.take()
     }
-}
-
-/// Whether a file has nothing to do with Ray and was not asked for, so that its faults are not ours to tell.
-fn is_unrelated(source: &Source) -> bool {
-    source.provenance == Provenance::Stray && !source.mentions_ray()
 }

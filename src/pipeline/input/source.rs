@@ -17,8 +17,12 @@ pub enum Provenance {
     /// A file as its author wrote it.
     #[default]
     File,
-    /// A file that `check` came across, which may be anything.
+    /// A file that lies beside those with Ray objects. It may be anything, so its faults are not ours to tell.
     Stray,
+    /// A file that others may refer to. Its objects are read, and never checked or emitted.
+    Context,
+    /// What Helm has made of the template file that the source is named after.
+    Rendered,
     /// A host's rewriting of files.
     Host,
     /// The output of a kustomization, which was checked while it was built.
@@ -28,7 +32,10 @@ pub enum Provenance {
 impl Provenance {
     /// Whether the text is as its author left it, so that its lines and spelling mean something.
     pub fn is_as_written(self) -> bool {
-        matches!(self, Provenance::File | Provenance::Stray)
+        matches!(
+            self,
+            Provenance::File | Provenance::Stray | Provenance::Context
+        )
     }
 }
 

@@ -92,6 +92,8 @@ impl FindingWriter<'_> {
             file: self.file_of(located, root),
             position,
             affects: located.affects.iter().copied().map(resource_of).collect(),
+            builds: Vec::new(),
+            targets: Vec::new(),
         }
     }
 

@@ -79,9 +79,9 @@ fn path<'a>(item: &'a Item, input: &'a Input) -> Option<&'a str> {
 
     let source = input.source_of(item);
     let path = match source.provenance {
-        Provenance::Built => return None,
+        Provenance::Built | Provenance::Rendered => return None,
         Provenance::Host => item.marks().path.as_str(),
-        Provenance::File | Provenance::Stray => source.name.as_str(),
+        Provenance::File | Provenance::Stray | Provenance::Context => source.name.as_str(),
     };
 
     // Standard input and pipes have names too, but without an extension.

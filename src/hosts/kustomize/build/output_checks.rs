@@ -85,10 +85,7 @@ impl Recheck<'_> {
         let mut distinct = vec![self.overall.clone()];
         for run in self.runs {
             let settings = self.request.settings_of(run.wiring);
-            if !distinct
-                .iter()
-                .any(|known| known.repository == settings.repository)
-            {
+            if !distinct.iter().any(|known| known.own == settings.own) {
                 distinct.push(settings);
             }
         }
@@ -119,11 +116,11 @@ impl Recheck<'_> {
             .filter(|run| run.ray_objects.iter().any(is_same_object))
             .collect();
         if own_runs.is_empty() {
-            return settings.repository == self.overall.repository;
+            return settings.own == self.overall.own;
         }
 
         own_runs
             .iter()
-            .any(|run| self.request.settings_of(run.wiring).repository == settings.repository)
+            .any(|run| self.request.settings_of(run.wiring).own == settings.own)
     }
 }

@@ -41,10 +41,10 @@ impl PluginRequest {
     /// The settings of a wiring's runs. A config from the command line takes the place of its own.
     pub fn settings_of(&self, wiring: Option<usize>) -> Settings {
         let mut settings = self.settings.clone();
-        if settings.repository.is_none()
+        if !settings.ignores_own_configs
             && let Some(index) = wiring
         {
-            settings.repository = self.configs.get(index).cloned();
+            settings.own = self.configs.get(index).cloned();
         }
         settings
     }

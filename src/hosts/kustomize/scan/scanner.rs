@@ -63,10 +63,8 @@ impl<'a> Scanner<'a> {
         message: impl Into<String>,
         help: &str,
     ) {
-        self.graph.findings.shown.push(Finding {
-            fix: help.into(),
-            ..Finding::about_file(rule, file, message.into())
-        });
+        let finding = Finding::about_file(rule, file, message.into());
+        self.graph.findings.shown.push(finding.with_help(help));
     }
 
     pub fn step_reader<'b>(

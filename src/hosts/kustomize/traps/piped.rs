@@ -106,9 +106,8 @@ impl<'a> PipedObjects<'a> {
         let sources = &self.input.sources;
         let file = sources.get(at.source()).map(|source| source.name.as_str());
         let mut finding = Finding {
-            fix: HELP.into(),
             leaves_gap: false,
-            ..Finding::about_file(rule, file.unwrap_or_default(), message)
+            ..Finding::about_file(rule, file.unwrap_or_default(), message).with_help(HELP)
         };
 
         // The name was written in the last item that starts before it: the template, or a profile.
