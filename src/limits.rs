@@ -28,6 +28,21 @@ pub const PROFILE_DEPTH: usize = 32;
 /// Findings shown in one run.
 pub const FINDINGS_SHOWN: usize = 1000;
 
+// What keeps a Helm chart from holding up a run.
+
+/// Files and directories of a chart, with its subcharts.
+pub const CHART_ENTRIES: usize = 50_000;
+/// Bytes of a chart, with its subcharts unpacked. Helm has the same limit for an archive.
+pub const CHART_BYTES: usize = 100 * MIB;
+/// Levels of subcharts.
+pub const CHART_DEPTH: usize = 16;
+/// Seconds that `helm` may take for one release.
+pub const HELM_SECONDS: u64 = 30;
+/// Bytes of memory that `helm` may hold. It keeps all output there until it ends.
+pub const HELM_MEMORY_BYTES: usize = 1024 * MIB;
+/// Bytes that one release renders to.
+pub const RENDERED_BYTES: usize = 32 * MIB;
+
 /// A limit in bytes as users read it.
 pub fn describe(bytes: usize) -> String {
     format!("{} MiB", bytes as f64 / MIB as f64)

@@ -4,10 +4,12 @@
 //! - [`load`] serves the commands that take paths, and [`argocd`] gives it Argo CD's.
 //! - [`krm`] is the function that kustomize and kpt call, and [`exec_plugin`] kustomize's older way.
 //! - [`kustomize`] builds a kustomization for a command.
+//! - [`helm`] renders a local chart.
 
 pub mod argocd;
 pub mod exec_plugin;
 pub mod files;
+pub mod helm;
 mod inspection;
 pub mod krm;
 pub mod kustomize;

@@ -1,0 +1,27 @@
+//! Renders a local chart with the real `helm`, offline and without running anything of the chart's.
+//!
+//! Helm never sees the user's directory. `chart` reads it, with `listing`, `helmignore` and
+//! `archive`, and only from within the `repository`. `private_copy` writes what Helm may see, with
+//! the help of `schema` and `randomness`, and `values` adds the `release`'s. `process` runs Helm,
+//! `failure` says why it refused, and `rendering` joins these steps.
+
+mod archive;
+mod chart;
+mod command;
+mod failure;
+mod helmignore;
+mod listing;
+mod private_copy;
+mod process;
+mod randomness;
+mod ray_files;
+mod release;
+mod rendering;
+mod repository;
+mod schema;
+mod values;
+
+pub use chart::{is_chart, local_dependencies};
+pub use ray_files::ray_files;
+pub use release::{Release, Values};
+pub use rendering::{NotRendered, RenderedFile, Rendering, render};
