@@ -5,6 +5,7 @@ mod check;
 mod common;
 mod diff;
 mod function;
+mod helm;
 mod import;
 mod install_plugin;
 mod options;
@@ -64,6 +65,9 @@ enum Command {
     /// Commands for the Argo CD sidecar
     #[command(subcommand)]
     Argocd(argocd::Command),
+    /// Commands that Helm calls
+    #[command(subcommand)]
+    Helm(helm::Command),
     /// Print a completion script for a shell
     Completions {
         /// The shell
@@ -127,6 +131,7 @@ fn run_command(command: Command) -> Result<Verdict> {
         Command::Rules(arguments) => rules::run(arguments),
         Command::InstallPlugin(arguments) => install_plugin::run(arguments),
         Command::Argocd(argocd::Command::Generate) => argocd::generate(),
+        Command::Helm(helm::Command::PostRender(arguments)) => helm::post_render(arguments),
         Command::Completions { shell } => print_completions(shell),
     }
 }

@@ -4,6 +4,8 @@
 //! `archive`, and only from within the `repository`. `private_copy` writes what Helm may see, with
 //! the help of `schema` and `randomness`, and `values` adds the `release`'s. `process` runs Helm,
 //! `failure` says why it refused, and `rendering` joins these steps.
+//!
+//! [`post_renderer`] is the other direction, in which Helm calls rayform.
 
 mod archive;
 mod chart;
@@ -11,6 +13,7 @@ mod command;
 mod failure;
 mod helmignore;
 mod listing;
+pub mod post_renderer;
 mod private_copy;
 mod process;
 mod randomness;
