@@ -41,11 +41,15 @@ pub fn post_render(stream: &str, settings: &Settings) -> PostRendered {
         },
     });
 
-    // A `List` is one document with several objects.
+    // A document may have no object, or several in a `List`.
+    let mut objects_by_source = Vec::from_iter(input.sources.iter().map(|_| Vec::new()));
+    for object in outcome.results {
+        objects_by_source[object.source].push(object);
+    }
+
     let mut documents = Vec::new();
-    let same_document = |one: &Replacement, next: &Replacement| one.source == next.source;
-    for objects in outcome.results.chunk_by(same_document) {
-        let text = &input.sources[objects[0].source].text;
+    for (source, objects) in input.sources.iter().zip(objects_by_source) {
+        let text = &source.text;
         if objects.iter().all(|object| object.is_kept) {
             documents.push(text.clone());
             continue;
@@ -71,9 +75,9 @@ pub fn post_render(stream: &str, settings: &Settings) -> PostRendered {
 /// It drops a post-renderer's standard error, but names the file of a document that it cannot read.
 /// So the report stands as the file of a document whose `metadata.name` is a map.
 pub fn refusal(report: &str) -> String {
-    // Helm passes over a file whose last part starts with `_`, so the report cannot be the end.
+    // Helm passes over a file whose last part starts with `_`, so the last slash must be ours.
     let file = format!(
-        "the output of rayform, which refuses the chart:\n\n{}\n\n(Helm prints the rest of this line of any refusal by functions/helm)",
+        "the output of rayform, which refuses the chart:\n\n{}\n\nrayform's docs/helm.md explains why Helm adds",
         report.trim_end()
     );
 
@@ -99,6 +103,7 @@ fn split(stream: &str) -> Vec<String> {
         document.push('\n');
     }
     documents.push(document);
+    documents.retain(|document| !document.trim().is_empty());
     documents
 }
 
