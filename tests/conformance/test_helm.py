@@ -99,7 +99,7 @@ def test_a_missing_config_stops_helm_and_is_named(post_render):
 
 
 def test_the_stream_of_helm_3():
-    other = "# Source: app/templates/a.yaml\napiVersion: v1\nkind:   Secret # odd\nmetadata: {name: a}\n"
+    other = "# Source: app/a.yaml\napiVersion: v1\nkind:   Secret # odd\nmetadata: {name: a}\n"
     comment = "# Source: app/templates/b.yaml\n"
     stream = f"---\n{other}---\n{comment}{json.dumps(template())}\n"
 
@@ -255,7 +255,7 @@ def local_charts():
         chart(
             "plain",
             {
-                "Chart.yaml": "\ufeffapiVersion: v2\r\nname: plain\r\nversion: 1.0.0\r\nkubeVersion: <1.0\r\n",
+                "Chart.yaml": "\ufeffname: plain\r\nversion: 1.0.0\r\nkubeVersion: <1.0\r\n",
                 "templates/ray.yaml": has_ray + probe("capable") + "{{ end }}",
                 "templates/hook.yaml": probe("hook", hook),
                 "templates/old/ray.yaml": probe("ignored", "a"),
@@ -418,17 +418,16 @@ def test_a_chart_that_is_not_rendered_says_why(report, directory, reason):
 
 
 def test_random_names_stay_the_same_and_apart(tmp_path):
-    word = '{{ randNumeric 3 }}-{{ uuidv4 | trunc 8 }}-{{ now | date "05" }}-{{ "now" }}'
-    cluster = probe(word, "a-{{ randAlphaNum 8 | lower }}")
-    text = "{{ range until 2 }}\n---\n" + cluster + "{{ end }}"
+    name = 'a{{ randAlphaNum 8 | lower }}-{{ uuidv4 | trunc 8 }}-{{ now | date "05" }}{{ "now" }}'
+    text = "{{ range until 2 }}\n---\n" + probe("{{ randNumeric 2 }}", name) + "{{ end }}"
     root = repository(tmp_path, chart("random", {"templates/ray.yaml": text}))
 
     first = check(root)
     assert first.results == check(root).results
-    assert len({result["resourceRef"]["name"] for result in first.results}) == 2
-    words = [word for _, word in first.probes("random/")]
-    assert len(words) == 2
-    assert all(re.fullmatch(r"\d{3}-[0-9a-f]{8}-\d\d-now", word) for word in words)
+    assert [word.isdigit() for _, word in first.probes("random/")] == [True, True]
+    found = {result["resourceRef"]["name"] for result in first.results}
+    assert len(found) == 2
+    assert all(re.fullmatch(r"a\w{8}-[0-9a-f]{8}-\d\dnow", name) for name in found)
 
 
 def test_without_helm_it_says_what_to_install(tmp_path):

@@ -13,7 +13,7 @@ impl Release {
     /// A shell command. It has no inline value, parameter or URL, since those may hold secrets.
     pub fn command(&self) -> String {
         let chart = Chart::load(&self.chart).chart;
-        let directory = path_argument(&self.chart);
+        let directory = quote(&path_argument(&self.chart));
 
         let mut command = String::new();
         let has_local_dependency = chart.subcharts.iter().any(|chart| chart.source.is_some());
@@ -51,10 +51,12 @@ impl Release {
         for values in &self.values {
             match values {
                 Values::File(file) if !values::is_url(file) => {
-                    options.push(("-f", path_argument(file)));
+                    options.push(("-f", quote(&csv_field(&path_argument(file)))));
                 }
-                Values::SetFile { path, file } if !values::is_url(file) => {
-                    let setting = format!("{path}={}", relative_name(file));
+                Values::SetFile { path, file }
+                    if values::is_one_key(path) && !values::is_url(file) =>
+                {
+                    let setting = format!("{path}={}", values::escaped(&relative_name(file)));
                     options.push(("--set-file", quote(&setting)));
                 }
                 _ => {}
@@ -81,7 +83,15 @@ fn kuberay_versions_asked_for(root: &Chart) -> Vec<String> {
 fn path_argument(path: &Path) -> String {
     let name = relative_name(path);
     if name.starts_with('-') {
-        return quote(&format!("./{name}"));
+        return format!("./{name}");
     }
-    quote(&name)
+    name
+}
+
+/// Helm reads the value of `-f` as a line of CSV.
+fn csv_field(text: &str) -> String {
+    if !text.contains([',', '"']) {
+        return text.to_owned();
+    }
+    format!("\"{}\"", text.replace('"', "\"\""))
 }

@@ -83,7 +83,10 @@ pub fn refusal(report: &str) -> String {
 
     let map = |entries: Vec<(&str, Node)>| Node::map(Node::NULL.at, entries);
     let annotations = map(vec![(FILE_ANNOTATION, Node::built_in(file))]);
-    let metadata = map(vec![("annotations", annotations), ("name", map(Vec::new()))]);
+    let metadata = map(vec![
+        ("annotations", annotations),
+        ("name", map(Vec::new())),
+    ]);
     to_yaml(&map(vec![("metadata", metadata)]))
 }
 

@@ -41,13 +41,13 @@ pub fn run(arguments: &[String], directory: &Path, deadline: Instant) -> Result<
         .stderr(File::create(&errors).context(CANNOT_RUN)?);
     isolate(&mut command, &directory.join("home"));
 
-    let child = match command.spawn() {
+    let mut child = match command.spawn() {
         Err(error) if error.kind() == ErrorKind::NotFound => bail!(
             "`helm` is not on PATH; install Helm 3 or 4 (https://helm.sh/docs/intro/install/)"
         ),
         spawned => spawned.context(CANNOT_RUN)?,
     };
-    if finish(child, deadline)?.success() {
+    if finish(&mut child, deadline)?.success() {
         return Ok(Outcome::Rendered);
     }
 
@@ -72,8 +72,8 @@ fn isolate(command: &mut Command, home: &Path) {
 }
 
 /// Waits for a process, and ends it if it passes a limit.
-fn finish(mut child: Child, deadline: Instant) -> Result<ExitStatus> {
-    let status = watch(&mut child, deadline);
+fn finish(child: &mut Child, deadline: Instant) -> Result<ExitStatus> {
+    let status = watch(child, deadline);
     if status.is_err() {
         // It may have just ended by itself.
         child.kill().ok();
@@ -108,4 +108,21 @@ fn resident_bytes(child: &Child) -> Option<usize> {
     let (_, rest) = status.split_once("VmRSS:")?;
     let kibibytes: usize = rest.split_whitespace().next()?.parse().ok()?;
     Some(kibibytes << 10)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_process_is_ended_at_its_deadline() {
+        // It waits for its input, which stays open.
+        let mut command = Command::new("rustc");
+        let mut child = command.arg("-").stdin(Stdio::piped()).spawn().unwrap();
+        let _input = child.stdin.take();
+
+        let error = finish(&mut child, Instant::now() + POLL_INTERVAL).unwrap_err();
+        assert!(error.to_string().contains("did not finish"));
+        assert!(child.try_wait().unwrap().is_some());
+    }
 }

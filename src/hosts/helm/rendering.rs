@@ -73,21 +73,18 @@ fn render_privately(release: &Release) -> Result<Rendering> {
         }
 
         // A template may use a missing chart's values or helpers, and have no bearing on Ray.
-        match failure.template {
-            Some(template)
-                if skipped.len() < MOST_SKIPPED_TEMPLATES
-                    && !skipped.contains(&template)
-                    && is_unrelated(&template, &chart) =>
-            {
-                copy.silence(&template)?;
-                skipped.push(template);
-            }
-            _ => bail!(
+        let Some(template) = failure.template.filter(|template| {
+            let may_try = skipped.len() < MOST_SKIPPED_TEMPLATES && !skipped.contains(template);
+            may_try && is_unrelated(template, &chart, release)
+        }) else {
+            bail!(
                 "{}, perhaps for want of a dependency that is not in the repository: {}",
                 failure.reason,
                 printable(&missing.join(", "))
-            ),
-        }
+            );
+        };
+        copy.silence(&template)?;
+        skipped.push(template);
     }
 
     read_output(&directory.join(OUTPUT_DIRECTORY), &chart)
@@ -127,12 +124,17 @@ fn missing_dependencies(root: &Chart) -> Vec<&str> {
     all.flat_map(Chart::missing_dependencies).collect()
 }
 
-/// Whether no Ray object can come of a template, nor depend on what it defines.
-fn is_unrelated(template: &Path, chart: &Chart) -> bool {
+/// Whether no Ray object can come of a template. Any might print one that a helper or the values hold.
+fn is_unrelated(template: &Path, chart: &Chart, release: &Release) -> bool {
+    let repository = Repository::around(&release.chart);
+    let mut all_values = release.values.iter();
+    if all_values.any(|values| values::may_define_ray(values, &repository)) {
+        return false;
+    }
+
     let ray_files = ray_files::defining_ray(chart);
     !ray_files.is_empty()
         && ray_files.iter().all(|(name, file)| {
-            // Any template might print a Ray object that a helper or the values hold.
             let is_rendered_itself = name.starts_with(TEMPLATES) && !is_partial(name);
             (is_rendered_itself || *name == METADATA_FILE) && file.path != template
         })
