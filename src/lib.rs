@@ -19,7 +19,7 @@ pub use cli::main;
 
 /// What the property tests and fuzz targets call. Other tests run the program.
 pub mod for_tests {
-    pub use crate::config::settings::Settings;
+    pub use crate::config::settings::{Placeholders, Settings};
     pub use crate::finding::{Faults, Resource};
     pub use crate::hosts::krm::run as run_function;
     pub use crate::model::kuberay::cron::check as check_cron;
@@ -39,7 +39,7 @@ pub mod for_tests {
         pub use crate::output::{Format, render, results};
     }
     pub mod pipeline {
-        pub use crate::pipeline::{Handled, run};
+        pub use crate::pipeline::{Handled, read_config, run};
     }
     pub mod shell {
         pub use crate::model::shell::{quote, read};

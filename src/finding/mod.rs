@@ -37,5 +37,6 @@ pub use rule::Rule;
 pub(crate) use rule::rules;
 pub use severity::Severity;
 pub use suggestion::{MAX_CANDIDATES, closest, did_you_mean};
+pub use text_form::is_words;
 pub use wording::{MASK, code, listing, printable};
 pub use zone::Zone;

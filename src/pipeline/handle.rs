@@ -1,20 +1,20 @@
 //! What happens to one item: a template is expanded, a Ray object is checked, and the rest is kept.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+pub use super::examine::Report;
 
+use super::examine::Examiner;
 use super::input::{Input, Item, Provenance};
 use super::ownership::{self, Ownership};
+use super::unknown::{Mention, Question, Survey, Verdict};
 use super::waivers::Waivers;
-use super::weigh::{WeighedFault, weigh};
 use super::{configs, context};
 use crate::config::settings::Settings;
-use crate::finding::{Fault, Faults, Removal};
-use crate::model::kuberay::{RayObject, Target};
+use crate::finding::Faults;
 use crate::model::kubernetes::namespace;
+use crate::rules;
 use crate::rules::claims::NameClaim;
 use crate::template::{self, expand};
 use crate::yaml::Node;
-use crate::{limits, rules};
 
 /// What became of an item.
 pub enum Handled<'a> {
@@ -32,49 +32,17 @@ pub enum Handled<'a> {
         /// Its earlier outputs among the items.
         earlier: Vec<&'a Item>,
     },
-}
-
-/// What the later steps need to know of an item, once its trees are gone.
-pub struct Report {
-    /// The item's place in the input.
-    index: usize,
-    pub waivers: Waivers,
-    pub faults: Vec<WeighedFault>,
-    /// The names that the item or its outputs take.
-    pub claims: Vec<NameClaim>,
-    pub removals: Vec<Removal>,
-    /// How many of KubeRay's objects were checked for it. A template counts as one at least.
-    pub ray_objects: usize,
-}
-
-impl Report {
-    fn new(index: usize, waivers: Waivers) -> Report {
-        Report {
-            index,
-            waivers,
-            faults: Vec::new(),
-            claims: Vec::new(),
-            removals: Vec::new(),
-            ray_objects: 0,
-        }
-    }
-
-    /// Adds faults under the item's own waivers.
-    fn add_faults(&mut self, faults: Vec<Fault>, settings: &Settings) {
-        self.faults
-            .extend(weigh(faults, Some(self.index), &self.waivers, settings));
-    }
+    /// It is a Ray object or template in which a number, quantity or structure is a placeholder.
+    Unfilled,
 }
 
 /// Handles the items of one run. All threads share it.
 pub struct Handler<'a> {
     input: &'a Input,
     settings: &'a Settings,
-    expansion: &'a expand::Context,
-    checking: rules::Context<'a>,
+    pub examiner: Examiner<'a>,
     ownership: Ownership<'a>,
-    /// The size of all outputs so far, as JSON.
-    output_bytes: AtomicUsize,
+    survey: Survey<'a>,
 }
 
 impl<'a> Handler<'a> {
@@ -86,21 +54,18 @@ impl<'a> Handler<'a> {
         Handler {
             input,
             settings,
-            expansion,
-            checking: rules::Context {
-                target: context::target(input, settings),
-                policies: settings.policies().collect(),
-                others: &expansion.others,
-            },
+            examiner: Examiner::new(settings, expansion, context::target(input, settings)),
             ownership: Ownership::new(input),
-            output_bytes: AtomicUsize::new(0),
+            survey: Survey::new(input, &settings.placeholders),
         }
     }
 
-    /// Expands and checks one item, and lets `finish` see what became of it.
+    /// Expands and checks one item, and lets `finish` see what became of it. The placeholders that
+    /// the user is to be told of are added to `mentions`.
     pub fn handle<T>(
         &self,
         index: usize,
+        mentions: &mut Vec<Mention>,
         finish: &impl Fn(&Item, Handled<'_>) -> T,
     ) -> (Report, T) {
         let item = &self.input.items[index];
@@ -112,6 +77,13 @@ impl<'a> Handler<'a> {
             );
         }
 
+        if self.survey.hides_type(item) {
+            return (
+                self.report_hidden_type(item, index),
+                finish(item, Handled::Unfilled),
+            );
+        }
+
         // Someone else's object is read only if a missing `---` may have hidden one of ours in it.
         let mut out = Faults::default();
         let may_hide_ours = item.is_two_objects && provenance != Provenance::Stray;
@@ -120,8 +92,21 @@ impl<'a> Handler<'a> {
         } else {
             Node::NULL
         };
-        let mut report = Report::new(index, Waivers::read(&root, &mut out));
         ownership::warn_of_orphan(item, &mut out);
+
+        if let Some(mut verdict) = self.judge_with_unknowns(item, index, &root) {
+            if self.was_checked_in_build(item) {
+                verdict.report.faults.clear();
+                verdict.report.ray_objects = 0;
+            } else {
+                verdict.report.add_faults(out.take(), self.settings);
+                mentions.append(&mut verdict.mentions);
+            }
+            let handled = self.hand_on(item, &root, &mut verdict);
+            return (verdict.report, finish(item, handled));
+        }
+
+        let mut report = Report::new(index, Waivers::read(&root, &mut out));
 
         let handled = if root.is_null() || !item.is_checked() {
             self.handle_foreign(item, &mut report, &mut out)
@@ -139,12 +124,46 @@ impl<'a> Handler<'a> {
         (report, finish(item, handled))
     }
 
-    pub fn target(&self) -> &Target {
-        &self.checking.target
+    /// `None` if the item has no unknown values, or is none that the rules judge.
+    fn judge_with_unknowns(&self, item: &Item, index: usize, root: &Node) -> Option<Verdict> {
+        let is_ray_object = item.is_checked() && !item.is_for_rayform();
+        if root.is_null() || !(is_ray_object || item.is_template() || item.is_profile()) {
+            return None;
+        }
+        Question::about(item, index, root, &self.survey, &self.examiner)?.answer()
     }
 
-    pub fn is_output_too_large(&self) -> bool {
-        self.output_bytes.load(Ordering::Relaxed) > limits::OUTPUT_BYTES
+    /// What becomes of an item with unknown values.
+    fn hand_on<'r>(&'r self, item: &Item, root: &'r Node, verdict: &mut Verdict) -> Handled<'r> {
+        // A host goes on with the outputs, and what it prints in the end is read again.
+        let is_for_host = self.input.source_of(item).provenance == Provenance::Host;
+        let is_needed = is_for_host && !verdict.outputs.is_empty();
+
+        if item.is_profile() {
+            Handled::Local(root)
+        } else if verdict.is_unfilled && !is_needed {
+            Handled::Unfilled
+        } else if item.is_template() {
+            Handled::Expanded {
+                root,
+                outputs: std::mem::take(&mut verdict.outputs),
+                earlier: self.ownership.earlier_outputs(verdict.report.index),
+            }
+        } else {
+            Handled::Kept
+        }
+    }
+
+    fn report_hidden_type(&self, item: &Item, index: usize) -> Report {
+        let mut report = Report::new(index, Waivers::NONE);
+        if !self.was_checked_in_build(item) {
+            let message = "this object's `apiVersion` or `kind` is a placeholder";
+            report.add_faults(
+                vec![rules::input::unfilled(item.at, message)],
+                self.settings,
+            );
+        }
+        report
     }
 
     fn was_checked_in_build(&self, item: &Item) -> bool {
@@ -184,11 +203,11 @@ impl<'a> Handler<'a> {
         report: &mut Report,
         out: &mut Faults,
     ) -> Handled<'a> {
-        if !self.was_checked_in_build(item) {
-            rules::check(root, root.json_size(), &self.checking, out);
-            report.ray_objects = 1;
+        if self.was_checked_in_build(item) {
+            report.claims = NameClaim::all_of(root, &self.settings.namespace);
+        } else {
+            self.examiner.check_ray_object(root, report, out);
         }
-        report.claims = NameClaim::all_of(root, &self.settings.namespace);
         Handled::Kept
     }
 
@@ -211,11 +230,13 @@ impl<'a> Handler<'a> {
         report: &mut Report,
         out: &mut Faults,
     ) -> Handled<'r> {
-        let outputs = self.expand_and_check(root, report, out);
+        let expansion = self.examiner.expand_and_check(root, report, out);
+        let outputs = if expansion.is_incomplete {
+            Vec::new()
+        } else {
+            expansion.outputs
+        };
         let earlier = self.ownership.earlier_outputs(report.index);
-
-        let ray_objects = outputs.iter().filter_map(RayObject::of);
-        report.ray_objects = ray_objects.count().max(1);
 
         // Only a host renders in place.
         if self.input.source_of(item).provenance == Provenance::Host {
@@ -227,43 +248,5 @@ impl<'a> Handler<'a> {
             outputs,
             earlier,
         }
-    }
-
-    /// A template's outputs, or none if they are incomplete or too large.
-    fn expand_and_check(&self, root: &Node, report: &mut Report, out: &mut Faults) -> Vec<Node> {
-        if self.is_output_too_large() {
-            return Vec::new();
-        }
-
-        let outputs = expand::expand(root, self.expansion, out);
-        let is_incomplete = out.has_mandatory();
-        report.add_faults(out.take(), self.settings);
-
-        // Incomplete outputs are checked too, so that the user learns of all faults at once.
-        for output in &outputs {
-            let size = output.json_size();
-            let size_of_others = self.output_bytes.fetch_add(size, Ordering::Relaxed);
-            if size_of_others + size > limits::OUTPUT_BYTES {
-                return Vec::new();
-            }
-
-            rules::check(output, size, &self.checking, out);
-            let mut waivers = Waivers::read(output, out);
-            waivers.inherit(&report.waivers);
-
-            let mut faults = out.take();
-            if is_incomplete {
-                // A fault on nothing that the user wrote only follows from the gap.
-                faults.retain(|fault| !fault.at.is_built_in());
-            }
-            report
-                .faults
-                .extend(weigh(faults, Some(report.index), &waivers, self.settings));
-            report
-                .claims
-                .extend(NameClaim::all_of(output, &self.settings.namespace));
-        }
-
-        if is_incomplete { Vec::new() } else { outputs }
     }
 }

@@ -3,6 +3,7 @@
 //! 1. **Read.** [`input`] turns texts into items, one for each Kubernetes object.
 //! 2. **Expand** and 3. **check.** [`handle`] takes one item at a time: it expands a template, and
 //!    runs the rules on each Ray object. [`clashes`] then compares the items' names.
+//!    An item with [`placeholder`]s takes a longer way, through [`unknown`].
 //! 4. **Locate.** [`locate`] finds the field and line that the user wrote for each fault.
 //!
 //! A check raises a [`Fault`] at a node, and the user sees a [`Finding`](crate::finding::Finding).
@@ -11,10 +12,13 @@
 mod clashes;
 mod configs;
 mod context;
+mod examine;
 mod handle;
 pub mod input;
 mod locate;
 mod ownership;
+mod placeholder;
+mod unknown;
 mod waivers;
 mod weigh;
 
@@ -23,6 +27,8 @@ pub use context::{context, target};
 pub use handle::Handled;
 pub use locate::{Masker, positions};
 pub use ownership::{GENERATED, file_stem, mark_of, seal_of, stems_of};
+pub use placeholder::{has_placeholder, substitute};
+pub use unknown::warn_once_a_file;
 pub use waivers::Waivers;
 
 use crate::config::settings::Settings;
@@ -53,19 +59,29 @@ pub fn run<T: Send>(
 
     // Expand and check each item on its own.
     let indices: Vec<usize> = (0..input.items.len()).collect();
-    let handled = parallel::map(&indices, |index| handler.handle(*index, &finish));
-    let (mut reports, results): (Vec<Report>, Vec<T>) = handled.into_iter().unzip();
+    let handled = parallel::map(&indices, |index| {
+        let mut mentions = Vec::new();
+        let (report, result) = handler.handle(*index, &mut mentions, &finish);
+        (report, result, mentions)
+    });
+    let (mut reports, results, mentions): (Vec<Report>, Vec<T>, Vec<_>) =
+        handled.into_iter().collect();
 
     let ray_objects = reports.iter().map(|report| report.ray_objects).sum();
-    let coverage = Coverage::new(ray_objects, handler.target());
+    let coverage = Coverage::new(ray_objects, handler.examiner.target());
 
     // Check the items against each other, and gather all faults.
     let mut faults = weigh(input.faults.clone(), None, &Waivers::NONE, settings);
-    if handler.is_output_too_large() {
+    if handler.examiner.is_output_too_large() {
         // Which templates were cut short depends on timing, so nothing else is said.
         faults.extend(refuse_large_output(input, settings));
     } else {
         faults.extend(clashes::find(input, &reports, settings));
+
+        let waivers = reports.iter().map(|report| &report.waivers);
+        let mentions = mentions.iter().map(Vec::as_slice).zip(waivers);
+        faults.extend(unknown::one_for_each_file(input, mentions, settings));
+
         for report in &mut reports {
             faults.append(&mut report.faults);
         }

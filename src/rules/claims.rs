@@ -9,7 +9,7 @@ use crate::model::kuberay::{Kind, RayObject, SubmissionMode};
 use crate::yaml::{Node, Origin, Text};
 
 /// An object's hold on a name. It is all that is kept of the object for the checks across objects.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct NameClaim {
     name: UniqueName,
     role: Role,

@@ -1,7 +1,7 @@
 //! The rules about files, configs and kustomizations. The code that reads those raises them.
 
-use crate::finding::{Faults, rules};
-use crate::yaml::{Flaw, FlawKind};
+use crate::finding::{Fault, Faults, rules};
+use crate::yaml::{Flaw, FlawKind, Origin};
 
 rules! {
     group: Input;
@@ -101,6 +101,14 @@ rules! {
     RENAMED_OBJECT = Warning "input/renamed-object",
         "A Ray object refers to a name that kustomize seems to have changed. It works only if an object of the old name exists elsewhere.",
         "Let kustomize rename the reference too: docs/kustomize.md shows how to set up rayform and its Component.";
+}
+
+/// The fault for what cannot be checked at all until its placeholders are filled in.
+pub fn unfilled(at: Origin, message: impl Into<String>) -> Fault {
+    Fault {
+        help: Some("Fill it in, and pipe the result into `rayform check -`."),
+        ..Fault::new(&UNCHECKED, at, message)
+    }
 }
 
 /// Reports the flaws that reading an object met.

@@ -13,7 +13,7 @@ const MAX_LISTED_NAMESPACES: usize = 3;
 type Namesakes = HashMap<Text, Vec<Node>>;
 
 /// The objects of one kind that templates can refer to.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Library {
     by_name: HashMap<Text, Namesakes>,
     /// The namespace of templates that name none. It is empty if it is not known.

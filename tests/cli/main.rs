@@ -20,6 +20,8 @@ mod kubectl_forms;
 mod kueue;
 mod layout;
 mod limits;
+mod placeholders;
+mod placeholders_everywhere;
 mod profiles;
 mod properties;
 mod ray;

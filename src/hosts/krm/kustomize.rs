@@ -63,7 +63,9 @@ pub fn transform(
 
         match handled {
             Handled::Dropped => String::new(),
-            Handled::Kept => format!("---\n{}", item.document(&input.sources)),
+            // Without its profiles, nothing is known of its outputs.
+            Handled::Unfilled if item.is_template() => String::new(),
+            Handled::Kept | Handled::Unfilled => format!("---\n{}", item.document(&input.sources)),
             Handled::Local(root) => document(&local_config::marked_tree(root)),
             Handled::Expanded { root, outputs, .. } => {
                 let mut outputs: Vec<Node> = outputs

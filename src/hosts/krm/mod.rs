@@ -69,7 +69,7 @@ pub fn run_inspected(
 /// What stands for an item in the answer.
 fn piece_for(item: &Item, handled: Handled<'_>, package: &Package<'_>, style: Style) -> Piece {
     match handled {
-        Handled::Kept => Piece::Original,
+        Handled::Kept | Handled::Unfilled => Piece::Original,
         Handled::Dropped => Piece::Replaced(String::new()),
         Handled::Local(root) => package.keep_local(item, root, style),
         Handled::Expanded {

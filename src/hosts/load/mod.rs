@@ -208,7 +208,7 @@ impl Loader {
                             .collect()
                     }
                     Handled::Kept => Vec::from_iter(Manifest::of_kept(item, input).map(&convert)),
-                    Handled::Dropped | Handled::Local(_) => Vec::new(),
+                    Handled::Dropped | Handled::Local(_) | Handled::Unfilled => Vec::new(),
                 },
             );
 

@@ -6,7 +6,7 @@ use super::{annotations, namespace};
 use crate::yaml::{Node, Text};
 
 /// Objects, found by kind, namespace and name.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Objects {
     /// Under the present name, and under the one before kustomize renamed it.
     by_name: HashMap<Text, Vec<Node>>,

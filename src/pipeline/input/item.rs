@@ -1,12 +1,14 @@
 //! One object of the input: who it is, and where its bytes lie.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::marks::{Marks, NO_MARKS};
 use super::source::{Source, unreadable};
 use crate::finding::{Faults, Resource};
 use crate::model::kuberay;
+use crate::pipeline::placeholder::{self, StandIns, Substituted};
 use crate::rules;
 use crate::template::{self, OWN_GROUP, OWN_KINDS};
 use crate::yaml::{self, Layout, Node, Object, Origin, Parsed};
@@ -26,6 +28,10 @@ pub struct Item {
     pub outside_anchors: Vec<usize>,
     /// Whether it has two kinds, as when `---` is missing, so that it may hide an object.
     pub is_two_objects: bool,
+    /// The values in which Flux leaves what looks like a placeholder.
+    pub literals: Box<[Origin]>,
+    /// Whether its tree has values from Flux, which its bytes lack.
+    is_substituted: bool,
     // Most items have neither, and boxes keep those small.
     marks: Option<Box<Marks>>,
     tree: Option<Box<Parsed>>,
@@ -42,6 +48,8 @@ impl From<Object> for Item {
             layout: object.layout,
             outside_anchors: object.outside_anchors,
             is_two_objects: flaws.iter().any(|problem| problem.at == root["kind"].at),
+            literals: Box::default(),
+            is_substituted: false,
             marks: Marks::read(root).map(Box::new),
             tree: if object.whole {
                 Some(Box::new(object.parsed))
@@ -119,6 +127,45 @@ impl Item {
     }
 }
 
+/// An item's placeholders.
+impl Item {
+    /// Puts them back in an item that was read with stand-ins.
+    pub(super) fn restore(&mut self, stand_ins: &StandIns) {
+        let Resource {
+            api_version,
+            kind,
+            name,
+            namespace,
+        } = &mut self.resource;
+        for text in [api_version, kind, name, namespace] {
+            *text = stand_ins.restore_text(text);
+        }
+        if let Some(marks) = &mut self.marks {
+            marks.template = stand_ins.restore_text(&marks.template);
+        }
+        if let Some(tree) = &mut self.tree {
+            tree.root = stand_ins.restore(&tree.root);
+        }
+    }
+
+    /// Fills in Flux's variables. The item's bytes stay as they are.
+    pub(super) fn substitute(&mut self, sources: &[Source], values: &BTreeMap<String, String>) {
+        if !self.may_contain(sources, "$") {
+            return;
+        }
+        let Ok(mut parsed) = self.parsed(sources).map(Cow::into_owned) else {
+            return;
+        };
+
+        let Substituted { root, literals } = placeholder::substitute_noting(&parsed.root, values);
+        parsed.root = root;
+        self.resource = Resource::of(&parsed.root);
+        self.literals = literals.into();
+        self.is_substituted = true;
+        self.tree = Some(Box::new(parsed));
+    }
+}
+
 /// An item's text and tree.
 impl Item {
     /// Whether the item has bytes that mean the same in another place. If not, it has only its tree.
@@ -132,8 +179,12 @@ impl Item {
 
     /// Whether the item may hold a word, judged without reading its tree.
     pub fn may_contain(&self, sources: &[Source], word: &str) -> bool {
-        let is_all_in_text = self.has_own_text() && self.outside_anchors.is_empty();
-        !is_all_in_text || self.text(sources).contains(word)
+        !self.is_all_in_text() || self.text(sources).contains(word)
+    }
+
+    /// Whether the item's bytes show all that its tree has.
+    pub fn is_all_in_text(&self) -> bool {
+        self.has_own_text() && self.outside_anchors.is_empty() && !self.is_substituted
     }
 
     /// The item as a YAML document of its own: its bytes, unless it is part of a list or JSON.
@@ -165,8 +216,19 @@ impl Item {
         }
 
         let index = self.at.source();
-        let Source { text, aliases, .. } = &sources[index];
-        yaml::reparse(text, index, self.range.clone(), self.layout, aliases).map(Cow::Owned)
+        let source = &sources[index];
+        let text = source.readable_text();
+        let mut parsed = yaml::reparse(
+            text,
+            index,
+            self.range.clone(),
+            self.layout,
+            &source.aliases,
+        )?;
+        if let Some(stand_ins) = &source.stand_ins {
+            parsed.root = stand_ins.restore(&parsed.root);
+        }
+        Ok(Cow::Owned(parsed))
     }
 
     /// The whole tree, or null where [`Item::parsed`] fails.

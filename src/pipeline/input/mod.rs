@@ -7,6 +7,8 @@ mod source;
 pub use item::Item;
 pub use source::{KeptTrees, Provenance, Source};
 
+use super::placeholder::StandIns;
+use crate::config::settings::Placeholders;
 use crate::finding::{Fault, Faults};
 use crate::parallel;
 use crate::rules::input::{self as rules, NOT_AN_OBJECT, SKIPPED};
@@ -25,9 +27,30 @@ pub struct Input {
 impl Input {
     /// Reads plain manifests. A `List` stands for its items.
     pub fn of_manifests(sources: Vec<Source>) -> Input {
+        Input::of_manifests_with(sources, &Placeholders::Text)
+    }
+
+    /// Reads manifests that something may fill in later. The run must get the same `placeholders`.
+    pub fn of_manifests_with(mut sources: Vec<Source>, placeholders: &Placeholders) -> Input {
+        let is_unfilled = *placeholders == Placeholders::Unknown;
+        if is_unfilled {
+            // What a host has written is YAML already.
+            let stand_ins = parallel::map(&sources, |source| match source.provenance {
+                Provenance::Host | Provenance::Built => None,
+                _ => StandIns::of(&source.text),
+            });
+            for (source, stand_ins) in sources.iter_mut().zip(stand_ins) {
+                source.stand_ins = stand_ins;
+            }
+        }
+
         let indices: Vec<usize> = (0..sources.len()).collect();
         let streams = parallel::map(&indices, |index| {
-            sources[*index].skim(*index, KeptTrees::Checked)
+            if is_unfilled {
+                sources[*index].skim_unfilled(*index)
+            } else {
+                sources[*index].skim(*index, KeptTrees::Checked)
+            }
         });
 
         let mut input = Input {
@@ -41,6 +64,12 @@ impl Input {
             };
             if input.sources[index].provenance != Provenance::Stray {
                 input.faults.extend(faults);
+            }
+        }
+
+        if let Placeholders::Flux(values) = placeholders {
+            for item in &mut input.items {
+                item.substitute(&input.sources, values);
             }
         }
 
@@ -88,7 +117,11 @@ impl Input {
         }
     }
 
-    fn add_item(&mut self, item: Item, out: &mut Faults) {
+    fn add_item(&mut self, mut item: Item, out: &mut Faults) {
+        if let Some(stand_ins) = &self.sources[item.at.source()].stand_ins {
+            item.restore(stand_ins);
+        }
+
         if item.is_list() {
             let message = "a `List` needs `items`, and cannot stand inside another";
             let help = "Put all objects under the `items` of one `List`, or write each as a document of its own.";

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use crate::finding::{Fault, api_group};
 use crate::model::kuberay;
-use crate::rules::input::{LIMIT, SYNTAX};
+use crate::pipeline::placeholder::{StandIns, sign_of_template};
+use crate::rules::input::{LIMIT, SYNTAX, unfilled};
 use crate::template::OWN_GROUP;
 use crate::yaml::{self, Aliases, Object, Origin, ReadError, ReadErrorKind, Stream};
 
@@ -56,6 +57,8 @@ pub struct Source {
     pub text: String,
     /// What the text's aliases stand for, so that one item can be read again without the others.
     pub(super) aliases: Aliases,
+    /// What the parser reads in place of the text, if that has placeholders which are not YAML.
+    pub(super) stand_ins: Option<StandIns>,
     was_decoded_cleanly: bool,
 }
 
@@ -81,6 +84,7 @@ impl Source {
             provenance,
             text,
             aliases: Aliases::new(),
+            stand_ins: None,
             was_decoded_cleanly: !has_errors,
         }
     }
@@ -102,7 +106,33 @@ impl Source {
             KeptTrees::Checked => Some(is_checked_version),
             KeptTrees::None => None,
         };
-        yaml::read_stream(&self.text, index, is_kept).map_err(|error| self.explain(error))
+        yaml::read_stream(self.readable_text(), index, is_kept).map_err(|error| self.explain(error))
+    }
+
+    /// Like [`Source::skim`], for a text that something fills in later. A template is not read.
+    pub(super) fn skim_unfilled<T: From<Object> + Send>(
+        &self,
+        index: usize,
+    ) -> Result<Stream<T>, Fault> {
+        self.check_encoding(index)?;
+
+        let stream = self.skim(index, KeptTrees::Checked);
+        let is_yaml = !matches!(&stream, Err(fault) if fault.rule.id == SYNTAX.id);
+        if self.provenance.is_as_written()
+            && let Some(offset) = sign_of_template(&self.text, is_yaml)
+        {
+            let message = "this file is a template, and not YAML until it is filled in";
+            return Err(unfilled(Origin::new(index, offset), message));
+        }
+        stream
+    }
+
+    /// The text as the parser gets it. Its offsets are those of the text itself.
+    pub(super) fn readable_text(&self) -> &str {
+        match &self.stand_ins {
+            Some(stand_ins) => &stand_ins.text,
+            None => &self.text,
+        }
     }
 
     /// Keeps the aliases that [`Source::skim`] found.

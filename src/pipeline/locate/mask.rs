@@ -8,8 +8,9 @@ use crate::finding::{KeyWriting, MASK, Zone, code, printable};
 use crate::model::kuberay::RayObject;
 use crate::model::schema::Type;
 use crate::pipeline::input::Source;
+use crate::pipeline::placeholder::embedded_with_placeholders;
 use crate::template::{self, types};
-use crate::yaml::{Node, Origin, Path, Step, Text, embedded_yaml};
+use crate::yaml::{Node, Origin, Path, Step, Text};
 
 /// The zone of an object's root.
 pub fn zone_of(root: &Node) -> Zone {
@@ -125,7 +126,7 @@ impl<'a> Masker<'a> {
     fn document_in(&mut self, string: &Node) -> Node {
         self.embedded
             .entry(string.at)
-            .or_insert_with(|| embedded_yaml(string).unwrap_or_default())
+            .or_insert_with(|| embedded_with_placeholders(string).unwrap_or_default())
             .clone()
     }
 }

@@ -12,8 +12,9 @@ pub use mask::Masker;
 pub use position::positions;
 
 use super::input::{Item, Provenance, Source};
+use super::placeholder::{has_placeholder, is_free_text_key};
 use super::weigh::WeighedFault;
-use crate::finding::{Finding, Findings, Position, keep_most_severe};
+use crate::finding::{Finding, Findings, Position, Severity, keep_most_severe};
 use crate::model::kubernetes::annotations;
 use crate::yaml::{Node, Origin, embedded_yaml};
 use fields::LocatedFault;
@@ -85,7 +86,7 @@ impl FindingWriter<'_> {
             severity: fault.severity,
             leaves_gap: fault.rule.is_mandatory(),
             message,
-            fix: fault.fix().into(),
+            fix: fix_for(located, root).into(),
             resource: located.holder.map(resource_of),
             earlier_names: annotations::previous_names(&root["metadata"]["annotations"]),
             field,
@@ -105,6 +106,24 @@ impl FindingWriter<'_> {
         }
         file_named_by_host(&self.items[located.holder?], root)
     }
+}
+
+/// How to mend a fault. An error at a placeholder mostly means that nothing has filled it in.
+fn fix_for(located: &LocatedFault, root: &Node) -> String {
+    let fix = located.fault.fix();
+    let reached = located.field.follow(root);
+
+    let is_placeholder = reached.depth == located.field.0.len()
+        && has_placeholder(reached.node.text())
+        && !reached.node.text().contains('\n')
+        && !located
+            .field
+            .keys()
+            .any(|key| is_free_text_key(key) || key == "env");
+    if located.fault.severity == Severity::Error && is_placeholder {
+        return format!("{fix} If the value is a placeholder, fill it in before rayform reads it.");
+    }
+    fix.to_owned()
 }
 
 fn file_named_by_host(item: &Item, root: &Node) -> Option<String> {

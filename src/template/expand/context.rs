@@ -3,7 +3,7 @@
 use crate::model::kubernetes::Objects;
 use crate::template::Library;
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Context {
     pub profiles: Library,
     /// For the hash of a job that has both `filesFrom` and `rerunOnChange`.

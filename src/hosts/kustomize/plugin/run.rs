@@ -7,6 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use anyhow::{Context, Result};
 
 use super::exchange::{BuildDirectory, LentFile, RunReport};
+use crate::config::settings::Settings;
 use crate::finding::Resource;
 use crate::hosts::inspection::Inspector;
 use crate::hosts::krm;
@@ -32,7 +33,7 @@ pub fn run_for_build(directory: &Path, config_file: &Path, stream: Source) -> Re
     let request = directory.read_request()?;
     let wiring = wiring_index(&fs::read(config_file)?);
     let settings = request.settings_of(wiring);
-    let input = with_lent_profiles(stream, &request.lent_files);
+    let input = with_lent_profiles(stream, &request.lent_files, &settings);
 
     // kustomize runs a plugin in the directory of the kustomization that lists it.
     let layer = directory
@@ -72,7 +73,7 @@ fn wiring_index(config: &[u8]) -> Option<usize> {
     index.text().parse().ok()
 }
 
-fn with_lent_profiles(stream: Source, lent_files: &[LentFile]) -> Input {
+fn with_lent_profiles(stream: Source, lent_files: &[LentFile], settings: &Settings) -> Input {
     let mut sources = vec![stream];
     for file in lent_files {
         sources.push(Source::new(
@@ -83,7 +84,7 @@ fn with_lent_profiles(stream: Source, lent_files: &[LentFile]) -> Input {
     }
 
     // All else in a lent file is checked by the command that has lent it.
-    let mut input = Input::of_manifests(sources);
+    let mut input = Input::of_manifests_with(sources, &settings.placeholders);
     input
         .items
         .retain(|item| item.at.source() == STREAM || item.resource.kind == template::PROFILE);

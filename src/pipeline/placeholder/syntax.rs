@@ -1,0 +1,239 @@
+//! The ways in which placeholders are written, and the fields where the same spelling is plain text.
+
+use std::ops::Range;
+
+/// A closing bracket is looked for no further than this, so that a search stays linear.
+const LONGEST: usize = 300;
+
+/// The words with which `{{ }}` does something other than stand for a value.
+const CONTROL_WORDS: [&str; 7] = ["if", "else", "end", "range", "with", "define", "block"];
+
+/// How the words start that ask a reader to replace them.
+const REQUESTS: [&str; 6] = [
+    "YOUR_",
+    "REPLACE_",
+    "REPLACEME",
+    "CHANGE_ME",
+    "CHANGEME",
+    "PLACEHOLDER",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// `${X}`, also with a default or a function.
+    Braced,
+    /// `$X`
+    Bare,
+    /// `$(X)`
+    Parenthesized,
+    /// `{{ X }}`
+    DoubleBraced,
+    /// What people replace by hand or with sed: `<x>`, `__X__`, `@@X@@`, `%X%`, `#{X}#`, `YOUR_X`.
+    Marker,
+    /// Control flow: `{% if %}`, `{{ range }}`, `%{ for }`.
+    Directive,
+}
+
+#[derive(Clone, Debug)]
+pub struct Placeholder {
+    pub form: Form,
+    /// Its bytes in the text.
+    pub range: Range<usize>,
+}
+
+impl Placeholder {
+    /// Whether a shell or Kubernetes has the same syntax.
+    pub fn is_variable(&self) -> bool {
+        matches!(self.form, Form::Braced | Form::Bare | Form::Parenthesized)
+    }
+
+    /// Its first word, which is the variable's name. `text` is what it was found in.
+    pub fn name<'a>(&self, text: &'a str) -> &'a str {
+        let written = &text[self.range.clone()];
+        let name = written.trim_start_matches(|c: char| !c.is_ascii_alphanumeric());
+
+        let is_in_name = |c: char| is_word_character(c) || matches!(c, '.' | '-');
+        let end = name.find(|c| !is_in_name(c)).unwrap_or(name.len());
+        name[..end].trim_end_matches(['_', '-'])
+    }
+}
+
+/// Whether a text has anything that is written like a placeholder.
+pub fn has_placeholder(text: &str) -> bool {
+    find(text).next().is_some()
+}
+
+/// The placeholders of a text, in order. None spans lines.
+pub fn find(text: &str) -> impl Iterator<Item = Placeholder> {
+    let bytes = text.as_bytes();
+    let mut offset = 0;
+
+    std::iter::from_fn(move || {
+        loop {
+            let start = offset + bytes[offset..].iter().position(may_start_one)?;
+            offset = start + 1;
+
+            // `$$` is how each of these tools writes a plain `$`.
+            if bytes[start..].starts_with(b"$$") {
+                offset += 1;
+                continue;
+            }
+
+            let is_inside_word = start > 0 && bytes[start - 1].is_ascii_uppercase();
+            if let Some((form, length)) = read_one(&text[start..], is_inside_word) {
+                offset = start + length;
+                let range = start..offset;
+                return Some(Placeholder { form, range });
+            }
+        }
+    })
+}
+
+fn may_start_one(byte: &u8) -> bool {
+    matches!(
+        byte,
+        b'$' | b'{' | b'%' | b'<' | b'_' | b'@' | b'#' | b'Y' | b'R' | b'C' | b'P'
+    )
+}
+
+/// The form and length of the placeholder at the start of a text.
+fn read_one(text: &str, is_inside_word: bool) -> Option<(Form, usize)> {
+    let marker = |length: Option<usize>| Some((Form::Marker, length?));
+
+    match text.as_bytes() {
+        [b'$', b'{', b'{', ..] => double_braced(text, "${{"),
+        [b'$', b'{', ..] => Some((Form::Braced, braced_length(text)?)),
+        [b'$', b'(', ..] => Some((Form::Parenthesized, enclosed(text, "$(", ")", is_name)?)),
+        [b'$', ..] => {
+            let name = first_word(&text[1..]);
+            is_name(name).then_some((Form::Bare, 1 + name.len()))
+        }
+        [b'{', b'{', ..] => double_braced(text, "{{"),
+        [b'{', b'%', ..] => Some((Form::Directive, enclosed(text, "{%", "%}", |_| true)?)),
+        [b'{', b'#', b' ' | b'-', ..] => {
+            Some((Form::Directive, enclosed(text, "{#", "#}", |_| true)?))
+        }
+        [b'%', b'{', ..] => Some((Form::Directive, enclosed(text, "%{", "}", is_terraforms)?)),
+        [b'%', ..] => marker(enclosed(text, "%", "%", is_between_percents)),
+        [b'<', ..] => marker(enclosed(text, "<", ">", is_phrase)),
+        [b'_', b'_', ..] => marker(enclosed(text, "__", "__", is_in_capitals)),
+        [b'@', b'@', ..] => marker(enclosed(text, "@@", "@@", is_phrase)),
+        [b'#', b'{', ..] => marker(enclosed(text, "#{", "}#", is_phrase)),
+        _ if !is_inside_word && REQUESTS.iter().any(|start| text.starts_with(start)) => {
+            marker(Some(first_word(text).len()))
+        }
+        _ => None,
+    }
+}
+
+/// The length of `open`, an inside that passes the test, and `close`.
+fn enclosed(text: &str, open: &str, close: &str, is_inside: fn(&str) -> bool) -> Option<usize> {
+    let (inside, _) = rest_of_line(&text[open.len()..]).split_once(close)?;
+    is_inside(inside).then_some(open.len() + inside.len() + close.len())
+}
+
+fn double_braced(text: &str, open: &str) -> Option<(Form, usize)> {
+    // In `{{{ key }}: value}` the first brace is YAML's.
+    let is_expression = |inside: &str| !inside.trim().is_empty() && !inside.starts_with('{');
+    let length = enclosed(text, open, "}}", is_expression)?;
+
+    let inside = text[open.len()..].trim_start_matches(['-', '~', ' ']);
+    let is_control = CONTROL_WORDS.contains(&first_word(inside)) || inside.starts_with(['/', '#']);
+    if is_control {
+        Some((Form::Directive, length))
+    } else {
+        Some((Form::DoubleBraced, length))
+    }
+}
+
+/// The length of `${...}`, whose default may hold others.
+fn braced_length(text: &str) -> Option<usize> {
+    let line = rest_of_line(text);
+    if !is_name(first_word(line[2..].trim_start_matches([' ', '#', '!']))) {
+        return None;
+    }
+
+    let mut depth = 0;
+    for (offset, byte) in line.bytes().enumerate() {
+        match byte {
+            b'{' => depth += 1,
+            b'}' if depth == 1 => return Some(offset + 1),
+            b'}' => depth -= 1,
+            _ => {}
+        }
+    }
+    None
+}
+
+fn rest_of_line(text: &str) -> &str {
+    let near = &text[..text.floor_char_boundary(LONGEST)];
+    near.split(['\n', '\r']).next().unwrap_or_default()
+}
+
+fn is_word_character(character: char) -> bool {
+    character.is_ascii_alphanumeric() || character == '_'
+}
+
+pub(super) fn first_word(text: &str) -> &str {
+    let mut words = text.split(|c| !is_word_character(c));
+    words.next().unwrap_or_default()
+}
+
+fn is_name(text: &str) -> bool {
+    text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_')
+        && text.chars().all(is_word_character)
+}
+
+fn is_in_capitals(text: &str) -> bool {
+    is_name(text) && !text.contains(char::is_lowercase)
+}
+
+/// A URL has `%C3%A9`.
+fn is_between_percents(text: &str) -> bool {
+    let is_escaped_byte = text.len() == 2 && text.chars().all(|c| c.is_ascii_hexdigit());
+    is_in_capitals(text) && !is_escaped_byte
+}
+
+/// Whether text reads like `your bucket` or `registry/image`.
+fn is_phrase(text: &str) -> bool {
+    let is_allowed = |c: char| is_word_character(c) || matches!(c, '-' | '.' | '/' | ' ');
+    text.starts_with(|c: char| c.is_ascii_alphabetic()) && text.chars().all(is_allowed)
+}
+
+/// curl and log formats have `%{name}` too.
+fn is_terraforms(inside: &str) -> bool {
+    let word = first_word(inside.trim_start_matches(['~', ' ']));
+    matches!(word, "if" | "else" | "endif" | "for" | "endfor")
+}
+
+/// Whether a shell may read what lies under a key, and fill in variables of its own.
+pub fn is_script_key(key: &str) -> bool {
+    matches!(
+        key,
+        "command" | "args" | "entrypoint" | "rayStartParams" | "files" | "setup_commands"
+    )
+}
+
+/// Whether what lies under a key is text for another program, which may have any syntax.
+pub fn is_free_text_key(key: &str) -> bool {
+    is_script_key(key)
+        || matches!(
+            key,
+            "value"
+                | "annotations"
+                | "podAnnotations"
+                | "serviceAnnotations"
+                | "subPathExpr"
+                | "options"
+                | "volumeAttributes"
+                | "status"
+                // In Ray's configs.
+                | "env_vars"
+                | "user_config"
+                | "pip"
+                | "uv"
+                | "conda"
+                | "py_executable"
+                | "run_options"
+        )
+}

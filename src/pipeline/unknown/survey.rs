@@ -1,0 +1,143 @@
+//! Which items of a run have unknown values, of their own or in the objects that they refer to.
+
+use std::collections::HashSet;
+
+use super::places::{Filler, Unknowns};
+use crate::config::settings::Placeholders;
+use crate::model::kuberay::{Kind, RayObject};
+use crate::model::kubernetes::{annotations, devices};
+use crate::model::schema::Type;
+use crate::pipeline::input::{Input, Item};
+use crate::pipeline::placeholder::{self, has_placeholder};
+use crate::template::{OWN_KINDS, types};
+use crate::yaml::{Node, Text};
+
+pub struct Survey<'a> {
+    input: &'a Input,
+    placeholders: &'a Placeholders,
+    /// All profiles, or none if every value in them is known.
+    pub(super) profiles: Vec<Shared>,
+    /// The same for resource claims, their templates and the device classes.
+    pub(super) devices: Vec<Shared>,
+}
+
+/// An object that others refer to.
+pub(super) struct Shared {
+    pub root: Node,
+    pub unknowns: Option<Unknowns>,
+}
+
+impl<'a> Survey<'a> {
+    pub fn new(input: &'a Input, placeholders: &'a Placeholders) -> Survey<'a> {
+        let mut survey = Survey {
+            input,
+            placeholders,
+            profiles: Vec::new(),
+            devices: Vec::new(),
+        };
+        if *placeholders != Placeholders::Text {
+            survey.profiles = survey.read_shared(Item::is_profile);
+            survey.devices = survey.read_shared(|item| item.resource.group() == devices::GROUP);
+        }
+        survey
+    }
+
+    /// Whether an item may be a Ray object, though a placeholder hides of which kind or version.
+    pub fn hides_type(&self, item: &Item) -> bool {
+        if *self.placeholders == Placeholders::Text {
+            return false;
+        }
+
+        let kind = item.resource.kind.as_str();
+        let is_hidden = has_placeholder(kind) || has_placeholder(&item.resource.api_version);
+        is_hidden && (item.is_checked() || Kind::parse(kind).is_some() || OWN_KINDS.contains(&kind))
+    }
+
+    /// What is not known in an item itself.
+    pub(super) fn unknowns_of(&self, item: &Item, root: &Node) -> Option<Unknowns> {
+        let filler = match self.placeholders {
+            Placeholders::Text => return None,
+            Placeholders::Unknown => Filler::Anything,
+            Placeholders::Flux(_) if placeholder::is_disabled(root) => return None,
+            Placeholders::Flux(_) => Filler::Flux {
+                literals: &item.literals,
+            },
+        };
+        if !self.may_have_placeholder(item) {
+            return None;
+        }
+
+        let ty = if item.is_template() {
+            Type::Object(&types::TEMPLATE)
+        } else if item.is_profile() {
+            Type::Object(&types::PROFILE)
+        } else {
+            RayObject::of(root).map_or(Type::Any, |object| object.ty())
+        };
+        Unknowns::of(root, &ty, filler)
+    }
+
+    /// What is not known in the objects that an item may refer to.
+    pub(super) fn inherited_by(&self, item: &Item, root: &Node) -> Vec<&Unknowns> {
+        let mut shared = Vec::new();
+        if item.is_template() {
+            shared = self.profiles_of(root);
+        }
+
+        let may_claim = || item.is_template() || item.may_contain(&self.input.sources, "laim");
+        if !self.devices.is_empty() && may_claim() {
+            shared.extend(&self.devices);
+        }
+        shared
+            .into_iter()
+            .filter_map(|object| object.unknowns.as_ref())
+            .collect()
+    }
+
+    /// The profiles that a template may extend, directly or not.
+    fn profiles_of(&self, template: &Node) -> Vec<&Shared> {
+        let mut reached = Vec::new();
+        let mut seen = HashSet::new();
+        let mut heirs = vec![template];
+
+        while let Some(heir) = heirs.pop() {
+            for name in heir["spec"]["extends"].items() {
+                for profile in &self.profiles {
+                    if may_be_named(&profile.root, name.text()) && seen.insert(profile.root.at) {
+                        reached.push(profile);
+                        heirs.push(&profile.root);
+                    }
+                }
+            }
+        }
+        reached
+    }
+
+    fn read_shared(&self, is_wanted: impl Fn(&Item) -> bool) -> Vec<Shared> {
+        let wanted = || self.input.items.iter().filter(|item| is_wanted(item));
+        if !wanted().any(|item| self.may_have_placeholder(item)) {
+            return Vec::new();
+        }
+
+        let read = |item: &Item| {
+            let root = item.root(&self.input.sources);
+            Shared {
+                unknowns: self.unknowns_of(item, &root),
+                root,
+            }
+        };
+        wanted().map(read).collect()
+    }
+
+    fn may_have_placeholder(&self, item: &Item) -> bool {
+        !item.is_all_in_text() || has_placeholder(item.text(&self.input.sources))
+    }
+}
+
+fn may_be_named(profile: &Node, name: &str) -> bool {
+    let metadata = &profile["metadata"];
+    let own = metadata["name"].text();
+    own == name
+        || has_placeholder(own)
+        || annotations::previous_names(&metadata["annotations"]).contains(&Text::new(name))
+}
