@@ -15,11 +15,14 @@ RULES = sorted(
     for path in FIXTURES.glob("*/*/bad/kustomization.yaml")
 )
 
+# `check` leaves out what these rules refuse.
+COMMANDS = {"input/foreign-function": "render"}
 
-def check(rule, twin):
+
+def run(command, rule, twin):
     env = os.environ | {"PATH": str(Path(tool("kustomize")).parent)}
     return subprocess.run(
-        [rayform.binary(), "check", twin],
+        [rayform.binary(), command, twin],
         cwd=FIXTURES / rule,
         env=env,
         capture_output=True,
@@ -34,12 +37,13 @@ def test_there_are_fixtures_to_run():
 
 @pytest.mark.parametrize("rule", RULES)
 def test_bad_kustomization_draws_its_rule_as_the_snapshot_shows(rule):
-    done = check(rule, "bad")
+    command = COMMANDS.get(rule, "check")
+    done = run(command, rule, "bad")
     findings = done.stdout + done.stderr
     drawn = set(re.findall(r"^(?:error|warning)\[(.+?)\]", findings, re.MULTILINE))
     assert drawn == {rule}, findings
 
-    actual = f"$ rayform check bad\n{findings}"
+    actual = f"$ rayform {command} bad\n{findings}"
     snapshot = FIXTURES / rule / "finding.txt"
     if "UPDATE_EXPECTED" in os.environ:
         snapshot.write_text(actual, encoding="utf-8")
@@ -48,5 +52,5 @@ def test_bad_kustomization_draws_its_rule_as_the_snapshot_shows(rule):
 
 @pytest.mark.parametrize("rule", RULES)
 def test_good_kustomization_draws_nothing(rule):
-    done = check(rule, "good")
+    done = run("check", rule, "good")
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")

@@ -2,14 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use super::file_names;
+use super::gap::{Gap, Relevance, Unfilled};
 use super::place::Place;
 use super::steps::{Selector, Step};
 use crate::config::settings::Config;
 use crate::finding::{Finding, Findings, Severity};
 use crate::hosts::files;
+use crate::hosts::signs::Signs;
 use crate::pipeline::input::{Provenance, Source};
 use crate::rules::input::SKIPPABLE;
 use crate::yaml::Node;
@@ -42,24 +44,68 @@ pub struct Graph {
     pub(super) rendered_from: BTreeMap<PathBuf, PathBuf>,
     /// Warnings about what the copy leaves out that could hold or change Ray objects.
     pub left_out: Vec<Finding>,
+    /// All that the copy leaves out.
+    pub(super) gaps: Vec<Gap>,
+    pub(super) unfilled: Vec<Unfilled>,
+    /// Where the entries point that lead nowhere.
+    pub missing: Vec<PathBuf>,
+    /// Whether something that is not among the files, such as a chart, may define Ray objects.
+    pub(super) has_ray_elsewhere: bool,
+    pub(super) generator_inputs: BTreeSet<PathBuf>,
+    /// The directories of the local charts under `helmCharts`.
+    pub(super) charts: BTreeSet<PathBuf>,
+    /// The entries for those of them that have Ray objects, until they are rendered.
+    pub(super) unrendered: Vec<ChartEntry>,
+    pub(super) values_files: BTreeSet<PathBuf>,
+    pub(super) operator_versions: BTreeSet<String>,
 }
 
 impl Graph {
-    /// Whether any file names KubeRay's or rayform's API group.
+    /// Whether the kustomization runs rayform, or may define or patch a Ray object.
     pub fn mentions_ray(&self) -> bool {
-        if self.is_wired() {
+        let has_ray_gap = self.gaps.iter().any(|gap| gap.relevance == Relevance::Ray);
+        if self.is_wired() || self.has_ray_elsewhere || has_ray_gap {
             return true;
         }
 
         let patches = self.steps.iter().filter_map(Step::as_patch);
         let mut targets = patches.flat_map(|patch| &patch.targets);
-        if targets.any(Selector::asks_for_ray_kind) {
-            return true;
-        }
+        targets.any(is_aimed_at_ray) || self.files.values().any(|bytes| may_define_ray(bytes))
+    }
 
-        self.files
-            .values()
-            .any(|bytes| Source::new("", Provenance::Host, bytes).mentions_ray())
+    /// Whether the scan has found an error.
+    pub fn is_broken(&self) -> bool {
+        self.findings.reach(Severity::Error)
+    }
+
+    /// Whether the root's own file could not be parsed, so that its members are not known.
+    pub fn is_unreadable(&self) -> bool {
+        !self.root_layer().kustomization.is_map()
+    }
+
+    pub fn resource_files(&self) -> impl Iterator<Item = &Path> {
+        self.resource_files.iter().map(PathBuf::as_path)
+    }
+
+    /// The files that only become the data of a ConfigMap or Secret.
+    pub fn generator_inputs(&self) -> impl Iterator<Item = &Path> {
+        let inputs = self.generator_inputs.difference(&self.resource_files);
+        inputs.map(PathBuf::as_path)
+    }
+
+    /// The real directories of the local charts.
+    pub fn charts(&self) -> impl Iterator<Item = &Path> {
+        self.charts.iter().map(PathBuf::as_path)
+    }
+
+    /// The values files of all charts, local or remote.
+    pub fn values_files(&self) -> impl Iterator<Item = &Path> {
+        self.values_files.iter().map(PathBuf::as_path)
+    }
+
+    /// The versions of KubeRay's operator that the kustomizations pin, as they spell them.
+    pub fn operator_versions(&self) -> Vec<String> {
+        self.operator_versions.iter().cloned().collect()
     }
 
     /// Whether the root is a Component, which cannot be built alone.
@@ -74,7 +120,7 @@ impl Graph {
 
     /// Whether the scan has seen everything that kustomize would use.
     pub(super) fn is_fully_known(&self) -> bool {
-        !self.has_unread_files && !self.findings.reach(Severity::Error)
+        !self.has_unread_files && !self.is_broken()
     }
 
     pub(super) fn root_layer(&self) -> &Layer {
@@ -86,6 +132,29 @@ impl Graph {
         let file = file_names::file_in(&self.root);
         files::relative_name(file.as_ref().unwrap_or(&self.root))
     }
+}
+
+/// Whether a target is meant for Ray objects or templates, and not for objects of any kind.
+pub(super) fn is_aimed_at_ray(target: &Selector) -> bool {
+    let asks_for_ray = target.asks_for_ray_kind() || target.asks_for_own_kind();
+    asks_for_ray && !target.selects_type("v1", "ConfigMap")
+}
+
+pub(super) fn may_define_ray(bytes: &[u8]) -> bool {
+    let source = Source::new("", Provenance::Host, bytes);
+    Signs::of(&source.text).may_define_ray()
+}
+
+/// An entry of `helmCharts` whose chart is at hand.
+pub struct ChartEntry {
+    /// The directory of the kustomization that has it.
+    pub layer: PathBuf,
+    pub place: Place,
+    pub fields: Node,
+    pub directory: PathBuf,
+    /// The file that `valuesInline` is merged with.
+    pub values_file: Option<PathBuf>,
+    pub additional_values_files: Vec<PathBuf>,
 }
 
 /// One kustomization: the root, a base or a Component.

@@ -9,6 +9,9 @@
 //! to find the edits that kustomize lets pass without effect. Last, the build gathers the plugin's
 //! findings and places them in the user's files.
 //!
+//! For `check` and `summary`, the scan does not refuse what is not at hand. It leaves a [`gap`] in
+//! the copy, and has Helm render the local charts.
+//!
 //! When users run kustomize themselves, only the scan, the trace and the traps are used, and
 //! [`component`] is what tells their kustomize about Ray's kinds.
 
@@ -17,6 +20,7 @@ pub mod component;
 mod documents;
 mod fields;
 mod file_names;
+mod gap;
 mod graph;
 mod place;
 pub mod plugin;
@@ -29,3 +33,4 @@ pub use build::{Built, build};
 pub use file_names::{file_in, is_kustomization};
 pub use graph::Graph;
 pub use plugin::exchange::LentFile;
+pub use scan::Adjustments;

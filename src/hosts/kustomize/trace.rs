@@ -15,7 +15,7 @@ use crate::pipeline::input::{Input, Provenance, Source};
 use crate::yaml::{Node, Text, to_json, visit};
 
 /// Bases that include the same bases multiply. Past this many visits, the rest is not traced.
-const MAX_VISITS: usize = 20_000;
+pub const MAX_VISITS: usize = 20_000;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Trace {

@@ -3,7 +3,7 @@
 use super::Release;
 use crate::yaml::Node;
 
-const CHART: &str = "kuberay-operator";
+pub const CHART: &str = "kuberay-operator";
 /// Where the chart lies in KubeRay's Git repository.
 const CHART_PATH: &str = "helm-chart/kuberay-operator";
 /// The end of the image's repository, in any registry.

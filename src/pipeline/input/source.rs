@@ -89,11 +89,6 @@ impl Source {
         }
     }
 
-    /// Whether the text names KubeRay's or rayform's API group.
-    pub fn mentions_ray(&self) -> bool {
-        self.text.contains("ray.io/v") || self.text.contains("rayform.dev/v")
-    }
-
     /// Finds the documents, and reads as little of each as it can. `index` is the text's place in the input.
     pub fn skim<T: From<Object> + Send>(
         &self,

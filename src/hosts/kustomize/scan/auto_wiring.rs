@@ -44,6 +44,19 @@ pub fn add_to(graph: &mut Graph) {
     layer.steps.end = graph.steps.len();
 }
 
+/// Tells kustomize all that the Component would, in a wired build that may have left it out.
+pub fn stand_in_for_component(graph: &mut Graph) {
+    let_images_reach_templates(graph);
+
+    let configuration = component::configuration().into_bytes();
+    graph
+        .files
+        .insert(graph.root.join(CONFIGURATION_FILE), configuration);
+    if let Some(layer) = graph.layers.get_mut(&graph.root) {
+        list_file(layer, "configurations", CONFIGURATION_FILE);
+    }
+}
+
 fn list_file(layer: &mut Layer, field: &str, file: &str) {
     let entries = layer.kustomization.child_mut(field).items_mut();
     entries.push(Node::built_in(file));

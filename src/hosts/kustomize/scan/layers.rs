@@ -2,13 +2,31 @@
 
 use std::path::{Path, PathBuf};
 
-use super::plugins;
-use super::scanner::{KustomizationFile, Scanner};
+use super::adjustments::Edits;
+use super::scanner::{KustomizationFile, Listing, Scanner, has_manifest_extension};
+use super::{charts, named_files, plugins};
+use crate::hosts::kustomize::fields;
+use crate::hosts::kustomize::gap::Part;
 use crate::hosts::kustomize::graph::Layer;
 use crate::yaml::Node;
 
+/// The fields that make steps, in the order in which kustomize applies them. Within each stage,
+/// the edits come after the kustomization's own.
+const STAGES: [&[&str]; 4] = [
+    &["patchesStrategicMerge", "patches"],
+    &["namespace", "namePrefix", "nameSuffix", "labels"],
+    &[
+        "commonLabels",
+        "commonAnnotations",
+        "patchesJson6902",
+        "images",
+        "imageTags",
+    ],
+    &["replacements"],
+];
+
 /// Adds the kustomization of a directory to the graph, after all that it includes.
-pub fn scan_layer(scanner: &mut Scanner<'_>, directory: &Path) {
+pub fn scan_layer(scanner: &mut Scanner<'_>, directory: &Path, mut edits: Option<Edits>) {
     // The placeholder stops a cycle, and stays if the kustomization cannot be read.
     let placeholder = Layer::default();
     scanner
@@ -24,28 +42,87 @@ pub fn scan_layer(scanner: &mut Scanner<'_>, directory: &Path) {
     else {
         return;
     };
+    let listing = Listing {
+        file: &path,
+        source: &source,
+        layer: directory,
+    };
+    let had_fields = root
+        .fields()
+        .any(|(field, _)| !matches!(field, "apiVersion" | "kind"));
 
-    let mut resources = follow_list(scanner, &mut root, "resources", &path);
-    resources.extend(follow_list(scanner, &mut root, "bases", &path));
-    let components = follow_list(scanner, &mut root, "components", &path);
+    let mut layer = Layer::default();
+    follow_entries(scanner, &mut root, listing, &mut layer);
+    if let Some(edits) = &mut edits {
+        edits.remove_replaced(&mut root);
 
-    let other_fields = root.filter(|field, _| !is_followed(field));
-    scanner.copy_named_files(&other_fields, &path);
+        let source = &edits.source;
+        let listing = Listing { source, ..listing };
+        follow_entries(scanner, &mut edits.fields, listing, &mut layer);
+    }
 
     let first_step = scanner.graph.steps.len();
-    scanner
-        .step_reader(&source, directory)
-        .read_kustomization(&root);
-    plugins::check_lists(scanner, &mut root, &path);
+    read_steps(scanner, &root, edits.as_ref(), listing);
+    plugins::check_lists(scanner, &mut root, listing);
 
-    let layer = Layer {
-        file: path,
-        kustomization: root,
-        resources,
-        components,
-        steps: first_step..scanner.graph.steps.len(),
-    };
+    if let Some(edits) = &edits {
+        edits.add_to(&mut root);
+    }
+    // kustomize refuses a kustomization without any field, but takes an empty list.
+    if had_fields && !root.has("resources") && scanner.allows_gaps() {
+        root.set("resources", Node::list(root.at, []));
+    }
+
+    layer.file = path;
+    layer.kustomization = root;
+    layer.steps = first_step..scanner.graph.steps.len();
     scanner.graph.layers.insert(directory.to_owned(), layer);
+}
+
+/// Brings all that a kustomization names into the graph, apart from its plugins.
+fn follow_entries(
+    scanner: &mut Scanner<'_>,
+    kustomization: &mut Node,
+    listing: Listing<'_>,
+    layer: &mut Layer,
+) {
+    for field in ["resources", "bases"] {
+        let members = follow_list(scanner, kustomization, field, listing);
+        layer.resources.extend(members);
+    }
+    let components = follow_list(scanner, kustomization, "components", listing);
+    layer.components.extend(components);
+
+    charts::take_from(scanner, kustomization, listing);
+    if scanner.allows_gaps() {
+        named_files::keep_available(scanner, kustomization, listing);
+    }
+
+    let other_fields = kustomization.filter(|field, _| !is_followed(field));
+    scanner.copy_named_files(&other_fields, listing.file);
+}
+
+fn read_steps(
+    scanner: &mut Scanner<'_>,
+    kustomization: &Node,
+    edits: Option<&Edits>,
+    listing: Listing<'_>,
+) {
+    let Some(edits) = edits else {
+        let mut reader = scanner.step_reader(listing.source, listing.layer);
+        reader.read_kustomization(kustomization);
+        return;
+    };
+
+    for stage in STAGES {
+        for (fields, source) in [
+            (kustomization, listing.source),
+            (&edits.fields, &edits.source),
+        ] {
+            let mut reader = scanner.step_reader(source, listing.layer);
+            reader.read_kustomization(&fields.filter(|field, _| stage.contains(&field)));
+        }
+    }
 }
 
 /// Whether a field's entries are checked one by one, so that their files must not simply be copied.
@@ -59,31 +136,36 @@ fn follow_list(
     scanner: &mut Scanner<'_>,
     kustomization: &mut Node,
     field: &str,
-    file: &Path,
+    listing: Listing<'_>,
 ) -> Vec<PathBuf> {
-    if !kustomization[field].is_list() {
-        return Vec::new();
-    }
-
     let mut members = Vec::new();
-    for entry in kustomization.child_mut(field).items_mut() {
+
+    fields::retain(kustomization, field, |entry| {
         let Some(written) = entry.as_str() else {
-            continue;
+            return true;
         };
-        let Some(real) = scanner.resolve(written, file) else {
-            continue;
+        let part = match field {
+            "components" => Part::Component,
+            _ if has_manifest_extension(written) => Part::Objects,
+            _ => Part::Base,
+        };
+        let Some(real) = scanner.resolve(entry, listing, part) else {
+            return false;
         };
 
         if real.is_dir() {
             if !scanner.graph.layers.contains_key(&real) {
-                scan_layer(scanner, &real);
+                scan_layer(scanner, &real, None);
             }
-            *entry = scanner.directory_entry(entry, &real, file);
+            *entry = scanner.directory_entry(entry, &real, listing.file);
             members.push(real);
-        } else if let Some(copied) = scanner.copy_if_file(written, file) {
+        } else if scanner.check_stays_in_repository(written, listing.file)
+            && let Some(copied) = scanner.copy_if_file(written, listing.file)
+        {
             scanner.graph.resource_files.insert(copied.clone());
             members.push(copied);
         }
-    }
+        true
+    });
     members
 }

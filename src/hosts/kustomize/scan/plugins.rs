@@ -1,14 +1,17 @@
-//! The plugins that a kustomization lists: builtin ones stay, rayform becomes this binary, others are refused.
+//! The plugins that a kustomization lists: builtin ones stay, rayform becomes this binary, others are
+//! refused or left out.
 //!
 //! The copy holds each config under its own path and name, which `buildMetadata` prints, but only as
 //! it was checked here.
 
 use std::path::Path;
 
-use super::scanner::{Scanner, directory_of, entry_for_path, path_of_entry};
+use super::scanner::{Listing, Scanner, entry_for_path, path_of_entry};
+use super::{charts, named_files, relevance};
 use crate::finding::{Resource, code};
 use crate::hosts::files;
-use crate::hosts::kustomize::graph::{Layer, Wiring};
+use crate::hosts::kustomize::gap::{Part, Relevance};
+use crate::hosts::kustomize::graph::{self, Layer, Wiring};
 use crate::hosts::kustomize::place::Place;
 use crate::hosts::kustomize::steps::Step;
 use crate::hosts::kustomize::{documents, fields};
@@ -17,11 +20,13 @@ use crate::pipeline;
 use crate::pipeline::input::{Input, Item, Provenance, Source};
 use crate::rules::input::{FOREIGN_CODE, KUSTOMIZE};
 use crate::template::{OWN_GROUP, TEMPLATE};
-use crate::yaml::{Node, embedded_yaml};
+use crate::yaml::{Node, embedded_yaml, to_yaml, visit};
 
 /// The fields of a kustomization that list plugins, in the order in which kustomize runs them.
-pub const LISTS: [&str; 3] = ["generators", TRANSFORMERS, "validators"];
-const TRANSFORMERS: &str = "transformers";
+pub const LISTS: [&str; 3] = [GENERATORS, TRANSFORMERS, VALIDATORS];
+pub const GENERATORS: &str = "generators";
+pub const TRANSFORMERS: &str = "transformers";
+const VALIDATORS: &str = "validators";
 
 /// Directories of plugin configs may list each other this deep.
 const MAX_DEPTH: usize = 8;
@@ -29,20 +34,29 @@ const MAX_DEPTH: usize = 8;
 /// The name of the builtin patch that fails a build in which kustomize has skipped rayform.
 const GUARD_NAME: &str = "rayform-has-run";
 
-/// Checks the plugins of the kustomization in `file`, and leaves their entries as they must stand in the copy.
-pub fn check_lists(scanner: &mut Scanner<'_>, kustomization: &mut Node, file: &Path) {
+/// Checks the plugins of a kustomization, and leaves their entries as they must stand in the copy.
+pub fn check_lists(scanner: &mut Scanner<'_>, kustomization: &mut Node, listing: Listing<'_>) {
     for field in LISTS {
         if !kustomization[field].is_list() {
             continue;
         }
 
         let mut checker = ListChecker {
-            file,
-            is_transformers: field == TRANSFORMERS,
+            listing,
+            field,
             first_wiring: scanner.graph.wirings.len(),
             scanner,
         };
+        let first_gap = checker.scanner.graph.gaps.len();
         let entries = checker.check_entries(kustomization[field].items());
+
+        // A validator neither adds nor changes anything.
+        if field == VALIDATORS {
+            for gap in &mut scanner.graph.gaps[first_gap..] {
+                gap.part = Part::Check;
+                gap.relevance = Relevance::Unrelated;
+            }
+        }
         kustomization.set(field, Node::list(kustomization.at, entries));
     }
 }
@@ -51,8 +65,8 @@ pub fn check_lists(scanner: &mut Scanner<'_>, kustomization: &mut Node, file: &P
 struct ListChecker<'a, 'disk> {
     scanner: &'a mut Scanner<'disk>,
     /// The kustomization that has the list.
-    file: &'a Path,
-    is_transformers: bool,
+    listing: Listing<'a>,
+    field: &'a str,
     /// The index of the first wiring that the list may add.
     first_wiring: usize,
 }
@@ -66,49 +80,72 @@ impl ListChecker<'_, '_> {
 
         let mut checked = Vec::new();
         for entry in inline {
-            checked.push(self.check_inline_entry(entry));
+            checked.extend(self.check_inline_entry(entry));
         }
         for entry in paths {
-            checked.extend(self.check_path_entry(entry, self.file, 0));
+            checked.extend(self.check_path_entry(entry, self.listing, 0));
         }
         checked
     }
 
-    fn check_inline_entry(&mut self, entry: &Node) -> Node {
-        let name = files::relative_name(self.file);
-        let source = Source::new(name, Provenance::Built, entry.text().as_bytes());
-
-        let configs = self.check_configs(source);
-        entry.derive(documents::to_stream(&configs))
-    }
-
-    /// `depth` counts the directories of configs that have led to the entry.
-    fn check_path_entry(&mut self, entry: &Node, named_in: &Path, depth: usize) -> Option<Node> {
-        let real = self.scanner.resolve(entry.text(), named_in)?;
-        if real.is_dir() {
-            self.check_directory_entry(entry, &real, named_in, depth)
+    /// What is missing if a plugin of the list is.
+    fn part(&self) -> Part {
+        if self.field == GENERATORS {
+            Part::GeneratorPlugin
         } else {
-            self.check_file_entry(entry, &real, named_in)
+            Part::TransformerPlugin
         }
     }
 
-    fn check_file_entry(&mut self, entry: &Node, real: &Path, named_in: &Path) -> Option<Node> {
+    fn check_inline_entry(&mut self, entry: &Node) -> Option<Node> {
+        let name = files::relative_name(self.listing.file);
+        let source = Source::new(name, Provenance::Built, entry.text().as_bytes());
+
+        let configs = self.check_configs(source, entry, self.listing);
+        if configs.is_empty() {
+            return None;
+        }
+        Some(entry.derive(documents::to_stream(&configs)))
+    }
+
+    /// `depth` counts the directories of configs that have led to the entry.
+    fn check_path_entry(
+        &mut self,
+        entry: &Node,
+        listing: Listing<'_>,
+        depth: usize,
+    ) -> Option<Node> {
+        let real = self.scanner.resolve(entry, listing, self.part())?;
+        if real.is_dir() {
+            self.check_directory_entry(entry, &real, listing, depth)
+        } else {
+            self.check_file_entry(entry, &real, listing)
+        }
+    }
+
+    fn check_file_entry(
+        &mut self,
+        entry: &Node,
+        real: &Path,
+        listing: Listing<'_>,
+    ) -> Option<Node> {
+        let named_in = listing.file;
         let path = path_of_entry(entry.text(), named_in);
-        if !self
-            .scanner
-            .check_link_stays_inside(&path, entry.text(), named_in)
+
+        let scanner = &mut self.scanner;
+        if !scanner.check_stays_in_repository(entry.text(), named_in)
+            || !scanner.check_link_stays_inside(&path, entry.text(), named_in)
         {
             return None;
         }
 
         let bytes = self.scanner.read(real, named_in)?;
         let source = Source::new(files::relative_name(real), Provenance::File, bytes);
-        let configs = self.check_configs(source);
+        let configs = self.check_configs(source, entry, listing);
 
         let graph = &mut self.scanner.graph;
         graph.plugin_configs.insert(path.clone(), configs);
-        // Listed, so that `check` does not take the file for a loose manifest.
-        graph.files.entry(real.to_owned()).or_default();
+        self.scanner.list_as_member(real);
 
         Some(entry.derive(entry_for_path(&path, named_in)))
     }
@@ -117,9 +154,10 @@ impl ListChecker<'_, '_> {
         &mut self,
         entry: &Node,
         real: &Path,
-        named_in: &Path,
+        listing: Listing<'_>,
         depth: usize,
     ) -> Option<Node> {
+        let named_in = listing.file;
         let layer = self.check_directory(real, depth)?;
         self.scanner
             .graph
@@ -145,6 +183,11 @@ impl ListChecker<'_, '_> {
     fn check_directory(&mut self, directory: &Path, depth: usize) -> Option<Layer> {
         let file = self.scanner.read_kustomization(directory)?;
         let mut kustomization = file.root;
+        let listing = Listing {
+            file: &file.path,
+            source: &file.source,
+            layer: self.listing.layer,
+        };
 
         // A patch could turn a checked config into any other.
         let only_lists_resources = kustomization
@@ -157,6 +200,19 @@ impl ListChecker<'_, '_> {
                 .entry(directory.to_owned())
                 .or_default();
 
+            if self.scanner.allows_gaps() && depth < MAX_DEPTH {
+                let reason = "this kustomization edits the configs of plugins".to_owned();
+                self.list_members(&kustomization, listing.file);
+                self.scanner.leave_out(
+                    &kustomization,
+                    listing,
+                    reason,
+                    self.part(),
+                    Relevance::Unknown,
+                );
+                return None;
+            }
+
             let message = "a directory of plugin configs may only list `resources`";
             let help = "Write the configs as they should run, and list their files. Such directories may not list each other in a cycle, or more than 8 deep.";
             self.scanner
@@ -166,7 +222,7 @@ impl ListChecker<'_, '_> {
 
         let mut entries = Vec::new();
         for entry in kustomization["resources"].items() {
-            entries.extend(self.check_path_entry(entry, &file.path, depth + 1));
+            entries.extend(self.check_path_entry(entry, listing, depth + 1));
         }
         kustomization.set("resources", Node::list(kustomization.at, entries));
 
@@ -177,7 +233,8 @@ impl ListChecker<'_, '_> {
         })
     }
 
-    fn check_configs(&mut self, source: Source) -> Vec<Node> {
+    /// `entry` is the one that has led to the configs.
+    fn check_configs(&mut self, source: Source, entry: &Node, listing: Listing<'_>) -> Vec<Node> {
         let input = Input::of_manifests(vec![source]);
         let findings = pipeline::findings_of(&input.sources, input.faults.clone());
         self.scanner.graph.findings.merge(findings);
@@ -185,11 +242,17 @@ impl ListChecker<'_, '_> {
         input
             .items
             .iter()
-            .filter_map(|item| self.check_config(item, &input.sources))
+            .filter_map(|item| self.check_config(item, &input.sources, entry, listing))
             .collect()
     }
 
-    fn check_config(&mut self, item: &Item, sources: &[Source]) -> Option<Node> {
+    fn check_config(
+        &mut self,
+        item: &Item,
+        sources: &[Source],
+        entry: &Node,
+        listing: Listing<'_>,
+    ) -> Option<Node> {
         let source = &sources[item.at.source()];
         let config = item.root(sources);
         let function = Function::declared_in(&config);
@@ -199,17 +262,49 @@ impl ListChecker<'_, '_> {
             return Some(stub(&config, index));
         }
         if item.resource.api_version == "builtin" && function.annotation.is_none() {
-            return Some(self.check_builtin(&config, source));
+            return self.check_builtin(&config, source);
         }
 
         let message = match function.program() {
             "" => format!("{} is a plugin of another program", item.resource),
             program => format!("{} would run {}", item.resource, code(program)),
         };
+        if self.scanner.allows_gaps() {
+            let relevance = self.relevance_of_plugin(&config, &function);
+            self.scanner
+                .leave_out(entry, listing, message, self.part(), relevance);
+            return None;
+        }
+
         let help = "Remove the plugin. Or wire rayform and its Component, and run `kustomize build --enable-alpha-plugins` yourself.";
         self.scanner
             .refuse_by_name(&FOREIGN_CODE, &source.name, message, help);
         None
+    }
+
+    fn relevance_of_plugin(&mut self, config: &Node, function: &Function<'_>) -> Relevance {
+        let reads_ray = self.list_members(config, self.listing.file);
+        if reads_ray || graph::may_define_ray(to_yaml(config).as_bytes()) {
+            return Relevance::Ray;
+        }
+
+        let names = [config["kind"].text(), function.program()];
+        if names.into_iter().any(relevance::is_for_secrets) {
+            return Relevance::Unrelated;
+        }
+        Relevance::Unknown
+    }
+
+    /// Lists the files that something left out would read. Gives whether one may define Ray objects.
+    fn list_members(&mut self, document: &Node, named_in: &Path) -> bool {
+        let mut has_ray = false;
+        visit(document, &mut |_, node| {
+            let path = path_of_entry(node.text(), named_in);
+            if path.is_file() && self.scanner.is_in_repository(&path) {
+                has_ray |= self.scanner.list_unused_file(&path);
+            }
+        });
+        has_ray
     }
 
     /// Records a listing of rayform, and gives its index among the graph's wirings.
@@ -246,26 +341,40 @@ impl ListChecker<'_, '_> {
             unguarded_exec,
         });
 
-        if self.is_transformers {
-            let layer = directory_of(self.file).to_owned();
+        if self.field == TRANSFORMERS {
+            let layer = self.listing.layer.to_owned();
             graph.steps.push(Step::Expand { layer });
         }
         Some(graph.wirings.len() - 1)
     }
 
-    fn check_builtin(&mut self, config: &Node, source: &Source) -> Node {
-        let config = fields::with_usual_spelling(config);
-        self.scanner.copy_named_files(&config, self.file);
+    fn check_builtin(&mut self, config: &Node, source: &Source) -> Option<Node> {
+        let mut config = fields::with_usual_spelling(config);
+        let listing = Listing {
+            source,
+            ..self.listing
+        };
+
+        if config["kind"].text() == charts::GENERATOR {
+            charts::take_config(self.scanner, &config, listing);
+            return None;
+        }
+        if self.scanner.allows_gaps()
+            && !named_files::keep_available_in_config(self.scanner, &mut config, listing)
+        {
+            return None;
+        }
+        self.scanner.copy_named_files(&config, listing.file);
 
         if is_guard(&config) {
             for wiring in &mut self.scanner.graph.wirings[self.first_wiring..] {
                 wiring.unguarded_exec = None;
             }
-        } else if self.is_transformers {
-            let mut reader = self.scanner.step_reader(source, directory_of(self.file));
+        } else if self.field == TRANSFORMERS {
+            let mut reader = self.scanner.step_reader(source, listing.layer);
             reader.read_builtin_transformer(&config);
         }
-        config
+        Some(config)
     }
 }
 
