@@ -1,5 +1,7 @@
 //! The sizes past which input is refused. `docs/limits.md` explains them to users.
 
+use std::time::Duration;
+
 const MIB: usize = 1 << 20;
 
 // What Kubernetes accepts.
@@ -25,6 +27,8 @@ pub const PARSED_OBJECT_BYTES: usize = 16 * MIB;
 pub const OUTPUT_BYTES: usize = 64 * MIB;
 /// Length of a chain of `extends`.
 pub const PROFILE_DEPTH: usize = 32;
+/// Time that one kustomize process may take.
+pub const KUSTOMIZE_TIME: Duration = Duration::from_secs(180);
 /// Findings shown in one run.
 pub const FINDINGS_SHOWN: usize = 1000;
 

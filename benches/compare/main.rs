@@ -1,5 +1,5 @@
 //! Runs rayform beside its peers and prints ratios and peak memory. `benches/run` provides the peers.
-//! Arguments choose among the parts `peers`, `commands` and `growth`.
+//! Arguments choose among the parts `peers`, `commands`, `growth` and `repository`.
 
 mod commands;
 mod growth;
@@ -7,6 +7,7 @@ mod inputs;
 mod kustomization;
 mod peers;
 mod process;
+mod repository;
 
 use std::env;
 use std::path::Path;
@@ -45,6 +46,7 @@ fn main() {
     run_part("peers", peers::print_table);
     run_part("commands", commands::print_table);
     run_part("growth", growth::print_table);
+    run_part("repository", repository::print_table);
 }
 
 fn link(name: &str, target: impl AsRef<Path>) {

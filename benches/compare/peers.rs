@@ -10,12 +10,12 @@ use crate::process::{Job, measure};
 const FOREIGN_ITEMS: usize = 53_000;
 
 /// One row of the table.
-struct Comparison {
-    work: &'static str,
-    own_command: &'static str,
-    peer: &'static str,
-    peer_command: &'static str,
-    goal: Goal,
+pub struct Comparison {
+    pub work: &'static str,
+    pub own_command: &'static str,
+    pub peer: &'static str,
+    pub peer_command: &'static str,
+    pub goal: Goal,
 }
 
 const COMPARISONS: &[Comparison] = &[
@@ -24,28 +24,28 @@ const COMPARISONS: &[Comparison] = &[
         own_command: "./rayform < list-1.yaml",
         peer: "Helm",
         peer_command: "helm template chart -f values-1.yaml",
-        goal: Goal::TimesFaster(20),
+        goal: Goal::TimesFaster(30),
     },
     Comparison {
         work: "`render`, 1 template",
         own_command: "./rayform render templates-1.yaml",
         peer: "Helm",
         peer_command: "helm template chart -f values-1.yaml",
-        goal: Goal::TimesFaster(20),
+        goal: Goal::TimesFaster(30),
     },
     Comparison {
         work: "function, 1,000",
         own_command: "./rayform < list-1000.yaml",
         peer: "Helm",
         peer_command: "helm template chart -f values-1000.yaml",
-        goal: Goal::TimesFaster(10),
+        goal: Goal::TimesFaster(20),
     },
     Comparison {
         work: "`render`, 1,000",
         own_command: "./rayform render templates-1000.yaml",
         peer: "Helm",
         peer_command: "helm template chart -f values-1000.yaml",
-        goal: Goal::TimesFaster(10),
+        goal: Goal::TimesFaster(20),
     },
     Comparison {
         work: "`render`, 1,000",
@@ -59,7 +59,7 @@ const COMPARISONS: &[Comparison] = &[
         own_command: "./rayform check clusters.yaml",
         peer: "kubeconform",
         peer_command: "kubeconform -strict -schema-location ./raycluster.json clusters.yaml",
-        goal: Goal::TimesFaster(5),
+        goal: Goal::TimesFaster(8),
     },
     Comparison {
         work: "function, 50 MB of foreign items",
@@ -79,7 +79,7 @@ const COMPARISONS: &[Comparison] = &[
 
 /// How rayform's time should relate to the peer's.
 #[derive(Clone, Copy)]
-enum Goal {
+pub enum Goal {
     TimesFaster(u32),
     TimesAsLong(f64),
     PercentOfPeer(u32),
@@ -108,9 +108,12 @@ impl fmt::Display for Goal {
 
 pub fn print_table() {
     write_inputs();
+    print_comparisons(COMPARISONS);
+}
 
+pub fn print_comparisons(rows: &[Comparison]) {
     println!("| Work | rayform | Peer | Peer's time | Ratio | Goal |\n|---|---|---|---|---|---|");
-    for row in COMPARISONS {
+    for row in rows {
         let [own, peer] = measure([&Job::new(row.own_command), &Job::new(row.peer_command)]);
         let cells = [
             row.work.to_owned(),

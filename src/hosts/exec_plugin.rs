@@ -66,14 +66,13 @@ pub fn run(config_file: Option<&Path>) -> Result<Transformed> {
     let input = Input::of_manifests(vec![stream]);
     let traps = Traps::in_working_directory(&input);
 
-    let (output, findings) =
-        krm::kustomize::transform(&input, &settings, |template, outputs| match &traps {
-            Some(traps) => traps.inspect(template, outputs),
-            None => Vec::new(),
-        });
+    let outcome = krm::kustomize::transform(&input, &settings, |template, outputs| match &traps {
+        Some(traps) => traps.inspect(template, outputs),
+        None => Vec::new(),
+    });
     Ok(Transformed {
-        output,
-        failed: findings.reach(settings.threshold()),
-        findings,
+        output: outcome.results.concat(),
+        failed: outcome.findings.reach(settings.threshold()),
+        findings: outcome.findings,
     })
 }

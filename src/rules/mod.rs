@@ -11,7 +11,7 @@ pub mod catalogue;
 pub mod claims;
 mod context;
 mod fields;
-mod gitops;
+pub mod gitops;
 pub mod input;
 mod kuberay;
 mod kueue;

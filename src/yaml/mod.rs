@@ -28,7 +28,7 @@ pub use json::to_json;
 pub use node::{Entry, Node, Text, Value};
 pub use object::{Document, Layout, Object, Parsed, without_text};
 pub use origin::Origin;
-pub use path::{Path, Reached, Step, visit};
+pub use path::{Path, Step, visit};
 pub use reader::Aliases;
 pub use scalar::resolve;
 pub use stream::{Stream, parse, read_stream, reparse};

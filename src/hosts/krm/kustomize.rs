@@ -2,13 +2,13 @@
 
 use super::local_config;
 use crate::config::settings::Settings;
-use crate::finding::{Finding, Findings};
+use crate::finding::Finding;
 use crate::hosts::inspection;
 use crate::model::kubernetes::annotations::{
     self, AFFIXES, PREVIOUS_KINDS, PREVIOUS_NAMES, PREVIOUS_NAMESPACES,
 };
-use crate::pipeline::Handled;
 use crate::pipeline::input::Input;
+use crate::pipeline::{Handled, Outcome};
 use crate::yaml::{Node, to_yaml};
 
 /// Gives an output the renamings that its template went through, as if it had been there for them.
@@ -49,13 +49,13 @@ pub fn with_history(mut output: Node, template: &Node) -> Node {
 }
 
 /// Transforms a stream of documents, as an installed plugin gets it. Sources after the first only
-/// lend their profiles. `inspect` sees each template with its outputs, and may annotate those.
+/// lend their objects. `inspect` sees each template with its outputs, and may annotate those.
 pub fn transform(
     input: &Input,
     settings: &Settings,
     inspect: impl Fn(&Node, &mut [Node]) -> Vec<Finding> + Sync + Send,
-) -> (String, Findings) {
-    let outcome = inspection::run_pipeline(input, settings, |item, handled, findings| {
+) -> Outcome<String> {
+    inspection::run_pipeline(input, settings, |item, handled, findings| {
         let is_lent = item.at.source() > 0;
         if is_lent {
             return String::new();
@@ -76,8 +76,7 @@ pub fn transform(
                 outputs.iter().map(document).collect()
             }
         }
-    });
-    (outcome.results.concat(), outcome.findings)
+    })
 }
 
 fn document(root: &Node) -> String {

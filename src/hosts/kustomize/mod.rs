@@ -29,7 +29,7 @@ mod steps;
 mod trace;
 pub mod traps;
 
-pub use build::{Built, build};
+pub use build::{Built, Job, NotInstalled, build, build_all};
 pub use file_names::{file_in, is_kustomization};
 pub use graph::Graph;
 pub use plugin::exchange::LentFile;

@@ -30,6 +30,12 @@ impl Place {
         }
     }
 
+    /// Moves a finding here.
+    pub fn take(&self, finding: &mut Finding) {
+        finding.file = Some(self.file.clone());
+        finding.position = self.position.clone();
+    }
+
     pub fn finding(&self, rule: &Rule, message: String) -> Finding {
         Finding {
             position: self.position.clone(),

@@ -12,12 +12,12 @@ use crate::finding::Resource;
 use crate::hosts::files;
 use crate::model::kuberay::Kind;
 use crate::pipeline::input::{Input, Provenance, Source};
-use crate::yaml::{Node, Text, to_json, visit};
+use crate::yaml::{Node, to_json, visit};
 
 /// Bases that include the same bases multiply. Past this many visits, the rest is not traced.
 pub const MAX_VISITS: usize = 20_000;
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Trace {
     /// The graph's steps, with the fields that `configurations` add to `images` entries.
     pub steps: Vec<Step>,
@@ -63,31 +63,6 @@ impl Trace {
             // Auto-wiring brings the Component's configuration with it.
             knows_references: gathered.knows_references || !graph.is_wired(),
         }
-    }
-
-    /// The file of an object that had this identity at some moment, or else this first name.
-    pub fn file_of(&self, resource: &Resource, first_name: Option<&Text>) -> Option<&Path> {
-        let of_kind = || {
-            self.routes
-                .iter()
-                .filter(|route| route.resource.kind == resource.kind)
-        };
-
-        let route = of_kind()
-            .find(|route| self.is_ever_named_like(route, resource))
-            .or_else(|| of_kind().find(|route| Some(&route.resource.name) == first_name))?;
-        Some(&route.file)
-    }
-
-    fn is_ever_named_like(&self, route: &Route, resource: &Resource) -> bool {
-        let mut identity = route.written_identity();
-        for &index in &route.steps {
-            if identity.is_named_like(resource) {
-                return true;
-            }
-            self.steps[index].apply(&mut identity);
-        }
-        identity.is_named_like(resource)
     }
 
     /// A name, and those that it may have had before the build's prefixes and suffixes.

@@ -5,11 +5,11 @@ use crate::finding::{Finding, Resource};
 use crate::hosts::inspection;
 use crate::hosts::kustomize::graph::Graph;
 use crate::hosts::kustomize::place::Place;
-use crate::hosts::kustomize::plugin::exchange::{PluginRequest, RunReport};
+use crate::hosts::kustomize::plugin::exchange::{Lending, PluginRequest, RunReport, STREAM};
 use crate::hosts::kustomize::steps::Step;
 use crate::hosts::kustomize::traps::RenamedObjects;
 use crate::pipeline;
-use crate::pipeline::input::{Input, Item};
+use crate::pipeline::input::{Input, Item, Provenance, Source};
 use crate::rules::input::{STALE_REFERENCE, UNEXPANDED};
 
 /// The findings on the output, as further reports. `overall` judges the objects that no run has seen.
@@ -46,8 +46,16 @@ pub fn check(
             runs,
             overall,
         };
+        let with_context;
+        let mut input = output;
+        if request.lending == Lending::Context {
+            let printed = output.sources[STREAM].text.as_bytes();
+            with_context = request.input_of(Source::new("", Provenance::Host, printed));
+            input = &with_context;
+        }
+
         for settings in recheck.distinct_settings() {
-            reports.push(recheck.check_under(&settings, output));
+            reports.push(recheck.check_under(&settings, input));
         }
     }
     reports
@@ -93,12 +101,25 @@ impl Recheck<'_> {
     }
 
     fn check_under(&self, settings: &Settings, output: &Input) -> RunReport {
-        let mut findings = pipeline::run(output, settings, |_, _| ()).findings;
+        let outcome = pipeline::run(output, settings, |_, _| ());
+        let mut findings = outcome.findings;
         findings.shown.retain(|finding| match &finding.resource {
             Some(resource) => self.applies_to(resource, settings),
             None => true,
         });
-        RunReport::new(findings, settings)
+
+        let mut report = RunReport::new(findings, settings);
+        let is_judged =
+            |item: &Item| item.is_checked() && self.applies_to(&item.resource, settings);
+        if output
+            .items
+            .iter()
+            .filter(|item| !item.is_for_rayform())
+            .any(is_judged)
+        {
+            report.releases = outcome.coverage.releases;
+        }
+        report
     }
 
     fn applies_to(&self, resource: &Resource, settings: &Settings) -> bool {

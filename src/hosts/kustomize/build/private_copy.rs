@@ -1,17 +1,22 @@
-//! Where kustomize runs: on a copy of the kustomization, with this binary as the only plugin.
+//! Where kustomize runs: on copies of kustomizations, with this binary as the only plugin.
 
+use std::collections::BTreeMap;
 use std::fs;
-use std::io::{self, ErrorKind};
-use std::path::Path;
-use std::process::{Command, Output, Stdio};
+use std::io;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::sync::LazyLock;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
+use tempfile::TempDir;
 
+use super::process;
 use crate::hosts::kustomize::graph::Graph;
 use crate::hosts::kustomize::plugin::exchange::{BUILD_VARIABLE, BuildDirectory, PluginRequest};
 use crate::hosts::kustomize::plugin::links;
 use crate::hosts::kustomize::scan::auto_wiring;
 use crate::hosts::kustomize::{component, documents};
+use crate::limits;
 use crate::yaml::to_yaml;
 
 const PLUGIN_FOLDER: &str = "plugins";
@@ -21,92 +26,128 @@ const PROGRAM_FOLDER: &str = "bin";
 /// The programs that kustomize would call, should anything get past the scan.
 const BLOCKED_PROGRAMS: [&str; 3] = ["docker", "git", "helm"];
 
-pub struct PrivateCopy {
-    pub directory: BuildDirectory,
+/// By how many percent kustomize's heap may grow between collections. At Go's 100, collecting takes
+/// a fifth of its time.
+const HEAP_GROWTH: &str = "400";
+
+/// The Component's configuration, which every build that does not wire rayform gets.
+pub static CONFIGURATION: LazyLock<String> = LazyLock::new(component::configuration);
+
+/// Contents by real path.
+pub type Files = BTreeMap<PathBuf, Vec<u8>>;
+
+/// The temporary directory of a command's builds. It holds the plugin, and a folder for each copy.
+pub struct Workspace {
+    home: PathBuf,
     /// Removes the directory when it is dropped.
-    _temporary: tempfile::TempDir,
+    _temporary: TempDir,
 }
 
-impl PrivateCopy {
-    pub fn new(graph: &Graph, request: &PluginRequest) -> Result<PrivateCopy> {
+/// The files of one build. Two builds never share any, since the copy of a base depends on the root.
+pub struct PrivateCopy {
+    pub directory: BuildDirectory,
+    _temporary: TempDir,
+}
+
+impl Workspace {
+    pub fn new() -> Result<Workspace> {
         let temporary = tempfile::Builder::new()
             .prefix("rayform-")
             .tempdir()
             .context("cannot create a temporary directory")?;
 
         // Without links, so that it matches the plugin's working directory and kustomize's messages.
-        let path = temporary.path().canonicalize()?;
+        let home = temporary.path().canonicalize()?;
+        links::install_for_build(&home.join(PLUGIN_FOLDER))?;
+        for program in BLOCKED_PROGRAMS {
+            links::link_to_self(&home.join(PROGRAM_FOLDER).join(program))
+                .context("cannot fill a temporary directory")?;
+        }
+
+        Ok(Workspace {
+            home,
+            _temporary: temporary,
+        })
+    }
+
+    pub fn new_folder(&self) -> Result<TempDir> {
+        tempfile::tempdir_in(&self.home).context("cannot create a temporary directory")
+    }
+
+    /// `changed` has the files that are to differ from the graph's, or to stand beside them.
+    pub fn copy(
+        &self,
+        graph: &Graph,
+        changed: &Files,
+        request: &PluginRequest,
+    ) -> Result<PrivateCopy> {
+        let temporary = self.new_folder()?;
         let copy = PrivateCopy {
-            directory: BuildDirectory { path },
+            directory: BuildDirectory {
+                path: temporary.path().to_owned(),
+            },
             _temporary: temporary,
         };
 
-        copy.fill(graph, request)
-            .context("cannot copy the kustomization to a temporary directory")?;
+        let failure = "cannot copy the kustomization to a temporary directory";
+        copy.write_graph(graph, changed).context(failure)?;
+        copy.directory.write_request(request).context(failure)?;
         Ok(copy)
     }
 
-    fn fill(&self, graph: &Graph, request: &PluginRequest) -> Result<()> {
-        self.write_graph(graph)?;
-        self.directory.write_request(request)?;
+    /// Builds a directory of the workspace, which stands for the kustomization that `graph` has.
+    pub fn run_kustomize(&self, directory: &Path, graph: &Graph, work: &str) -> Result<Output> {
+        let users_path = std::env::var_os("PATH").unwrap_or_default();
+        let mut search_path = vec![self.home.join(PROGRAM_FOLDER)];
+        search_path.extend(std::env::split_paths(&users_path));
 
-        let home = &self.directory.path;
-        links::install_for_build(&home.join(PLUGIN_FOLDER))?;
-        for program in BLOCKED_PROGRAMS {
-            links::link_to_self(&home.join(PROGRAM_FOLDER).join(program))?;
+        let mut command = Command::new("kustomize");
+        command.args(["build", "--enable-alpha-plugins"]);
+        if graph.is_unrestricted {
+            command.args(["--load-restrictor", "LoadRestrictionsNone"]);
         }
-        Ok(())
+        command
+            .arg(directory)
+            .env("PATH", std::env::join_paths(search_path)?)
+            .env("KUSTOMIZE_PLUGIN_HOME", self.home.join(PLUGIN_FOLDER))
+            .env("GOGC", HEAP_GROWTH)
+            // kustomize leaves a plugin's config behind if it fails or is stopped.
+            .env("TMPDIR", &self.home)
+            .env(BUILD_VARIABLE, &self.home);
+
+        process::output_within(&mut command, limits::KUSTOMIZE_TIME, work)
     }
+}
 
-    fn write_graph(&self, graph: &Graph) -> io::Result<()> {
-        for (path, bytes) in &graph.files {
-            self.write(path, bytes)?;
-        }
-
-        // These come later, so that the checked form of a file replaces any other.
+impl PrivateCopy {
+    fn write_graph(&self, graph: &Graph, changed: &Files) -> io::Result<()> {
+        let mut checked = Files::new();
         for (path, configs) in &graph.plugin_configs {
-            self.write(path, documents::to_stream(configs).as_bytes())?;
+            checked.insert(path.clone(), documents::to_stream(configs).into_bytes());
         }
         for layer in graph.layers.values() {
             if !layer.kustomization.is_null() {
-                self.write(&layer.file, to_yaml(&layer.kustomization).as_bytes())?;
+                let text = to_yaml(&layer.kustomization);
+                checked.insert(layer.file.clone(), text.into_bytes());
             }
         }
 
+        // The checked form of a file replaces any other.
+        let mut files: BTreeMap<&Path, &[u8]> = BTreeMap::new();
+        for (path, bytes) in graph.files.iter().chain(&checked).chain(changed) {
+            files.insert(path, bytes);
+        }
+
+        let configuration_file = graph.root.join(auto_wiring::CONFIGURATION_FILE);
         if !graph.is_wired() {
-            let path = graph.root.join(auto_wiring::CONFIGURATION_FILE);
-            self.write(&path, component::configuration().as_bytes())?;
+            files.insert(&configuration_file, CONFIGURATION.as_bytes());
+        }
+
+        for (real, bytes) in files {
+            let path = self.directory.copied_path(real);
+            fs::create_dir_all(path.parent().unwrap_or(&self.directory.path))?;
+            fs::write(path, bytes)?;
         }
         Ok(())
-    }
-
-    fn write(&self, real: &Path, bytes: &[u8]) -> io::Result<()> {
-        let path = self.directory.copied_path(real);
-        fs::create_dir_all(path.parent().unwrap_or(&self.directory.path))?;
-        fs::write(path, bytes)
-    }
-
-    /// Builds the copy of the kustomization whose real directory is `root`.
-    pub fn run_kustomize(&self, root: &Path) -> Result<Output> {
-        let home = &self.directory.path;
-        let users_path = std::env::var_os("PATH").unwrap_or_default();
-        let mut search_path = vec![home.join(PROGRAM_FOLDER)];
-        search_path.extend(std::env::split_paths(&users_path));
-
-        let output = Command::new("kustomize")
-            .args(["build", "--enable-alpha-plugins"])
-            .arg(self.directory.copied_path(root))
-            .stdin(Stdio::null())
-            .env("PATH", std::env::join_paths(search_path)?)
-            .env("KUSTOMIZE_PLUGIN_HOME", home.join(PLUGIN_FOLDER))
-            .env(BUILD_VARIABLE, home)
-            .output();
-
-        output.map_err(|error| match error.kind() {
-            ErrorKind::NotFound => {
-                anyhow!("a kustomization needs the program `kustomize`, which is not on PATH")
-            }
-            _ => anyhow!("cannot run `kustomize`: {error}"),
-        })
     }
 }

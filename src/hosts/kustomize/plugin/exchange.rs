@@ -1,6 +1,7 @@
 //! What a build and the plugin tell each other. kustomize stands between the two processes, so
 //! they use files in the build's private directory.
 
+use std::collections::{BTreeSet, HashSet};
 use std::fs;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -11,33 +12,91 @@ use serde::{Deserialize, Serialize};
 use crate::config::settings::{Config, Settings};
 use crate::finding::{Findings, Resource};
 use crate::hosts::kustomize::trace::Trace;
+use crate::model::kubernetes::devices;
+use crate::pipeline::input::{Input, Provenance, Source};
+use crate::template;
 
-/// Names the private directory of the build that started kustomize.
+/// Names the directory of the command that started kustomize. It holds one folder for each build.
 pub const BUILD_VARIABLE: &str = "RAYFORM_BUILD_DIRECTORY";
 
 const REQUEST_FILE: &str = "request.json";
 const REPORTS_FILE: &str = "runs.jsonl";
+const ISOLATION_FILE: &str = "isolation.json";
 /// The folder that stands for `/`. Below it, each copied file has its real path.
 const COPY_FOLDER: &str = "copy";
 
+/// Among the sources of a run, the index of the stream from kustomize.
+pub const STREAM: usize = 0;
+
 /// What a build asks of the plugin.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct PluginRequest {
     pub settings: Settings,
     /// The config of each wiring.
     pub configs: Vec<Config>,
     pub trace: Trace,
     pub lent_files: Vec<LentFile>,
+    pub lending: Lending,
+    /// Among the builds that share the kustomize process, if there are others.
+    pub place_in_batch: Option<usize>,
 }
 
-/// A file outside the kustomization whose profiles its templates may use.
-#[derive(Serialize, Deserialize)]
+/// What the templates of a build may use of its lent files.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Lending {
+    /// The output is printed, and no ConfigMap from elsewhere may change it.
+    Profiles,
+    /// Also ConfigMaps and device objects.
+    Context,
+}
+
+/// A file outside the kustomization whose objects its templates may use.
+#[derive(Clone, Serialize, Deserialize)]
 pub struct LentFile {
     pub name: String,
     pub text: String,
 }
 
 impl PluginRequest {
+    /// A stream from kustomize as the first source, and after it what the lent files offer.
+    pub fn input_of(&self, stream: Source) -> Input {
+        let provenance = match self.lending {
+            Lending::Profiles => Provenance::File,
+            Lending::Context => Provenance::Context,
+        };
+        let mut sources = vec![stream];
+        for file in &self.lent_files {
+            sources.push(Source::new(&file.name, provenance, file.text.as_bytes()));
+        }
+
+        let mut input = Input::of_manifests(sources);
+        let own: HashSet<Resource> = input
+            .items
+            .iter()
+            .filter(|item| item.at.source() == STREAM)
+            .map(|item| item.resource.clone())
+            .collect();
+
+        // All else in a lent file is checked by the command that has lent it.
+        input
+            .items
+            .retain(|item| item.at.source() == STREAM || self.lends(&item.resource, &own));
+        input.faults.retain(|fault| fault.at.source() == STREAM);
+        input
+    }
+
+    fn lends(&self, resource: &Resource, own: &HashSet<Resource>) -> bool {
+        let is_profile = resource.kind == template::PROFILE;
+        if self.lending == Lending::Profiles {
+            return is_profile;
+        }
+
+        // A build may list a file that is also its context.
+        let is_usable =
+            is_profile || resource.kind == "ConfigMap" || resource.group() == devices::GROUP;
+        is_usable && !own.contains(resource)
+    }
+
     /// The settings of a wiring's runs. A config from the command line takes the place of its own.
     pub fn settings_of(&self, wiring: Option<usize>) -> Settings {
         let mut settings = self.settings.clone();
@@ -63,17 +122,36 @@ impl PluginRequest {
 pub struct RunReport {
     /// The index of the wiring that started it. `None` if the user has listed none for it.
     pub wiring: Option<usize>,
+    /// The directory of the kustomization that started it. `None` for a check of the output.
+    pub layer: Option<PathBuf>,
     /// The Ray objects that it has checked.
     pub ray_objects: Vec<Resource>,
+    /// How many templates have emitted no Ray object.
+    pub barren_templates: usize,
+    /// The releases that it has checked against.
+    pub releases: BTreeSet<String>,
+    /// What it has emitted, if later steps may change that.
+    pub emitted: Vec<Emitted>,
     pub findings: Findings,
     pub failed: bool,
+}
+
+/// An object as rayform has given it to kustomize.
+#[derive(Serialize, Deserialize)]
+pub struct Emitted {
+    pub template: Resource,
+    pub json: String,
 }
 
 impl RunReport {
     pub fn new(findings: Findings, settings: &Settings) -> RunReport {
         RunReport {
             wiring: None,
+            layer: None,
             ray_objects: Vec::new(),
+            barren_templates: 0,
+            releases: BTreeSet::new(),
+            emitted: Vec::new(),
             failed: findings.reach(settings.threshold()),
             findings,
         }
@@ -86,6 +164,14 @@ pub struct BuildDirectory {
 }
 
 impl BuildDirectory {
+    /// The one in `home` that a path lies in.
+    pub fn around(path: &Path, home: &Path) -> Option<BuildDirectory> {
+        let folder = path.strip_prefix(home).ok()?.components().next()?;
+        Some(BuildDirectory {
+            path: home.join(folder),
+        })
+    }
+
     pub fn write_request(&self, request: &PluginRequest) -> Result<()> {
         fs::write(self.path.join(REQUEST_FILE), serde_json::to_vec(request)?)?;
         Ok(())
@@ -112,6 +198,18 @@ impl BuildDirectory {
         log.lines()
             .map(|line| serde_json::from_str(line).context("cannot read the plugin's findings"))
             .collect()
+    }
+
+    /// Records that a build in a batch has come to its end, and whether its objects have stayed in it.
+    pub fn write_isolation(&self, is_isolated: bool) -> Result<()> {
+        fs::write(self.path.join(ISOLATION_FILE), is_isolated.to_string())?;
+        Ok(())
+    }
+
+    /// `None` if kustomize has not come so far.
+    pub fn read_isolation(&self) -> Option<bool> {
+        let text = fs::read_to_string(self.path.join(ISOLATION_FILE)).ok()?;
+        text.parse().ok()
     }
 
     /// Where the copy has a real path.

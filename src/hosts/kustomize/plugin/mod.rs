@@ -1,6 +1,7 @@
 //! rayform as a plugin in kustomize's plugin directory, installed there or lent for one build.
 
 pub(super) mod exchange;
+pub(super) mod isolation;
 pub(super) mod links;
 mod run;
 

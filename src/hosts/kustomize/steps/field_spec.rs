@@ -26,8 +26,25 @@ impl FieldSpec {
         }
     }
 
+    /// The field of every kind at this path.
+    pub fn for_all_kinds(path: &str) -> FieldSpec {
+        FieldSpec {
+            kind: String::new(),
+            path: path.to_owned(),
+        }
+    }
+
+    /// The keys that lead to the field, if objects of the kind have it.
+    pub fn keys_in(&self, kind: &str) -> Option<Vec<&str>> {
+        self.covers_kind(kind)
+            .then(|| self.path.split('/').collect())
+    }
+
+    fn covers_kind(&self, kind: &str) -> bool {
+        self.kind.is_empty() || self.kind == kind
+    }
+
     pub fn covers(&self, kind: &str, keys: &[String]) -> bool {
-        let covers_kind = self.kind.is_empty() || self.kind == kind;
-        covers_kind && self.path == keys.join("/")
+        self.covers_kind(kind) && self.path == keys.join("/")
     }
 }

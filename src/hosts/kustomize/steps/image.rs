@@ -12,6 +12,9 @@ use crate::yaml::Node;
 /// The builtin transformer that does the work of an `images` entry.
 pub const IMAGE_TRANSFORMER: &str = "ImageTagTransformer";
 
+/// The lists in which kustomize finds images in any kind and at any depth.
+pub const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];
+
 /// What kustomize's `IsImageMatched` allows after the name.
 const TAG_AND_DIGEST: &str = r"(:[\w.{}-]*)?(@[\w.+-]+:[\w.{}-]*)?";
 
@@ -54,6 +57,15 @@ impl ImageEntry {
             fields: FieldSpec::all_in(&config["fieldSpecs"]).collect(),
             ..ImageEntry::new(&config["imageTag"], place)
         }
+    }
+
+    /// Whether the entry looks at the field that these keys lead to.
+    pub fn reaches(&self, kind: &str, keys: &[String]) -> bool {
+        let is_in_container = matches!(
+            keys,
+            [.., list, field] if field == "image" && CONTAINER_LISTS.contains(&list.as_str())
+        );
+        is_in_container || self.fields.iter().any(|spec| spec.covers(kind, keys))
     }
 
     /// What the entry makes of an image. Mirrors `imageTagUpdater.SetImageValue`.

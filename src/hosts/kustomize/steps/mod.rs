@@ -1,7 +1,9 @@
 //! What a kustomization does to the objects that pass through it, one step at a time.
 //!
-//! This is a model of kustomize, used only to find edits that miss. The real one makes the output.
+//! This is a model of kustomize, used only to find edits that miss and to say who wrote a value.
+//! The real one makes the output.
 
+mod change;
 mod field_spec;
 mod identity;
 mod image;
@@ -17,10 +19,11 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::yaml::Node;
+pub use change::{Action, Change};
 pub use field_spec::FieldSpec;
 pub use identity::{Identity, effective_namespace};
-pub use image::{IMAGE_TRANSFORMER, ImageEntry};
-pub use patch::{Edit, Keys, Patch};
+pub use image::{CONTAINER_LISTS, IMAGE_TRANSFORMER, ImageEntry};
+pub use patch::{Edit, Keys, Patch, pointer_keys};
 pub use reader::StepReader;
 pub use selector::Selector;
 
@@ -35,6 +38,8 @@ pub enum Step {
     Annotate(BTreeMap<String, String>),
     Patch(Patch),
     Image(ImageEntry),
+    /// What the step before it writes into every object.
+    Write(#[serde(skip)] Change),
     /// A run of rayform, which the kustomization in this directory lists.
     Expand {
         layer: PathBuf,
@@ -54,7 +59,11 @@ impl Step {
             Step::SetNamespace(namespace) => object.namespaces.push(namespace.clone()),
             Step::Label(pairs) => set_all(&mut object.labels, pairs),
             Step::Annotate(pairs) => set_all(&mut object.annotations, pairs),
-            Step::Patch(_) | Step::Image(_) | Step::Expand { .. } | Step::Other => {}
+            Step::Patch(_)
+            | Step::Image(_)
+            | Step::Write(_)
+            | Step::Expand { .. }
+            | Step::Other => {}
         }
     }
 

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::change::Change;
 use super::identity::Identity;
 use super::selector::Selector;
 use crate::hosts::kustomize::place::Place;
@@ -18,6 +19,8 @@ pub struct Patch {
     /// The objects that a replacement leaves out.
     pub rejects: Vec<Selector>,
     pub edits: Vec<Edit>,
+    #[serde(skip)]
+    pub change: Change,
 }
 
 impl Patch {
@@ -56,7 +59,7 @@ pub fn json_patch_edits(operations: &Node) -> Vec<Edit> {
 }
 
 /// The keys of a JSON pointer.
-fn pointer_keys(pointer: &str) -> Keys {
+pub fn pointer_keys(pointer: &str) -> Keys {
     pointer
         .split('/')
         .skip(1)

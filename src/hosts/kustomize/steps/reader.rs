@@ -2,8 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::Step;
+use super::change::{Action, Change, WrittenText};
+use super::field_spec::FieldSpec;
 use super::image::{IMAGE_TRANSFORMER, ImageEntry};
 use super::patch::{self, Edit, Patch};
 use super::selector::Selector;
@@ -13,6 +16,9 @@ use crate::hosts::kustomize::place::Place;
 use crate::hosts::kustomize::{documents, fields};
 use crate::pipeline::input::Source;
 use crate::yaml::Node;
+
+const LABELS: &str = "metadata/labels";
+const ANNOTATIONS: &str = "metadata/annotations";
 
 pub struct StepReader<'a> {
     /// The text that holds the kustomization or config.
@@ -25,11 +31,11 @@ pub struct StepReader<'a> {
     pub steps: &'a mut Vec<Step>,
 }
 
-impl<'a> StepReader<'a> {
+impl StepReader<'_> {
     /// Mirrors the order of `KustTarget.configureBuiltinTransformers`.
     pub fn read_kustomization(&mut self, kustomization: &Node) {
         for entry in kustomization["patchesStrategicMerge"].items() {
-            self.read_merge_patches(entry);
+            self.read_merge_patches(entry, "");
         }
         for entry in kustomization["patches"].items() {
             self.read_patch(entry);
@@ -40,13 +46,16 @@ impl<'a> StepReader<'a> {
 
         for entry in kustomization["labels"].items() {
             self.steps.push(Step::Label(string_map(&entry["pairs"])));
+            self.add_pairs(&entry["pairs"], Some(LABELS), &entry["fields"]);
             self.read_field_specs(&entry["fields"]);
         }
         if let Some(labels) = kustomization.get("commonLabels") {
             self.steps.push(Step::Label(string_map(labels)));
+            self.add_pairs(labels, Some(LABELS), &Node::NULL);
         }
         if let Some(annotations) = kustomization.get("commonAnnotations") {
             self.steps.push(Step::Annotate(string_map(annotations)));
+            self.add_pairs(annotations, Some(ANNOTATIONS), &Node::NULL);
         }
 
         for entry in kustomization["patchesJson6902"].items() {
@@ -72,10 +81,10 @@ impl<'a> StepReader<'a> {
             "PatchTransformer" | "PatchJson6902Transformer" => self.read_patch(config),
             "PatchStrategicMergeTransformer" => {
                 for path in config["paths"].items() {
-                    self.read_merge_patches(path);
+                    self.read_merge_patches(path, "");
                 }
                 if let Some(patches) = config.get("patches") {
-                    self.read_merge_patches(patches);
+                    self.read_merge_patches(patches, "patches");
                 }
             }
             "ReplacementTransformer" => self.read_replacements(&config["replacements"]),
@@ -83,10 +92,14 @@ impl<'a> StepReader<'a> {
             "PrefixTransformer" | "SuffixTransformer" | "PrefixSuffixTransformer" => {
                 self.read_rename(&config["prefix"], &config["suffix"]);
             }
-            "LabelTransformer" => self.steps.push(Step::Label(string_map(&config["labels"]))),
+            "LabelTransformer" => {
+                self.steps.push(Step::Label(string_map(&config["labels"])));
+                self.add_pairs(&config["labels"], None, &config["fieldSpecs"]);
+            }
             "AnnotationsTransformer" => {
                 let annotations = string_map(&config["annotations"]);
                 self.steps.push(Step::Annotate(annotations));
+                self.add_pairs(&config["annotations"], None, &config["fieldSpecs"]);
             }
             _ => self.steps.push(Step::Other),
         }
@@ -94,9 +107,10 @@ impl<'a> StepReader<'a> {
     }
 
     fn read_namespace(&mut self, namespace: &Node) {
-        let namespace = namespace.text();
-        if !namespace.is_empty() {
-            self.steps.push(Step::SetNamespace(namespace.to_owned()));
+        if !namespace.text().is_empty() {
+            self.steps
+                .push(Step::SetNamespace(namespace.text().to_owned()));
+            self.add_write(Action::Namespace(namespace.clone()));
         }
     }
 
@@ -106,59 +120,80 @@ impl<'a> StepReader<'a> {
                 prefix: prefix.text().to_owned(),
                 suffix: suffix.text().to_owned(),
             });
+            self.add_write(Action::Affixes {
+                prefix: prefix.clone(),
+                suffix: suffix.clone(),
+            });
         }
     }
 
-    /// An entry that is either a file's name or the patches themselves.
-    fn read_merge_patches(&mut self, entry: &Node) {
-        let text = self.named_file(entry).unwrap_or(entry.text().as_bytes());
-        self.read_untargeted_patches(entry, text);
+    /// An entry that is either a file's name or the patches themselves. In a list it has no `key`.
+    fn read_merge_patches(&mut self, entry: &Node, key: &'static str) {
+        let text = self
+            .named_text(entry)
+            .unwrap_or_else(|| WrittenText::within(self.source, key, entry));
+        self.read_untargeted_patches(entry, &text);
     }
 
-    fn read_untargeted_patches(&mut self, entry: &Node, text: &[u8]) {
-        for document in documents::objects_in(text) {
+    fn read_untargeted_patches(&mut self, entry: &Node, text: &Arc<WrittenText>) {
+        for document in documents::objects_in(text.bytes()) {
             let target = Selector::of_object(&Resource::of(&document));
-            self.add_patch(entry, vec![target], patch::merge_patch_edits(&document));
+            let edits = patch::merge_patch_edits(&document);
+            let change = Change::new(text, Action::merge(document, &entry["options"]));
+            self.add_patch(entry, vec![target], edits, change);
         }
     }
 
     /// An entry that has a merge patch or JSON patch inline or in a file, and may have a `target`.
     fn read_patch(&mut self, entry: &Node) {
-        let inline = entry["patch"].or(&entry["jsonOp"]).text();
-        let text = self.named_file(&entry["path"]).unwrap_or(inline.as_bytes());
+        let key = if entry.has("patch") {
+            "patch"
+        } else {
+            "jsonOp"
+        };
+        let text = self
+            .named_text(&entry["path"])
+            .unwrap_or_else(|| WrittenText::within(self.source, key, &entry[key]));
         let Some(target) = entry.get("target") else {
-            self.read_untargeted_patches(entry, text);
+            self.read_untargeted_patches(entry, &text);
             return;
         };
 
-        let body = documents::first_in(text);
-        let edits = if body.is_list() {
-            patch::json_patch_edits(&body)
+        let body = documents::first_in(text.bytes());
+        let (edits, action) = if body.is_list() {
+            (patch::json_patch_edits(&body), Action::JsonPatch(body))
         } else {
-            patch::merge_patch_edits(&body)
+            (
+                patch::merge_patch_edits(&body),
+                Action::merge(body, &entry["options"]),
+            )
         };
-        self.add_patch(entry, vec![Selector::of_target(target)], edits);
+        let change = Change::new(&text, action);
+        self.add_patch(entry, vec![Selector::of_target(target)], edits, change);
     }
 
     fn read_replacements(&mut self, entries: &Node) {
         for entry in entries.items() {
-            let body = match self.named_file(&entry["path"]) {
-                Some(text) => fields::with_usual_spelling(&documents::first_in(text)),
-                None => entry.clone(),
+            let (body, text) = match self.named_text(&entry["path"]) {
+                Some(text) => (
+                    fields::with_usual_spelling(&documents::first_in(text.bytes())),
+                    text,
+                ),
+                None => (entry.clone(), WrittenText::whole(self.source)),
             };
 
             // A file holds one replacement or a list of them.
             if body.is_list() {
                 for replacement in body.items() {
-                    self.read_replacement(entry, replacement);
+                    self.read_replacement(entry, replacement, &text);
                 }
             } else {
-                self.read_replacement(entry, &body);
+                self.read_replacement(entry, &body, &text);
             }
         }
     }
 
-    fn read_replacement(&mut self, entry: &Node, replacement: &Node) {
+    fn read_replacement(&mut self, entry: &Node, replacement: &Node, text: &Arc<WrittenText>) {
         for target in replacement["targets"].items() {
             let rejects = target["reject"].items();
             let patch = Patch {
@@ -166,9 +201,24 @@ impl<'a> StepReader<'a> {
                 targets: vec![Selector::of_replacement(&target["select"])],
                 rejects: rejects.iter().map(Selector::of_replacement).collect(),
                 edits: patch::replacement_edits(target),
+                change: Change::new(text, Action::Replacement(target.clone())),
             };
             self.steps.push(Step::Patch(patch));
         }
+    }
+
+    /// Labels or annotations, which go into the `usual` map and those that `specs` name.
+    fn add_pairs(&mut self, pairs: &Node, usual: Option<&str>, specs: &Node) {
+        let usual = usual.map(FieldSpec::for_all_kinds);
+        self.add_write(Action::Pairs {
+            pairs: pairs.clone(),
+            maps: FieldSpec::all_in(specs).chain(usual).collect(),
+        });
+    }
+
+    fn add_write(&mut self, action: Action) {
+        let change = Change::new(&WrittenText::whole(self.source), action);
+        self.steps.push(Step::Write(change));
     }
 
     /// Field specs are aimed at kinds, so they can miss as a patch can.
@@ -182,23 +232,30 @@ impl<'a> StepReader<'a> {
             .collect();
 
         if !targets.is_empty() {
-            self.add_patch(specs, targets, Vec::new());
+            self.add_patch(specs, targets, Vec::new(), Change::default());
         }
     }
 
-    fn add_patch(&mut self, entry: &Node, targets: Vec<Selector>, edits: Vec<Edit>) {
+    fn add_patch(
+        &mut self,
+        entry: &Node,
+        targets: Vec<Selector>,
+        edits: Vec<Edit>,
+        change: Change,
+    ) {
         let patch = Patch {
             place: self.place_of(entry),
             targets,
             rejects: Vec::new(),
             edits,
+            change,
         };
         self.steps.push(Step::Patch(patch));
     }
 
-    fn named_file(&self, name: &Node) -> Option<&'a [u8]> {
+    fn named_text(&self, name: &Node) -> Option<Arc<WrittenText>> {
         let path = files::normalize(&self.directory.join(name.as_str()?));
-        self.files.get(&path).map(Vec::as_slice)
+        Some(WrittenText::of_file(&path, self.files.get(&path)?))
     }
 
     fn place_of(&self, node: &Node) -> Place {

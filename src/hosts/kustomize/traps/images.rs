@@ -6,13 +6,11 @@ use super::expansion::{Expansion, Field};
 use super::split_route::SplitRoute;
 use crate::finding::{Finding, Resource, code, printable};
 use crate::hosts::kustomize::component;
-use crate::hosts::kustomize::steps::{Edit, ImageEntry, Keys, Patch, Step};
+use crate::hosts::kustomize::steps::{CONTAINER_LISTS, Edit, ImageEntry, Keys, Patch, Step};
 use crate::model::kuberay;
 use crate::rules::input::MISSED_IMAGE;
 use crate::yaml::{Node, Path, visit};
 
-/// The lists in which kustomize finds images in any kind and at any depth.
-const CONTAINER_LISTS: [&str; 2] = ["containers", "initContainers"];
 /// KubeRay's other fields that hold a container's image.
 const OTHER_CONTAINERS: [&str; 2] = ["autoscalerOptions", "collectorOptions"];
 
@@ -81,13 +79,7 @@ fn keys_of(path: &Path) -> Keys {
 }
 
 fn reaches(entry: &ImageEntry, object: &Node, path: &Path) -> bool {
-    if is_image_in(path, &CONTAINER_LISTS) {
-        return true;
-    }
-
-    let kind = object["kind"].text();
-    let keys = keys_of(path);
-    entry.fields.iter().any(|spec| spec.covers(kind, &keys))
+    entry.reaches(object["kind"].text(), &keys_of(path))
 }
 
 /// Checks the entries that have run while the image was in a field of the template or of a profile.

@@ -1,0 +1,184 @@
+//! One build: what it asks of the plugin, and what it makes of kustomize's answer.
+
+use anyhow::Result;
+
+use super::private_copy::{Files, Workspace};
+use super::{failure, locate, output_checks};
+use crate::config::settings::Settings;
+use crate::finding::{Coverage, Finding, Findings, Severity};
+use crate::hosts::files;
+use crate::hosts::kustomize::graph::{Graph, Wiring};
+use crate::hosts::kustomize::plugin::exchange::{Lending, LentFile, PluginRequest, RunReport};
+use crate::hosts::kustomize::scan::auto_wiring;
+use crate::hosts::kustomize::trace::Trace;
+use crate::hosts::kustomize::traps;
+use crate::model::kuberay;
+use crate::pipeline::input::{Input, Provenance, Source};
+use crate::yaml::Node;
+
+/// A kustomization that is to be built.
+pub struct Job<'a> {
+    pub graph: &'a Graph,
+    pub settings: Settings,
+    /// Other files, whose profiles, ConfigMaps and device objects its templates may use.
+    pub lent_files: Vec<LentFile>,
+}
+
+pub struct Built {
+    /// The objects, unless kustomize failed.
+    pub output: Option<Source>,
+    /// The findings, placed in the user's files.
+    pub findings: Findings,
+    /// Whether they fail the run, under the kustomization's own config.
+    pub failed: bool,
+    pub coverage: Coverage,
+}
+
+/// A job that is ready to run.
+pub struct Build<'a> {
+    pub graph: &'a Graph,
+    pub request: PluginRequest,
+}
+
+impl<'a> Build<'a> {
+    pub fn new(job: &Job<'a>, lending: Lending) -> Build<'a> {
+        let graph = job.graph;
+        let configs = graph.wirings.iter().map(|wiring| wiring.config.clone());
+
+        let mut build = Build {
+            graph,
+            request: PluginRequest {
+                settings: job.settings.clone(),
+                configs: configs.collect(),
+                trace: Trace::default(),
+                lent_files: job.lent_files.clone(),
+                lending,
+                place_in_batch: None,
+            },
+        };
+        if !build.is_refused() {
+            build.request.trace = Trace::of(graph);
+        }
+        build
+    }
+
+    /// Whether the scan has found that it cannot be built.
+    pub fn is_refused(&self) -> bool {
+        self.graph.findings.reach(Severity::Error)
+    }
+
+    /// Runs it in a kustomize process of its own.
+    pub fn run_alone(&self, workspace: &Workspace) -> Result<Built> {
+        let graph = self.graph;
+        if self.is_refused() {
+            return Ok(Built {
+                output: None,
+                findings: self.kustomization_findings(Vec::new()),
+                failed: true,
+                coverage: Coverage::default(),
+            });
+        }
+
+        let copy = workspace.copy(graph, &Files::new(), &self.request)?;
+        let root = copy.directory.copied_path(&graph.root);
+        let kustomize =
+            workspace.run_kustomize(&root, graph, &files::relative_name(&graph.root))?;
+        let reports = copy.directory.read_reports()?;
+
+        // Without a report rayform has not run, whatever kustomize says.
+        if kustomize.status.success() && !reports.is_empty() {
+            return Ok(self.succeeded(kustomize.stdout, reports));
+        }
+
+        // A later run sees the objects of the earlier ones again.
+        let most_seen = reports.iter().map(|report| report.ray_objects.len()).max();
+        let coverage = coverage_of(&reports, most_seen.unwrap_or_default());
+
+        let mut findings = locate::in_users_files(graph, &self.request, reports);
+        // A template that cannot be expanded emits nothing, and kustomize then stumbles over the gap.
+        if !findings.leave_gaps() {
+            let failure = failure::finding(&kustomize, graph, &copy.directory);
+            findings.shown.push(failure);
+        }
+        findings.merge(self.kustomization_findings(self.skippable_warnings()));
+
+        Ok(Built {
+            output: None,
+            findings,
+            failed: true,
+            coverage,
+        })
+    }
+
+    /// The result, once kustomize has printed the objects.
+    pub fn succeeded(&self, printed: Vec<u8>, mut reports: Vec<RunReport>) -> Built {
+        let graph = self.graph;
+        let overall = self.request.overall_settings();
+        let mut printed = Input::of_manifests(vec![Source::new("", Provenance::Host, printed)]);
+
+        let resources = printed.items.iter().map(|item| &item.resource);
+        let ray_objects = resources
+            .filter(|resource| resource.group() == kuberay::GROUP)
+            .count();
+
+        let text = if graph.is_wired() {
+            let checks = output_checks::check(graph, &self.request, &reports, &printed, &overall);
+            reports.extend(checks);
+            printed.sources.remove(0).text
+        } else {
+            // rayform has run last, so it has checked just these objects.
+            auto_wiring::hide_in(&printed)
+        };
+        let name = files::relative_name(&graph.root);
+
+        let mut warnings = self.skippable_warnings();
+        warnings.extend(traps::unused_patches(graph, &self.request.trace));
+        let own_findings = self.kustomization_findings(warnings);
+        let failed =
+            own_findings.reach(overall.threshold()) || reports.iter().any(|report| report.failed);
+
+        let coverage = coverage_of(&reports, ray_objects);
+        let mut findings = locate::in_users_files(graph, &self.request, reports);
+        findings.merge(own_findings);
+
+        Built {
+            output: Some(Source::new(name, Provenance::Built, text.into_bytes())),
+            findings,
+            failed,
+            coverage,
+        }
+    }
+
+    fn skippable_warnings(&self) -> Vec<Finding> {
+        let wirings = self.graph.wirings.iter();
+        wirings.filter_map(Wiring::skippable_warning).collect()
+    }
+
+    /// The findings on the kustomization files themselves: those of the scan, and these warnings.
+    fn kustomization_findings(&self, warnings: Vec<Finding>) -> Findings {
+        let settings = self.request.overall_settings();
+        let warnings: Vec<Finding> = warnings
+            .into_iter()
+            .chain(self.graph.left_out.iter().cloned())
+            .filter_map(|warning| traps::apply_severity(warning, &Node::NULL, &settings))
+            .collect();
+
+        let mut findings = self.graph.findings.clone();
+        findings.merge(warnings.into());
+        findings
+    }
+}
+
+/// An object may pass through several runs, so the caller counts those. A template that emits
+/// nothing is gone after its run.
+fn coverage_of(reports: &[RunReport], ray_objects: usize) -> Coverage {
+    let mut coverage = Coverage {
+        ray_objects,
+        ..Coverage::default()
+    };
+    for report in reports {
+        coverage.ray_objects += report.barren_templates;
+        coverage.releases.extend(report.releases.iter().cloned());
+    }
+    coverage
+}
