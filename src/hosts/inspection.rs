@@ -33,6 +33,7 @@ pub fn run_pipeline<T: Send>(
         results,
         findings,
         coverage: outcome.coverage,
+        has_unfilled: outcome.has_unfilled,
     }
 }
 

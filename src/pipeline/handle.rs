@@ -102,6 +102,7 @@ impl<'a> Handler<'a> {
                 verdict.report.add_faults(out.take(), self.settings);
                 mentions.append(&mut verdict.mentions);
             }
+            verdict.report.is_unfilled = verdict.is_unfilled;
             let handled = self.hand_on(item, &root, &mut verdict);
             return (verdict.report, finish(item, handled));
         }

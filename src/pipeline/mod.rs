@@ -44,6 +44,8 @@ pub struct Outcome<T> {
     pub results: Vec<T>,
     pub findings: Findings,
     pub coverage: Coverage,
+    /// Whether a placeholder stands for a number, quantity or structure in any item.
+    pub has_unfilled: bool,
 }
 
 /// Expands and checks all items. `finish` turns each into what the caller keeps, so that the
@@ -68,6 +70,7 @@ pub fn run<T: Send>(
         handled.into_iter().collect();
 
     let ray_objects = reports.iter().map(|report| report.ray_objects).sum();
+    let has_unfilled = reports.iter().any(|report| report.is_unfilled);
     let coverage = Coverage::new(ray_objects, handler.examiner.target());
 
     // Check the items against each other, and gather all faults.
@@ -101,6 +104,7 @@ pub fn run<T: Send>(
         results,
         findings,
         coverage,
+        has_unfilled,
     }
 }
 

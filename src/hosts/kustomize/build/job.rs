@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::private_copy::{Files, Workspace};
 use super::{failure, locate, output_checks};
 use crate::config::settings::Settings;
-use crate::finding::{Coverage, Finding, Findings, Severity};
+use crate::finding::{Coverage, Finding, Findings};
 use crate::hosts::files;
 use crate::hosts::kustomize::graph::{Graph, Wiring};
 use crate::hosts::kustomize::plugin::exchange::{Lending, LentFile, PluginRequest, RunReport};
@@ -32,6 +32,8 @@ pub struct Built {
     /// Whether they fail the run, under the kustomization's own config.
     pub failed: bool,
     pub coverage: Coverage,
+    /// Whether the output lacks numbers, quantities or structures, for which placeholders stand.
+    pub has_unfilled: bool,
 }
 
 /// A job that is ready to run.
@@ -64,7 +66,7 @@ impl<'a> Build<'a> {
 
     /// Whether the scan has found that it cannot be built.
     pub fn is_refused(&self) -> bool {
-        self.graph.findings.reach(Severity::Error)
+        self.graph.is_broken()
     }
 
     /// Runs it in a kustomize process of its own.
@@ -73,9 +75,10 @@ impl<'a> Build<'a> {
         if self.is_refused() {
             return Ok(Built {
                 output: None,
-                findings: self.kustomization_findings(Vec::new()),
+                findings: self.with_scan_findings(Vec::new()),
                 failed: true,
                 coverage: Coverage::default(),
+                has_unfilled: false,
             });
         }
 
@@ -83,12 +86,26 @@ impl<'a> Build<'a> {
         let root = copy.directory.copied_path(&graph.root);
         let kustomize =
             workspace.run_kustomize(&root, graph, &files::relative_name(&graph.root))?;
-        let reports = copy.directory.read_reports()?;
+        let mut reports = copy.directory.read_reports()?;
 
         // Without a report rayform has not run, whatever kustomize says.
         if kustomize.status.success() && !reports.is_empty() {
             return Ok(self.succeeded(kustomize.stdout, reports));
         }
+
+        if !kustomize.status.success()
+            && let Some(excuse) = graph.excuse_for(&kustomize.stderr)
+        {
+            let findings = self.kustomization_findings(vec![excuse]);
+            return Ok(Built {
+                output: None,
+                failed: findings.reach(self.request.overall_settings().threshold()),
+                findings,
+                coverage: Coverage::default(),
+                has_unfilled: false,
+            });
+        }
+        self.drop_findings_on_stand_ins(&mut reports);
 
         // A later run sees the objects of the earlier ones again.
         let most_seen = reports.iter().map(|report| report.ray_objects.len()).max();
@@ -100,13 +117,14 @@ impl<'a> Build<'a> {
             let failure = failure::finding(&kustomize, graph, &copy.directory);
             findings.shown.push(failure);
         }
-        findings.merge(self.kustomization_findings(self.skippable_warnings()));
+        findings.merge(self.kustomization_findings(Vec::new()));
 
         Ok(Built {
             output: None,
             findings,
             failed: true,
             coverage,
+            has_unfilled: false,
         })
     }
 
@@ -131,13 +149,14 @@ impl<'a> Build<'a> {
         };
         let name = files::relative_name(&graph.root);
 
-        let mut warnings = self.skippable_warnings();
-        warnings.extend(traps::unused_patches(graph, &self.request.trace));
-        let own_findings = self.kustomization_findings(warnings);
+        self.drop_findings_on_stand_ins(&mut reports);
+        let unused_patches = traps::unused_patches(graph, &self.request.trace);
+        let own_findings = self.kustomization_findings(unused_patches);
         let failed =
             own_findings.reach(overall.threshold()) || reports.iter().any(|report| report.failed);
 
         let coverage = coverage_of(&reports, ray_objects);
+        let has_unfilled = reports.iter().any(|report| report.has_unfilled);
         let mut findings = locate::in_users_files(graph, &self.request, reports);
         findings.merge(own_findings);
 
@@ -146,16 +165,32 @@ impl<'a> Build<'a> {
             findings,
             failed,
             coverage,
+            has_unfilled,
         }
     }
 
-    fn skippable_warnings(&self) -> Vec<Finding> {
-        let wirings = self.graph.wirings.iter();
-        wirings.filter_map(Wiring::skippable_warning).collect()
+    /// Something that the copy leaves out would have replaced these values.
+    fn drop_findings_on_stand_ins(&self, reports: &mut [RunReport]) {
+        for report in reports {
+            let shown = &mut report.findings.shown;
+            let count = shown.len();
+            shown.retain(|finding| !self.graph.is_about_stand_in(finding));
+
+            if shown.len() < count {
+                let settings = self.request.settings_behind(report);
+                report.failed &= report.findings.reach(settings.threshold());
+            }
+        }
     }
 
-    /// The findings on the kustomization files themselves: those of the scan, and these warnings.
-    fn kustomization_findings(&self, warnings: Vec<Finding>) -> Findings {
+    /// The findings on the kustomization files of a build that has run, with these warnings.
+    fn kustomization_findings(&self, others: Vec<Finding>) -> Findings {
+        let wirings = self.graph.wirings.iter();
+        let skippable = wirings.filter_map(Wiring::skippable_warning);
+        self.with_scan_findings(skippable.chain(others).collect())
+    }
+
+    fn with_scan_findings(&self, warnings: Vec<Finding>) -> Findings {
         let settings = self.request.overall_settings();
         let warnings: Vec<Finding> = warnings
             .into_iter()

@@ -69,7 +69,7 @@ impl PluginRequest {
             sources.push(Source::new(&file.name, provenance, file.text.as_bytes()));
         }
 
-        let mut input = Input::of_manifests(sources);
+        let mut input = Input::of_manifests_with(sources, &self.settings.placeholders);
         let own: HashSet<Resource> = input
             .items
             .iter()
@@ -108,6 +108,14 @@ impl PluginRequest {
         settings
     }
 
+    /// The settings of a report's run, or for a check of the output the overall ones.
+    pub fn settings_behind(&self, report: &RunReport) -> Settings {
+        match report.layer {
+            Some(_) => self.settings_of(report.wiring),
+            None => self.overall_settings(),
+        }
+    }
+
     /// The settings for findings that belong to no single run: those of the outermost config that
     /// says anything.
     pub fn overall_settings(&self) -> Settings {
@@ -128,6 +136,8 @@ pub struct RunReport {
     pub ray_objects: Vec<Resource>,
     /// How many templates have emitted no Ray object.
     pub barren_templates: usize,
+    /// Whether a placeholder stands for a number, quantity or structure in any of them.
+    pub has_unfilled: bool,
     /// The releases that it has checked against.
     pub releases: BTreeSet<String>,
     /// What it has emitted, if later steps may change that.
@@ -150,6 +160,7 @@ impl RunReport {
             layer: None,
             ray_objects: Vec::new(),
             barren_templates: 0,
+            has_unfilled: false,
             releases: BTreeSet::new(),
             emitted: Vec::new(),
             failed: findings.reach(settings.threshold()),

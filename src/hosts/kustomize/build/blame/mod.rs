@@ -195,10 +195,7 @@ impl Scene<'_> {
         let input = self
             .request
             .input_of(Source::new("", Provenance::Host, stream));
-        let settings = match self.report.layer {
-            Some(_) => self.request.settings_of(self.report.wiring),
-            None => self.request.overall_settings(),
-        };
+        let settings = self.request.settings_behind(self.report);
 
         let findings = pipeline::run(&input, &settings, |_, _| ()).findings.shown;
         let same = findings.into_iter().find(|other| {
