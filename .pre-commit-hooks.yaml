@@ -2,8 +2,8 @@
   name: rayform check
   description: Refuses Ray templates and manifests that would fail in the cluster.
   entry: rayform check
-  # A template needs its profiles and its kustomization, so the whole repository is checked.
-  args: [.]
-  pass_filenames: false
   language: rust
-  files: (?i)\.(ya?ml|json)$
+  # A template needs its profiles and its kustomization, so the whole repository is checked. Any
+  # change may break one, even a deletion, which pre-commit lists as no file.
+  pass_filenames: false
+  always_run: true

@@ -1,38 +1,43 @@
-//! `rayform check`: prints the findings, and nothing else.
-
-use std::path::PathBuf;
+//! `rayform check`: prints the findings, and a line that says how much was checked.
 
 use anyhow::Result;
 
 use super::common::{self, Verdict};
-use super::options::Options;
+use super::options::RepositoryArguments;
+use crate::finding::{Findings, Tally};
 use crate::hosts::load::configs::InvalidConfig;
-use crate::output::Format;
+use crate::hosts::repository::Purpose;
+use crate::output::{self, Format};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Files, directories, globs, kustomizations, whole repositories, or - for standard input
-    #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    repository: RepositoryArguments,
     /// How to print the findings
     #[arg(long, default_value = "text")]
     format: Format,
-    #[command(flatten)]
-    options: Options,
 }
 
 pub fn run(arguments: Arguments) -> Result<Verdict> {
-    let loader = match arguments.options.loader() {
-        Ok(loader) => loader,
+    match arguments
+        .repository
+        .check(Purpose::Findings, |_, _| None::<()>)
+    {
+        Ok(checked) => {
+            report(&checked.findings, &checked.tally, arguments.format)?;
+            Ok(Verdict::failed_if(checked.failed))
+        }
         Err(error) => {
             // A config's findings come in the format that was asked for, like any others.
             let InvalidConfig(findings) = error.downcast()?;
-            common::print_findings(&findings, arguments.format)?;
-            return Ok(Verdict::Failed);
+            report(&findings, &Tally::default(), arguments.format)?;
+            Ok(Verdict::Failed)
         }
-    };
+    }
+}
 
-    let loaded = loader.check(&arguments.paths)?;
-    common::print_findings(&loaded.findings, arguments.format)?;
-    Ok(Verdict::failed_if(loaded.failed))
+fn report(findings: &Findings, tally: &Tally, format: Format) -> Result<()> {
+    common::print_findings(findings, format)?;
+    common::show(&output::closing_line(tally, findings));
+    Ok(())
 }

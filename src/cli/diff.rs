@@ -48,7 +48,8 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
 
 /// Each side has a loader of its own, and so the size limit to itself.
 fn load_side(path: PathBuf, options: &Options) -> Result<Loaded<Node>> {
+    let paths = [path];
     options
-        .loader()?
-        .manifests(&[path], |manifest| manifest.tree())
+        .loader(&paths)?
+        .manifests(&paths, |manifest| manifest.tree())
 }

@@ -51,7 +51,7 @@ pub fn post_render(arguments: Arguments) -> Result<Verdict> {
 }
 
 fn run(arguments: &Arguments) -> Result<Outcome> {
-    let mut loader = match arguments.options.loader() {
+    let mut loader = match arguments.options.loader(&[]) {
         Ok(loader) => loader,
         Err(error) => {
             let InvalidConfig(findings) = error.downcast()?;

@@ -20,7 +20,7 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Verdict> {
-    let loader = arguments.options.loader()?;
+    let loader = arguments.options.loader(&arguments.paths)?;
     let Unchecked { input, findings } = loader.unchecked(&arguments.paths)?;
 
     common::show_findings(&findings);

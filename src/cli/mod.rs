@@ -10,6 +10,7 @@ mod import;
 mod install_plugin;
 mod options;
 mod plugin;
+mod progress;
 mod render;
 mod rules;
 mod schema;
@@ -48,7 +49,7 @@ struct Arguments {
 enum Command {
     /// Print the plain manifests of files, directories or kustomizations
     Render(render::Arguments),
-    /// Report what would fail, with file, line and fix
+    /// Report what would fail in a repository, with file, line and fix
     Check(check::Arguments),
     /// Show each cluster's size, resources and addresses
     Summary(summary::Arguments),

@@ -1,18 +1,21 @@
 //! The options that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::progress;
 use crate::config::settings::Settings;
 use crate::finding::Severity;
 use crate::hosts::files::Disk;
-use crate::hosts::load::{Loader, Reading, configs};
+use crate::hosts::load::configs::{self, ConfigFile};
+use crate::hosts::load::{Loader, Manifest, Reading};
+use crate::hosts::repository::{self, Checked, Purpose, Request};
 
 /// The options of every command that checks.
 #[derive(clap::Args)]
 pub struct Options {
-    /// A RayformConfig, in place of any that a kustomization has
+    /// A RayformConfig, in place of .rayform.yaml and of any that a kustomization has
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// The least severity that fails the run [default: the config's, or error]
@@ -21,25 +24,85 @@ pub struct Options {
 }
 
 impl Options {
-    /// Reads the configs, and gives a loader that applies them.
-    pub fn loader(&self) -> Result<Loader> {
-        let disk = Disk::default();
-        let repository = match &self.config {
-            Some(path) => Some(configs::read(path, &disk)?),
-            None => None,
-        };
+    /// Reads the configs, and gives a loader that applies them to these paths.
+    pub fn loader(&self, paths: &[PathBuf]) -> Result<Loader> {
+        let mut settings = self.settings()?;
+        if let Some(file) = self.config_file(paths)? {
+            settings.repository = file.configs_for(paths);
+        }
 
-        let settings = Settings {
-            ignores_own_configs: repository.is_some(),
-            repository: Vec::from_iter(repository),
-            fail_on: self.fail_on,
-            ..configs::platform_settings()?
-        };
         Ok(Loader {
             settings,
-            disk,
+            disk: Disk::default(),
             reading: Reading::Plain,
         })
+    }
+
+    /// The settings, without the repository's config.
+    fn settings(&self) -> Result<Settings> {
+        Ok(Settings {
+            ignores_own_configs: self.config.is_some(),
+            fail_on: self.fail_on,
+            ..configs::platform_settings()?
+        })
+    }
+
+    /// The named config, or that of the working directory, or else that of the first path.
+    fn config_file(&self, paths: &[PathBuf]) -> Result<Option<ConfigFile>> {
+        let disk = Disk::default();
+        if let Some(path) = &self.config {
+            return configs::read(path, &disk).map(Some);
+        }
+
+        let mut starts = vec![Path::new(".")];
+        starts.extend(paths.first().map(PathBuf::as_path));
+        for start in starts {
+            if let Ok(real) = start.canonicalize()
+                && let Some(file) = configs::find(&real, None, &disk)?
+            {
+                return Ok(Some(file));
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// The arguments of the commands that take a whole repository.
+#[derive(clap::Args)]
+pub struct RepositoryArguments {
+    /// Repositories, directories, files, globs, or - for standard input
+    #[arg(value_name = "PATH", default_value = ".")]
+    paths: Vec<PathBuf>,
+    /// Leave out what matches this pattern, written as in .gitignore. May be given several times
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// Take only this target of .rayform.yaml
+    #[arg(long, value_name = "NAME")]
+    target: Option<String>,
+    #[command(flatten)]
+    options: Options,
+}
+
+impl RepositoryArguments {
+    /// Checks the paths, and keeps what `convert` makes of each object and its fallback namespace.
+    pub fn check<T: Send>(
+        &self,
+        purpose: Purpose,
+        convert: impl Fn(Manifest<'_>, &str) -> Option<T> + Sync + Send,
+    ) -> Result<Checked<T>> {
+        let file = self.options.config_file(&self.paths)?;
+        let request = Request {
+            paths: &self.paths,
+            exclude: &self.exclude,
+            target: self.target.as_deref(),
+            config: file.as_ref(),
+            settings: Settings {
+                repository: file.iter().map(|file| file.config.clone()).collect(),
+                ..self.options.settings()?
+            },
+            purpose,
+        };
+        progress::shown_during(|progress| repository::check(&request, progress, convert))
     }
 }
 

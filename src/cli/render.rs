@@ -18,7 +18,10 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<Verdict> {
-    render(&arguments.options.loader()?, &arguments.paths)
+    render(
+        &arguments.options.loader(&arguments.paths)?,
+        &arguments.paths,
+    )
 }
 
 /// Prints all objects or none, so that no tool applies a part and prunes the rest.

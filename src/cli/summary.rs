@@ -1,40 +1,38 @@
 //! `rayform summary`: prints each cluster's size, resources and addresses.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 
 use super::common::{self, Verdict};
-use super::options::{Options, Presentation};
+use super::options::{Presentation, RepositoryArguments};
 use crate::hosts::load::Manifest;
+use crate::hosts::repository::Purpose;
 use crate::model::kuberay;
 use crate::model::kubernetes::devices;
 use crate::tools::summary::{Part, Summary};
+use crate::yaml::Node;
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// Files, directories, globs, kustomizations, or - for standard input
-    #[arg(required = true, value_name = "PATH")]
-    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    repository: RepositoryArguments,
     /// How to print the summary
     #[arg(long, default_value = "text")]
     format: Presentation,
     /// The DNS domain of the Kubernetes cluster
     #[arg(long, value_name = "DOMAIN", default_value = "cluster.local")]
     cluster_domain: String,
-    #[command(flatten)]
-    options: Options,
 }
 
 pub fn run(arguments: Arguments) -> Result<Verdict> {
     let domain = &arguments.cluster_domain;
-    let loader = arguments.options.loader()?;
-    let loaded = loader.manifests(&arguments.paths, |manifest| part_of(manifest, domain))?;
+    let convert = |manifest: Manifest<'_>, namespace: &str| part_of(manifest, namespace, domain);
+    let checked = arguments.repository.check(Purpose::Totals, convert)?;
 
     // Totals without some of the objects would mislead.
-    common::show_findings(&loaded.findings);
-    if loaded.is_complete {
-        let summary = Summary::new(loaded.objects.into_iter().flatten().collect(), domain);
+    common::show_findings(&checked.findings);
+    if checked.is_complete {
+        let not_counted = checked.tally.not_checked + checked.unfilled;
+        let summary = Summary::new(checked.objects, not_counted, domain);
         let text = match arguments.format {
             Presentation::Text => summary.text(),
             Presentation::Json => format!("{:#}\n", summary.json()),
@@ -42,15 +40,19 @@ pub fn run(arguments: Arguments) -> Result<Verdict> {
         };
         common::print([text])?;
     }
-    Ok(Verdict::failed_if(loaded.failed))
+    Ok(Verdict::failed_if(checked.failed))
 }
 
-fn part_of(manifest: Manifest<'_>, domain: &str) -> Option<Part> {
+fn part_of(manifest: Manifest<'_>, namespace: &str, domain: &str) -> Option<Part> {
     // Other objects add nothing to a summary, so their trees are not worth reading.
-    if let Manifest::Original(item, _) = &manifest
-        && !matches!(item.resource.group(), kuberay::GROUP | devices::GROUP)
-    {
+    if !matches!(manifest.group(), kuberay::GROUP | devices::GROUP) {
         return None;
     }
-    Part::of(manifest.tree(), domain)
+
+    let mut root = manifest.tree();
+    if !namespace.is_empty() && root["metadata"]["namespace"].is_empty() {
+        root.child_mut("metadata")
+            .set("namespace", Node::built_in(namespace));
+    }
+    Part::of(root, domain)
 }

@@ -2,9 +2,11 @@
 //!
 //! A field is described in `types.rs`, read in `reader.rs`, and takes effect in `settings.rs`.
 
+mod fleet;
 mod reader;
 pub mod settings;
 mod types;
 
-pub use reader::read;
+pub use fleet::{Fleet, FleetTarget};
+pub use reader::{read, read_fleet};
 pub use types::{KIND, RAYFORM_CONFIG};

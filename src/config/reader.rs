@@ -1,5 +1,6 @@
 //! Reads a RayformConfig or its ConfigMap form, and reports what is wrong with it.
 
+use super::fleet::{self, Fleet, FleetTarget};
 use super::settings::{Config, Level, RuleLevel};
 use super::types::{CONFIG_MAP_DATA, KIND, RAYFORM_CONFIG};
 use crate::finding::{Faults, Severity, code, did_you_mean};
@@ -30,9 +31,9 @@ pub fn read(root: &Node, out: &mut Faults) -> Config {
 
     if api_version == API_VERSION && kind == KIND {
         checker.check(root, &Type::Object(&RAYFORM_CONFIG), out);
-        let spec = &root["spec"];
-        let gates = gates_from_map(&spec["featureGates"]);
-        return read_fields(spec, &gates, out);
+        // Only the commands use this part, but a mistake in it is one wherever the config is read.
+        read_fleet(root, out);
+        return read_spec(&root["spec"], out);
     }
 
     if api_version == "v1" && kind == "ConfigMap" {
@@ -50,6 +51,27 @@ pub fn read(root: &Node, out: &mut Faults) -> Config {
     let help = "Give rayform a RayformConfig, as docs/configuration.md shows.";
     out.add_with_help(&CONFIG, root["kind"].or(root), message, help);
     Config::default()
+}
+
+/// Reads what a config says of the repository's layout.
+pub fn read_fleet(root: &Node, out: &mut Faults) -> Fleet {
+    let spec = &root["spec"];
+
+    let mut targets = Vec::new();
+    for (name, fields) in spec["targets"].entries() {
+        let config = read_spec(fields, out);
+        targets.push(FleetTarget::read(name, fields, config, out));
+    }
+
+    Fleet {
+        exclude: fleet::read_exclude(&spec["exclude"], out),
+        targets,
+    }
+}
+
+/// Reads a RayformConfig's `spec`, or one of its targets.
+fn read_spec(spec: &Node, out: &mut Faults) -> Config {
+    read_fields(spec, &gates_from_map(&spec["featureGates"]), out)
 }
 
 fn read_fields(spec: &Node, gates: &[WrittenGate<'_>], out: &mut Faults) -> Config {

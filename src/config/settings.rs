@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::finding::{Rule, RuleGroup, Severity};
+use crate::model::kuberay::operator::Installed;
 use crate::model::kuberay::{GateSetting, Release, Target};
 use crate::rules::Policy;
 
@@ -64,8 +65,8 @@ pub struct Settings {
     pub fail_on: Option<Severity>,
     /// The namespace of objects that name none. It is empty if it is not known.
     pub namespace: String,
-    /// The release of an operator that is installed beside these objects, but by another build.
-    pub installed_release: Option<Release>,
+    /// The operator that is installed beside these objects, perhaps by another build.
+    pub installed: Installed,
     pub placeholders: Placeholders,
     pub files: FileGrouping,
 }
@@ -120,7 +121,14 @@ impl Settings {
 
         let stated = self.repository_says(|config| config.release);
         let gates = self.configs().flat_map(|config| config.gates.clone());
-        Target::new(stated.or(found).or(self.installed_release), gates.collect())
+        let installed = match self.installed {
+            Installed::Release(release) => Some(release),
+            Installed::Unknown | Installed::Older => None,
+        };
+
+        let mut target = Target::new(stated.or(found).or(installed), gates.collect());
+        target.may_be_older = target.is_assumed && self.installed == Installed::Older;
+        target
     }
 
     /// The policies that limit anything. All of them hold.

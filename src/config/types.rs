@@ -10,28 +10,52 @@ pub static RAYFORM_CONFIG: Object = Object::new(
     &[TYPE_AND_METADATA, &[field("spec", Type::Object(&SPEC))]],
 );
 
-const IN_BOTH_FORMS: &[Field] = &[
+const RELEASE: &[Field] = &[
     field("kuberayVersion", Type::Either(&[Type::String, Type::Number]))
         .doc("The KubeRay release to check against, 1.4 to 1.8, with or without a patch number. By default it is that of the operator among the inputs, or else the newest."),
-    field("failOn", Type::Enum(&["error", "warning"]))
-        .doc("The least severity that fails a run. The default is `error`."),
+];
+
+const FAIL_ON: &[Field] = &[field("failOn", Type::Enum(&["error", "warning"]))
+    .doc("The least severity that fails a run. The default is `error`.")];
+
+/// What a target may set for itself, besides the release.
+const CHECKS: &[Field] = &[
+    field("featureGates", Type::Map(&Type::Bool))
+        .doc("The operator's feature gates, where they differ from the release's defaults."),
+    field(
+        "rules",
+        Type::Map(&Type::Enum(&["ignore", "warning", "error"])),
+    )
+    .doc("Severities by rule id or group name."),
+    field("policy", Type::Object(&POLICY)).doc("Limits that hold for every Ray object."),
 ];
 
 static SPEC: Object = Object::new(
     "RayformConfigSpec",
     &[
-        IN_BOTH_FORMS,
+        RELEASE,
+        FAIL_ON,
+        CHECKS,
         &[
-            field("featureGates", Type::Map(&Type::Bool)).doc(
-                "The operator's feature gates, where they differ from the release's defaults.",
-            ),
-            field(
-                "rules",
-                Type::Map(&Type::Enum(&["ignore", "warning", "error"])),
-            )
-            .doc("Severities by rule id or group name."),
-            field("policy", Type::Object(&POLICY)).doc("Limits that hold for every Ray object."),
+            field("exclude", STRINGS)
+                .doc("What `check` and `summary` leave out, as .gitignore patterns from this file's directory."),
+            field("targets", Type::Map(&Type::Object(&TARGET)))
+                .doc("The Kubernetes clusters that the repository is deployed to, by name."),
         ],
+    ],
+);
+
+static TARGET: Object = Object::new(
+    "Target",
+    &[
+        &[
+            field("paths", STRINGS)
+                .doc("The files, directories or patterns that are deployed to this cluster."),
+            field("context", STRINGS)
+                .doc("Files or directories that the target's objects may refer to. They are read, and not checked."),
+        ],
+        RELEASE,
+        CHECKS,
     ],
 );
 
@@ -54,5 +78,5 @@ static POLICY: Object = Object::new(
 /// The `data` of a ConfigMap, which can hold only strings.
 pub static CONFIG_MAP_DATA: Object = Object::new(
     "RayformConfigData",
-    &[IN_BOTH_FORMS, &[field("featureGates", Type::String)]],
+    &[RELEASE, FAIL_ON, &[field("featureGates", Type::String)]],
 );

@@ -31,3 +31,12 @@ impl Coverage {
         self.releases.extend(other.releases);
     }
 }
+
+/// What a run over a repository has checked, and what it has not.
+#[derive(Default)]
+pub struct Tally {
+    pub coverage: Coverage,
+    /// The kustomizations, charts and sets of files that had Ray objects.
+    pub builds: usize,
+    pub not_checked: usize,
+}

@@ -26,7 +26,7 @@ mod key_writing;
 mod text_form;
 mod zone;
 
-pub use coverage::Coverage;
+pub use coverage::{Coverage, Tally};
 pub use faults::{Fault, Faults};
 pub use findings::{Findings, Removal, keep_most_severe};
 pub use group::RuleGroup;

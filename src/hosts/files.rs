@@ -62,6 +62,22 @@ impl Disk {
             .context("cannot read standard input")
     }
 
+    /// A file that may be anything, unless it cannot be read, is large, or has no Kubernetes object.
+    pub fn neighbour(&self, path: &Path) -> Option<Source> {
+        if path.metadata().ok()?.len() > limits::PARSED_OBJECT_BYTES as u64 {
+            return None;
+        }
+        let source = self.source(path, Provenance::Stray).ok()?;
+        source.text.contains("apiVersion").then_some(source)
+    }
+
+    /// Standard input as a text of the input.
+    pub fn stdin_source(&self) -> Result<Source> {
+        let source = Source::new("<stdin>", Provenance::File, self.stdin()?);
+        ensure!(!source.text.trim().is_empty(), "standard input is empty");
+        Ok(source)
+    }
+
     fn read_file(&self, path: &Path) -> Result<Vec<u8>> {
         let file = File::open(path)?;
         let size = file.metadata()?.len();
@@ -123,20 +139,30 @@ pub fn name(path: &Path) -> String {
 
 /// A real path as findings name it: relative to the working directory, if that is near.
 pub fn relative_name(real: &Path) -> String {
+    name(&relative_path(real))
+}
+
+/// A real path from the working directory, if that is near.
+pub fn relative_path(real: &Path) -> PathBuf {
     let here = std::env::current_dir().unwrap_or_default();
 
     // All paths share the root.
     let pairs = here.components().zip(real.components());
     let shared_components = pairs.take_while(|(one, other)| one == other).count();
     if shared_components <= 1 {
-        return name(real);
+        return real.to_owned();
     }
 
     match pathdiff::diff_paths(real, here) {
-        Some(relative) if relative.as_os_str().is_empty() => ".".to_owned(),
-        Some(relative) => name(&relative),
-        None => name(real),
+        Some(relative) if relative.as_os_str().is_empty() => PathBuf::from("."),
+        Some(relative) => relative,
+        None => real.to_owned(),
     }
+}
+
+/// Whether a directory is the top of a Git checkout. In a linked work tree, `.git` is a file.
+pub fn is_repository_root(directory: &Path) -> bool {
+    directory.join(".git").exists()
 }
 
 /// An absolute path without `.` and `..`, by its text alone.

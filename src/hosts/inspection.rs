@@ -33,7 +33,6 @@ pub fn run_pipeline<T: Send>(
         results,
         findings,
         coverage: outcome.coverage,
-        has_unfilled: outcome.has_unfilled,
     }
 }
 

@@ -1,7 +1,8 @@
 //! How input arrives. A host is a program that hands rayform its objects, such as kustomize, kpt or
 //! Argo CD. All file access is here.
 //!
-//! - [`load`] serves the commands that take paths, and [`argocd`] gives it Argo CD's.
+//! - [`repository`] serves `check` and `summary`, which take many applications at once.
+//! - [`load`] serves the other commands that take paths, and [`argocd`] gives it Argo CD's.
 //! - [`krm`] is the function that kustomize and kpt call, and [`exec_plugin`] kustomize's older way.
 //! - [`kustomize`] builds a kustomization for a command.
 //! - [`helm`] renders a local chart.
@@ -14,4 +15,6 @@ mod inspection;
 pub mod krm;
 pub mod kustomize;
 pub mod load;
+pub mod repository;
+mod severity;
 mod signs;

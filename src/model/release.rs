@@ -76,6 +76,19 @@ impl Release {
         }
     }
 
+    /// Whether a version such as `v1.2.2` is from before [`Release::OLDEST`].
+    pub fn is_before_oldest(text: &str) -> bool {
+        let mut numbers = text
+            .strip_prefix('v')
+            .unwrap_or(text)
+            .split('.')
+            .map(str::parse::<u8>);
+        match (numbers.next(), numbers.next()) {
+            (Some(Ok(major)), Some(Ok(minor))) => (major, minor) < (1, Release::OLDEST.minor),
+            _ => false,
+        }
+    }
+
     fn newest_patch_of(minor: u8) -> Option<Release> {
         Release::NEWEST_PATCHES
             .into_iter()

@@ -1,5 +1,6 @@
 //! Findings in each output format, the rules' explanations, and the tables that commands print.
 
+mod closing_line;
 mod example;
 mod github;
 mod markdown;
@@ -11,6 +12,7 @@ mod sentences;
 mod table;
 mod text;
 
+pub use closing_line::closing_line;
 pub use markdown::{markdown_code, markdown_text};
 pub use results::results;
 pub use table::Table;
@@ -34,7 +36,7 @@ pub enum Format {
 /// The findings in a format. Text has colours, which the stream strips unless it is a terminal.
 pub fn render(findings: &Findings, format: Format) -> String {
     match format {
-        Format::Text => text::with_totals(findings),
+        Format::Text => text::render(findings),
         Format::Json => format!("{:#}\n", serde_json::json!(results(findings))),
         Format::Sarif => format!("{:#}\n", sarif::log(findings)),
         Format::Github => github::render(findings),

@@ -1,7 +1,9 @@
 //! What one item needs to know of the others.
 
-use super::input::{Input, Item};
-use crate::config::settings::Settings;
+use std::path::PathBuf;
+
+use super::input::{Input, Item, Source};
+use crate::config::settings::{FileGrouping, Settings};
 use crate::model::kuberay::{Target, operator};
 use crate::model::kubernetes::{Objects, devices};
 use crate::parallel;
@@ -13,9 +15,17 @@ pub fn context(input: &Input, settings: &Settings) -> expand::Context {
     let profiles = read_trees(input, Item::is_profile);
     let device_objects = read_trees(input, |item| item.resource.group() == devices::GROUP);
 
+    let library = |objects: Vec<Node>| {
+        let mut directories = Vec::new();
+        if settings.files == FileGrouping::Loose && objects.len() > 1 {
+            directories.extend(input.sources.iter().map(directory_of));
+        }
+        Library::with_directories(objects, &settings.namespace, directories)
+    };
+
     expand::Context {
-        profiles: Library::new(profiles, &settings.namespace),
-        config_maps: Library::new(read_config_maps(input), &settings.namespace),
+        profiles: library(profiles),
+        config_maps: library(read_config_maps(input)),
         others: Objects::new(device_objects, &settings.namespace),
     }
 }
@@ -26,7 +36,15 @@ pub fn target(input: &Input, settings: &Settings) -> Target {
         operator::may_install(item.resource.group(), &item.resource.kind)
             && item.may_contain(&input.sources, "kuberay")
     });
-    settings.target(operator::installed_release(&installers))
+    settings.target(operator::only_release(
+        installers.iter().flat_map(operator::versions_in),
+    ))
+}
+
+fn directory_of(source: &Source) -> PathBuf {
+    let mut path = PathBuf::from(&source.name);
+    path.pop();
+    path
 }
 
 /// ConfigMaps can be large, so they are read only for a template that may hash one.

@@ -23,8 +23,6 @@ pub struct Report {
     pub removals: Vec<Removal>,
     /// How many of KubeRay's objects were checked for it. A template counts as one at least.
     pub ray_objects: usize,
-    /// Whether a placeholder stands for a number, quantity or structure in it.
-    pub is_unfilled: bool,
 }
 
 impl Report {
@@ -36,7 +34,6 @@ impl Report {
             claims: Vec::new(),
             removals: Vec::new(),
             ray_objects: 0,
-            is_unfilled: false,
         }
     }
 

@@ -1,8 +1,7 @@
 //! What happens to one item: a template is expanded, a Ray object is checked, and the rest is kept.
 
-pub use super::examine::Report;
-
-use super::examine::Examiner;
+use super::clashes::foreign_claim;
+use super::examine::{Examiner, Report};
 use super::input::{Input, Item, Provenance};
 use super::ownership::{self, Ownership};
 use super::unknown::{Mention, Question, Survey, Verdict};
@@ -10,7 +9,6 @@ use super::waivers::Waivers;
 use super::{configs, context};
 use crate::config::settings::Settings;
 use crate::finding::Faults;
-use crate::model::kubernetes::namespace;
 use crate::rules;
 use crate::rules::claims::NameClaim;
 use crate::template::{self, expand};
@@ -102,7 +100,6 @@ impl<'a> Handler<'a> {
                 verdict.report.add_faults(out.take(), self.settings);
                 mentions.append(&mut verdict.mentions);
             }
-            verdict.report.is_unfilled = verdict.is_unfilled;
             let handled = self.hand_on(item, &root, &mut verdict);
             return (verdict.report, finish(item, handled));
         }
@@ -182,17 +179,9 @@ impl<'a> Handler<'a> {
             rules::refuse_hidden_objects(&item.root(sources), out);
         }
 
-        // KubeRay finds a cluster's head Service by its labels, and then creates none.
-        let is_own_head_service =
-            item.resource.kind == "Service" && item.may_contain(sources, "ray.io/identifier");
-
-        if !item.marks().is_local_config && !is_own_head_service {
-            let namespace =
-                namespace::or_fallback(&item.resource.namespace, &self.settings.namespace);
-            report
-                .claims
-                .extend(NameClaim::of_foreign(&item.resource, namespace, item.at));
-        }
+        report
+            .claims
+            .extend(foreign_claim(item, sources, &self.settings.namespace));
         Handled::Kept
     }
 

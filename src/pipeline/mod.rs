@@ -22,6 +22,7 @@ mod unknown;
 mod waivers;
 mod weigh;
 
+pub use clashes::foreign_claim;
 pub use configs::read_config;
 pub use context::{context, target};
 pub use handle::Handled;
@@ -34,7 +35,8 @@ pub use waivers::Waivers;
 use crate::config::settings::Settings;
 use crate::finding::{Coverage, Fault, Findings};
 use crate::{limits, parallel, rules};
-use handle::{Handler, Report};
+use examine::Report;
+use handle::Handler;
 use input::{Input, Item, Source};
 use locate::locate;
 use weigh::{WeighedFault, weigh};
@@ -44,8 +46,14 @@ pub struct Outcome<T> {
     pub results: Vec<T>,
     pub findings: Findings,
     pub coverage: Coverage,
-    /// Whether a placeholder stands for a number, quantity or structure in any item.
-    pub has_unfilled: bool,
+}
+
+/// What a caller has made of the objects of one build of a repository.
+pub struct BuildObjects<T> {
+    /// Empty for loose files.
+    pub build: String,
+    pub target: Option<String>,
+    pub converted: Vec<T>,
 }
 
 /// Expands and checks all items. `finish` turns each into what the caller keeps, so that the
@@ -70,7 +78,6 @@ pub fn run<T: Send>(
         handled.into_iter().collect();
 
     let ray_objects = reports.iter().map(|report| report.ray_objects).sum();
-    let has_unfilled = reports.iter().any(|report| report.is_unfilled);
     let coverage = Coverage::new(ray_objects, handler.examiner.target());
 
     // Check the items against each other, and gather all faults.
@@ -104,7 +111,6 @@ pub fn run<T: Send>(
         results,
         findings,
         coverage,
-        has_unfilled,
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
 use super::gitops::{DUPLICATE, NAME_CLASH, STORAGE_NAMESPACE, storage_namespace};
-use crate::finding::{Fault, Resource, code};
+use crate::finding::{Fault, Resource, Severity, code};
 use crate::model::kuberay::{Kind, RayObject, SubmissionMode};
 use crate::yaml::{Node, Origin, Text};
 
@@ -41,6 +41,8 @@ enum Role {
     Foreign,
     /// The name of something that is created for an object that rayform checks.
     Child,
+    /// Likewise, but KubeRay makes do with an object of that name if there is one.
+    AdoptableChild,
 }
 
 impl NameClaim {
@@ -88,11 +90,17 @@ impl NameClaim {
             return claims;
         };
 
+        // Mirrors `reconcileServices` and `reconcileServeService`, which look for the name first.
         if let Some(service) = object.head_service() {
-            claims.push(claim(Role::Child, "Service", &service));
+            let role = if object.kind == Kind::Cluster {
+                Role::Child
+            } else {
+                Role::AdoptableChild
+            };
+            claims.push(claim(role, "Service", &service));
         }
         if let Some(service) = object.serve_service() {
-            claims.push(claim(Role::Child, "Service", &service));
+            claims.push(claim(Role::AdoptableChild, "Service", &service));
         }
         if object.kind == Kind::Job
             && let Some(job) = object.job()
@@ -130,10 +138,25 @@ impl NameClaim {
         })
     }
 
-    /// The fault for a name that also comes from `other`.
-    fn clash_with(&self, other: &str) -> Fault {
+    /// The fault for a name that also comes from `other`, which holds it in `other_role`.
+    fn clash_with(&self, other_role: Role, other: &str) -> Fault {
+        let is_adopted = self.role == Role::AdoptableChild && other_role == Role::Foreign;
+
         match &self.name {
-            UniqueName::Object { kind, name, .. } if self.role == Role::Child => {
+            UniqueName::Object { kind, name, .. } if is_adopted => {
+                let name = code(name);
+                let message = format!(
+                    "KubeRay takes the {kind} {name} for its own, though it comes from {other}"
+                );
+                Fault {
+                    severity: Severity::Warning,
+                    help: Some(
+                        "Remove your Service or rename it. KubeRay makes its own, and may overwrite yours.",
+                    ),
+                    ..Fault::new(&NAME_CLASH, self.at, message)
+                }
+            }
+            UniqueName::Object { kind, name, .. } if self.role != Role::Own => {
                 let name = code(name);
                 let message = format!(
                     "KubeRay would create the {kind} {name}, which also comes from {other}"
@@ -204,7 +227,9 @@ pub fn clashes<'a>(
             }
 
             is_duplicate = blamed.claim.role == Role::Own;
-            let fault = blamed.claim.clash_with(&describe(other.holder));
+            let fault = blamed
+                .claim
+                .clash_with(other.claim.role, &describe(other.holder));
             clashes.push(Clash {
                 blamed: blamed.holder,
                 other: other.holder,

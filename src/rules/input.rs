@@ -55,8 +55,8 @@ rules! {
         "Correct the field. The fields are in docs/configuration.md.";
 
     UNUSED_CONFIG = Warning "input/unused-config",
-        "A RayformConfig lies among the files, but only the function's config or `--config` applies.",
-        "Name the file with `--config`.";
+        "A RayformConfig lies among the files, but only the function's config, `.rayform.yaml` or `--config` applies.",
+        "Name the file with `--config`, or rename it to `.rayform.yaml`.";
 
     WAIVER = Warning "input/waiver",
         "`rayform.dev/ignore` names a rule that does not exist or cannot be waived.",
@@ -67,7 +67,7 @@ rules! {
         "Correct what the message names. `kustomize build` prints kustomize's whole message, which may quote secrets.";
 
     FOREIGN_CODE = Error "input/foreign-function",
-        "A kustomization names another function or plugin, or a remote base that could. rayform runs no program that a repository names.",
+        "A kustomization names another function or plugin, a Helm chart, or a remote base. `render` and `diff` run and fetch nothing that a repository names.",
         "Copy the remote base into the repository. Or wire rayform and its Component, and run `kustomize build --enable-alpha-plugins` yourself.";
 
     UNEXPANDED = Error "input/unexpanded",

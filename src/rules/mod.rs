@@ -30,7 +30,7 @@ pub use context::{Context, Policy, ResourceLimit};
 pub use policy::refuse_hidden_objects;
 pub use subject::Subject;
 
-use crate::finding::{Fault, Faults, Rule};
+use crate::finding::{Fault, Faults, Rule, RuleGroup, Severity};
 use crate::model::kuberay::{RayObject, Release, Target};
 use crate::yaml::{Node, Origin};
 
@@ -140,8 +140,18 @@ fn name_the_release(
     }
 
     for fault in faults {
-        if !in_every_release.contains(&FaultKey::of(fault)) {
-            fault.message = format!("with {target}, {}", fault.message);
+        // The operator's own checks have grown with each release, so an older one may lack any.
+        let depends_on_release = !in_every_release.contains(&FaultKey::of(fault))
+            || (target.may_be_older && fault.rule.group == RuleGroup::Kuberay);
+        if !depends_on_release {
+            continue;
+        }
+
+        fault.message = format!("with {target}, {}", fault.message);
+        if target.may_be_older {
+            fault.severity = Severity::Warning;
+            fault.message +=
+                "; the repository installs an older KubeRay than rayform knows, which may not mind";
         }
     }
 }

@@ -1,6 +1,8 @@
 //! Finds a profile or ConfigMap by the name that its author wrote, even after kustomize renamed it.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 use crate::finding::{MAX_CANDIDATES, code, did_you_mean, listing};
 use crate::model::kubernetes::{annotations, namespace};
@@ -18,14 +20,26 @@ pub struct Library {
     by_name: HashMap<Text, Namesakes>,
     /// The namespace of templates that name none. It is empty if it is not known.
     fallback_namespace: String,
+    /// The directory of each source, if the files are loose. Of several namesakes, the nearest then counts.
+    directories: Vec<PathBuf>,
 }
 
 impl Library {
     /// Indexes objects under their present and original names.
     pub fn new(objects: impl IntoIterator<Item = Node>, fallback_namespace: &str) -> Library {
+        Library::with_directories(objects, fallback_namespace, Vec::new())
+    }
+
+    /// Like [`Library::new`], for loose files. `directories` has one for each source.
+    pub fn with_directories(
+        objects: impl IntoIterator<Item = Node>,
+        fallback_namespace: &str,
+        directories: Vec<PathBuf>,
+    ) -> Library {
         let mut library = Library {
             by_name: HashMap::new(),
             fallback_namespace: fallback_namespace.to_owned(),
+            directories,
         };
 
         for object in objects {
@@ -42,15 +56,21 @@ impl Library {
         library
     }
 
+    /// How a search for a name that no object has starts its answer.
+    pub fn absence_of(kind: &str, name: &str) -> String {
+        format!("no {kind} {} is among the items", code(name))
+    }
+
     fn insert(&mut self, name: &str, object: &Node) {
         let namespace = object["metadata"]["namespace"].text();
         let namesakes = self.by_name.entry(name.into()).or_default();
         let in_namespace = namesakes.entry(namespace.into()).or_default();
 
         // A base that many overlays share brings many copies, which every search would have to compare.
-        let is_repeat = in_namespace
-            .last()
-            .is_some_and(|last| is_copy(last, object));
+        let is_repeat = self.directories.is_empty()
+            && in_namespace
+                .last()
+                .is_some_and(|last| is_copy(last, object));
         if !is_repeat {
             in_namespace.push(object.clone());
         }
@@ -66,11 +86,7 @@ impl Library {
         asking: Option<&Node>,
     ) -> Result<&Node, String> {
         let Some(namesakes) = self.by_name.get(name) else {
-            let guess = self.suggestion(name);
-            return Err(format!(
-                "no {kind} {} is among the items{guess}",
-                code(name)
-            ));
+            return Err(Library::absence_of(kind, name) + &self.suggestion(name));
         };
 
         let own_namespace = template["metadata"]["namespace"].text();
@@ -84,8 +100,28 @@ impl Library {
             ));
         }
 
-        nearest(candidates, template)
+        nearest(&self.in_nearest_directory(candidates, template), template)
             .ok_or_else(|| format!("several different {kind}s are named {}", code(name)))
+    }
+
+    fn in_nearest_directory<'a>(&self, candidates: &'a [Node], template: &Node) -> Vec<&'a Node> {
+        let directory_of = |node: &Node| self.directories.get(node.at.source());
+        let Some(own) = directory_of(template) else {
+            return candidates.iter().collect();
+        };
+
+        // The more of the way they share the better, and then the less far the object lies from the fork.
+        let nearness = |object: &Node| {
+            let other = directory_of(object)?;
+            let pairs = own.components().zip(other.components());
+            let shared = pairs.take_while(|(one, other)| one == other).count();
+            Some((shared, Reverse(other.components().count())))
+        };
+        let best = candidates.iter().filter_map(nearness).max();
+        candidates
+            .iter()
+            .filter(|object| nearness(object) == best)
+            .collect()
     }
 
     fn suggestion(&self, name: &str) -> String {
@@ -116,7 +152,7 @@ fn visible_from<'a>(
 }
 
 /// The candidate that came the longest way with the template through kustomize, unless several differ.
-fn nearest<'a>(candidates: &'a [Node], template: &Node) -> Option<&'a Node> {
+fn nearest<'a>(candidates: &[&'a Node], template: &Node) -> Option<&'a Node> {
     let best = candidates
         .iter()
         .filter_map(|object| nearness(object, template))
@@ -125,7 +161,7 @@ fn nearest<'a>(candidates: &'a [Node], template: &Node) -> Option<&'a Node> {
         .iter()
         .filter(|object| nearness(object, template) == best);
 
-    let first = nearest.next()?;
+    let first = *nearest.next()?;
     if nearest.any(|other| !have_same_contents(first, other)) {
         return None;
     }

@@ -73,7 +73,12 @@ fn every_command_prints_what_its_page_shows() {
                 .split(' ')
                 .collect();
             let run = run(&words, "");
-            let output = run.stderr + &run.stdout;
+            // `check` ends on standard error, and the other commands start there.
+            let output = if words[0] == "check" {
+                run.stdout + &run.stderr
+            } else {
+                run.stderr + &run.stdout
+            };
             let mut rest = output.as_str();
             for part in format!("\n{expected}\n").split("\n...\n").map(str::trim) {
                 rest = rest
@@ -111,7 +116,13 @@ fn every_link_leads_to_a_file() {
 #[test]
 fn every_field_of_ours_is_in_the_manual() {
     let mut manual = String::new();
-    for page in ["templates", "jobs", "profiles", "configuration"] {
+    for page in [
+        "templates",
+        "jobs",
+        "profiles",
+        "configuration",
+        "repositories",
+    ] {
         manual += &std::fs::read_to_string(format!("{ROOT}/docs/{page}.md")).unwrap();
     }
     let words: Vec<&str> = manual.split(|c: char| !c.is_alphanumeric()).collect();

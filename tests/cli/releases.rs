@@ -192,7 +192,7 @@ fn no_waiver_gets_an_unknown_form_past_a_policy() {
     let hidden = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "c"}, "items": [yaml(&cluster(""))]});
     assert_eq!(
         findings_with(&hidden.to_string(), policy),
-        ["policy/unchecked items"]
+        ["policy/unchecked items", "input/unchecked?"]
     );
 
     let both_layouts = nested_cron_job("").metadata(waiver).text().replace(

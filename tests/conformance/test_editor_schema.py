@@ -13,7 +13,8 @@ EXAMPLES = REPOSITORY / "examples"
 def documents():
     for path in sorted(EXAMPLES.rglob("*.yaml")):
         name = path.relative_to(EXAMPLES)
-        if name.parts[0] != "failing":
+        # A chart's templates are not YAML yet.
+        if name.parts[0] != "failing" and "templates" not in name.parts:
             for index, document in enumerate(rayform.load(path.read_text())):
                 if isinstance(document, dict) and "rayform.dev/" in document.get("apiVersion", ""):
                     yield pytest.param(document, id=f"{name}-{index}")

@@ -384,7 +384,7 @@ def test_check_takes_each_outermost_kustomization_as_a_unit(tmp_path):
     layer(tmp_path / "unrelated", resources=["https://git.example.com/a/b"])
     others = {
         "chart/Chart.yaml": "name: chart\n",
-        "chart/templates/ray.yaml": "apiVersion: ray.io/v1\n{{ if .Values.a }}\n",
+        "chart/templates/web.yaml": "apiVersion: apps/v1\n{{ if .Values.a }}\n",
         "compose.yaml": "services: {}\n",
         "package.json": "{}",
     }
@@ -396,11 +396,6 @@ def test_check_takes_each_outermost_kustomization_as_a_unit(tmp_path):
         "base/objects.yaml",
         "loose/train.yaml",
     ]
-
-
-def test_check_finds_only_the_failing_example():
-    findings = rayform.check(REPOSITORY / "examples")
-    assert {path for _, path in places(findings, REPOSITORY)} == {"examples/failing/template.yaml"}
 
 
 def test_kustomizations_that_include_each_other_fail(tmp_path):

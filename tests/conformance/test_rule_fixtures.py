@@ -39,11 +39,12 @@ def test_there_are_fixtures_to_run():
 def test_bad_kustomization_draws_its_rule_as_the_snapshot_shows(rule):
     command = COMMANDS.get(rule, "check")
     done = run(command, rule, "bad")
-    findings = done.stdout + done.stderr
+    # `check` has only its closing line on standard error.
+    findings = (done.stdout if command == "check" else done.stderr).rstrip()
     drawn = set(re.findall(r"^(?:error|warning)\[(.+?)\]", findings, re.MULTILINE))
     assert drawn == {rule}, findings
 
-    actual = f"$ rayform {command} bad\n{findings}"
+    actual = f"$ rayform {command} bad\n{findings}\n"
     snapshot = FIXTURES / rule / "finding.txt"
     if "UPDATE_EXPECTED" in os.environ:
         snapshot.write_text(actual, encoding="utf-8")
@@ -53,4 +54,4 @@ def test_bad_kustomization_draws_its_rule_as_the_snapshot_shows(rule):
 @pytest.mark.parametrize("rule", RULES)
 def test_good_kustomization_draws_nothing(rule):
     done = run("check", rule, "good")
-    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+    assert (done.returncode, done.stdout) == (0, "")

@@ -13,6 +13,8 @@ fn unavoidable_with(id: &str) -> &'static [&'static str] {
     match id {
         // Every mode that exists is a valid label.
         "workload/cluster-label" => &["runtime/submission-mode"],
+        // The hidden object is not checked either.
+        "policy/unchecked" => &["input/unchecked"],
         _ => &[],
     }
 }
@@ -84,7 +86,8 @@ impl Fixture {
         Outcome {
             command_line: format!("rayform {}", arguments.join(" ")),
             exit_code: run.code,
-            findings: run.stdout + &run.stderr,
+            // Standard error has only the closing line, which says nothing of the rule.
+            findings: run.stdout,
         }
     }
 
@@ -191,7 +194,11 @@ fn each_bad_input_draws_its_rule_as_the_snapshot_shows() {
             continue;
         }
 
-        let actual = format!("$ {}\n{}", outcome.command_line, outcome.findings);
+        let actual = format!(
+            "$ {}\n{}\n",
+            outcome.command_line,
+            outcome.findings.trim_end()
+        );
         let snapshot = fixture.folder.join("finding.txt");
         if fs::read_to_string(&snapshot).is_ok_and(|expected| expected == actual) {
             continue;

@@ -1,6 +1,6 @@
 //! An Argo CD application, as the environment of a config management plugin describes it.
 
-mod parameters;
+pub(super) mod parameters;
 mod repository;
 
 use std::path::PathBuf;
@@ -29,6 +29,7 @@ impl Application {
         settings.namespace = variable("ARGOCD_APP_NAMESPACE");
 
         let mut paths = vec![PathBuf::from(".")];
+        let mut named_config = None;
         for entry in parameters::entries(&variable(parameters::VARIABLE))? {
             match entry.into_parameter()? {
                 None => {}
@@ -38,11 +39,22 @@ impl Application {
                     }
                 }
                 Some(Parameter::Config(file)) => {
-                    settings.repository = vec![configs::read(&repository.resolve(&file)?, &disk)?];
-                    settings.ignores_own_configs = true;
+                    named_config = Some(configs::read(&repository.resolve(&file)?, &disk)?);
                 }
                 Some(Parameter::FailOn(severity)) => settings.fail_on = Some(severity),
             }
+        }
+
+        settings.ignores_own_configs = named_config.is_some();
+        let config = match named_config {
+            Some(file) => Some(file),
+            None => {
+                let here = disk.real_path(&paths[0])?;
+                configs::find(&here, Some(&repository.directory), &disk)?
+            }
+        };
+        if let Some(file) = config {
+            settings.repository = file.configs_for(&paths);
         }
 
         // A pattern is refused before it can list what lies outside.

@@ -40,6 +40,11 @@ pub fn entries(json: &str) -> Result<Vec<Entry>> {
     Ok(entries.unwrap_or_default())
 }
 
+/// Whether the plugin has a parameter of this name.
+pub fn is_known(name: &str) -> bool {
+    [PATHS, CONFIG, FAIL_ON].contains(&name)
+}
+
 impl Entry {
     /// The parameter, or `None` if it was left empty.
     pub fn into_parameter(self) -> Result<Option<Parameter>> {

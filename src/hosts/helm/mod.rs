@@ -27,4 +27,4 @@ mod values;
 pub use chart::{is_chart, local_dependencies};
 pub use ray_files::ray_files;
 pub use release::{Release, Values};
-pub use rendering::{NotRendered, RenderedFile, Rendering, render};
+pub use rendering::{RenderedFile, Rendering, render};

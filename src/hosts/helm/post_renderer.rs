@@ -37,7 +37,7 @@ pub fn post_render(stream: &str, settings: &Settings) -> PostRendered {
         documents: match handled {
             Handled::Expanded { outputs, .. } => outputs.iter().map(to_yaml).collect(),
             Handled::Kept => vec![item.document(&input.sources).into_owned()],
-            Handled::Dropped | Handled::Local(_) => Vec::new(),
+            Handled::Dropped | Handled::Local(_) | Handled::Unfilled => Vec::new(),
         },
     });
 

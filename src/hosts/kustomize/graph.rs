@@ -35,7 +35,7 @@ pub struct Graph {
     /// The text of inline patches and the like, in which group names may stand.
     pub(super) inline_texts: Vec<String>,
     /// Why the kustomization cannot be built, and warnings about its wiring.
-    pub(super) findings: Findings,
+    pub findings: Findings,
     /// Whether it names a file that kustomize reads only without its load restrictions.
     pub(super) has_unread_files: bool,
     /// Whether kustomize is to run without its load restrictions, as it does under Flux.

@@ -6,15 +6,62 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use crate::config::settings::{Config, Settings};
-use crate::finding::{Finding, Findings};
-use crate::hosts::files::Disk;
+use crate::config::{self, Fleet, FleetTarget};
+use crate::finding::{Fault, Faults, Finding, Findings};
+use crate::hosts::files::{self, Disk};
 use crate::output;
 use crate::pipeline;
-use crate::pipeline::input::{Input, Provenance, Source};
+use crate::pipeline::input::{Input, Provenance};
 use crate::rules::input::{CONFIG, GENERATOR};
 
 /// Names the platform's config file.
 const PLATFORM_VARIABLE: &str = "RAYFORM_CONFIG";
+
+/// The name under which the commands find a repository's config by themselves.
+pub const FILE_NAME: &str = ".rayform.yaml";
+
+/// A repository's config, as it was read from a file.
+pub struct ConfigFile {
+    pub config: Config,
+    pub fleet: Fleet,
+    /// The real directory in which its paths start.
+    pub directory: PathBuf,
+    input: Input,
+}
+
+impl ConfigFile {
+    /// The configs for a command that makes one set of objects of these paths: this one, and that of
+    /// the target which holds the first path, if exactly one does.
+    pub fn configs_for(&self, paths: &[PathBuf]) -> Vec<Config> {
+        let mut configs = vec![self.config.clone()];
+        let Some(real) = paths.first().and_then(|path| path.canonicalize().ok()) else {
+            return configs;
+        };
+
+        let targets = self.fleet.targets.iter();
+        let holders: Vec<&FleetTarget> =
+            targets.filter(|target| self.holds(target, &real)).collect();
+        if let [target] = holders[..] {
+            configs.push(target.config.clone());
+        }
+        configs
+    }
+
+    /// Judged by the text of the paths, since Argo CD may have sent only a part of the repository.
+    fn holds(&self, target: &FleetTarget, real: &Path) -> bool {
+        let directory = glob::Pattern::escape(&self.directory.to_string_lossy());
+        target.paths.iter().any(|entry| {
+            let path = files::normalize(&Path::new(&directory).join(entry.text()));
+            glob::Pattern::new(&path.to_string_lossy())
+                .is_ok_and(|pattern| real.ancestors().any(|above| pattern.matches_path(above)))
+        })
+    }
+
+    /// The error for faults at this file's nodes.
+    pub fn refuse(&self, faults: Vec<Fault>) -> InvalidConfig {
+        InvalidConfig(pipeline::findings_of(&self.input.sources, faults))
+    }
+}
 
 /// The findings in a config, which stop a command before it starts.
 #[derive(Debug)]
@@ -32,7 +79,8 @@ impl std::error::Error for InvalidConfig {}
 pub fn platform_settings() -> Result<Settings> {
     let mut settings = Settings::default();
     if let Some(path) = path_in_variable(PLATFORM_VARIABLE) {
-        settings.platform = Some(read(&path, &Disk::default()).context(PLATFORM_VARIABLE)?);
+        let file = read(&path, &Disk::default()).context(PLATFORM_VARIABLE)?;
+        settings.platform = Some(file.config);
     }
     Ok(settings)
 }
@@ -48,21 +96,52 @@ pub fn path_in_variable(name: &str) -> Option<PathBuf> {
 }
 
 /// Reads a config file that the user has named.
-pub fn read(path: &Path, disk: &Disk) -> Result<Config> {
-    parse(disk.source(path, Provenance::File)?).map_err(|mut findings| {
+pub fn read(path: &Path, disk: &Disk) -> Result<ConfigFile> {
+    let input = Input::of_manifests(vec![disk.source(path, Provenance::File)?]);
+    let config = parse(&input).map_err(|mut findings| {
         // The rule's own advice is about a kustomization, and none is involved.
         for finding in &mut findings.shown {
             if finding.rule == GENERATOR.id {
                 finding.fix = "Name a file with `kind: RayformConfig` as the config, and give the template as input.".into();
             }
         }
-        InvalidConfig(findings).into()
+        InvalidConfig(findings)
+    })?;
+
+    // A pipe, as from `<(...)`, has no directory of its own.
+    let directory = match path.parent() {
+        Some(parent) if path.is_file() && !parent.as_os_str().is_empty() => parent,
+        _ => Path::new("."),
+    };
+    let root = input.items[0].root(&input.sources);
+    Ok(ConfigFile {
+        config,
+        fleet: config::read_fleet(&root, &mut Faults::default()),
+        directory: disk.real_path(directory)?,
+        input,
     })
+}
+
+/// The `.rayform.yaml` of a real directory, or of one above it. The search ends at the repository's
+/// root, or at `boundary`.
+pub fn find(directory: &Path, boundary: Option<&Path>, disk: &Disk) -> Result<Option<ConfigFile>> {
+    for ancestor in directory.ancestors() {
+        let file = ancestor.join(FILE_NAME);
+        // A dangling link is an error, since its policy would otherwise be lost in silence.
+        if file.symlink_metadata().is_ok() {
+            return read(&files::relative_path(&file), disk).map(Some);
+        }
+        if files::is_repository_root(ancestor) || Some(ancestor) == boundary {
+            break;
+        }
+    }
+    Ok(None)
 }
 
 /// Reads the config that kustomize hands to a plugin.
 pub fn read_kustomizes_copy(path: &Path, disk: &Disk) -> Result<Config> {
-    parse(disk.source(path, Provenance::File)?).map_err(|mut findings| {
+    let input = Input::of_manifests(vec![disk.source(path, Provenance::File)?]);
+    parse(&input).map_err(|mut findings| {
         // The file is a temporary one, whose name and lines mean nothing to the user.
         for finding in &mut findings.shown {
             finding.file = None;
@@ -72,10 +151,9 @@ pub fn read_kustomizes_copy(path: &Path, disk: &Disk) -> Result<Config> {
     })
 }
 
-fn parse(source: Source) -> Result<Config, Findings> {
-    let input = Input::of_manifests(vec![source]);
+fn parse(input: &Input) -> Result<Config, Findings> {
     if input.faults.iter().any(|fault| fault.rule.is_mandatory()) {
-        return Err(pipeline::findings_of(&input.sources, input.faults));
+        return Err(pipeline::findings_of(&input.sources, input.faults.clone()));
     }
 
     let [item] = input.items.as_slice() else {

@@ -2,8 +2,13 @@
 
 use std::borrow::Cow;
 
+use crate::config::settings::Settings;
+use crate::finding::api_group;
+use crate::hosts::inspection;
+use crate::hosts::kustomize::traps::PipedObjects;
 use crate::model::kubernetes::annotations;
 use crate::pipeline::input::{Input, Item, Provenance, Source};
+use crate::pipeline::{Handled, Outcome};
 use crate::yaml::{Node, to_yaml};
 
 pub enum Manifest<'a> {
@@ -15,7 +20,7 @@ pub enum Manifest<'a> {
 
 impl<'a> Manifest<'a> {
     /// An item that rayform passes on, unless it is not meant for the cluster.
-    pub(super) fn of_kept(item: &'a Item, input: &'a Input) -> Option<Manifest<'a>> {
+    pub(in crate::hosts) fn of_kept(item: &'a Item, input: &'a Input) -> Option<Manifest<'a>> {
         if item.marks().is_local_config {
             return None;
         }
@@ -32,6 +37,14 @@ impl<'a> Manifest<'a> {
         )))
     }
 
+    /// The object's API group.
+    pub fn group(&self) -> &str {
+        match self {
+            Manifest::Original(item, _) => item.resource.group(),
+            Manifest::Tree(root) => api_group(root["apiVersion"].text()),
+        }
+    }
+
     pub fn tree(&self) -> Node {
         match self {
             Manifest::Original(item, sources) => item.root(sources),
@@ -46,4 +59,28 @@ impl<'a> Manifest<'a> {
             Manifest::Tree(root) => Cow::Owned(to_yaml(root)),
         }
     }
+}
+
+/// Expands and checks an input, and converts each manifest that its items stand for.
+pub fn each_manifest<T: Send>(
+    input: &Input,
+    settings: &Settings,
+    convert: impl Fn(&Item, Manifest<'_>) -> T + Sync + Send,
+) -> Outcome<Vec<T>> {
+    let piped = PipedObjects::new(input);
+
+    inspection::run_pipeline(input, settings, |item, handled, findings| {
+        let manifests = match handled {
+            Handled::Expanded { root, outputs, .. } => {
+                findings.extend(piped.check(root, &outputs, settings));
+                outputs.into_iter().map(Manifest::Tree).collect()
+            }
+            Handled::Kept => Vec::from_iter(Manifest::of_kept(item, input)),
+            Handled::Dropped | Handled::Local(_) | Handled::Unfilled => Vec::new(),
+        };
+        manifests
+            .into_iter()
+            .map(|manifest| convert(item, manifest))
+            .collect()
+    })
 }

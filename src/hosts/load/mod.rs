@@ -1,34 +1,32 @@
-//! Files, directories and kustomizations through the pipeline, for every command that takes paths.
+//! Files, directories and kustomizations through the pipeline, for the commands that make one set
+//! of objects of their paths.
 
 pub mod configs;
 mod kustomizations;
 mod manifest;
-mod paths;
-mod reading;
+pub(super) mod paths;
+pub(super) mod reading;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 
 pub use manifest::Manifest;
+pub(super) use manifest::each_manifest;
 pub use reading::Reading;
 
 use super::files::{self, Disk};
-use super::inspection;
 use super::kustomize::LentFile;
-use super::kustomize::traps::PipedObjects;
 use super::kustomize::{self, Built};
 use crate::config::settings::Settings;
 use crate::finding::Findings;
 use crate::pipeline::input::{Input, Provenance, Source};
-use crate::pipeline::{self, Handled};
-use crate::{parallel, template};
+use crate::{parallel, pipeline, template};
 use kustomizations::Kustomization;
-use paths::{Directories, Found, Paths, Route};
+use paths::{Found, Paths};
 
 /// Loads paths under one set of settings.
 pub struct Loader {
-    /// A kustomization's own config fills an empty `repository` in these.
     pub settings: Settings,
     pub disk: Disk,
     pub reading: Reading,
@@ -90,34 +88,14 @@ impl Loader {
         Ok(Unchecked { input, findings })
     }
 
-    /// The findings under the paths. Each kustomization that no other includes is judged on its own.
-    pub fn check(&self, arguments: &[PathBuf]) -> Result<Loaded<()>> {
-        let paths = Paths::find(arguments, Directories::Repository, self.reading, &self.disk)?;
-
-        // Bases are read once for each overlay, so each scan has the size limit to itself.
-        let scanned = parallel::map(&paths.kustomizations, |found| {
-            Kustomization::scan(found, arguments, &Disk::default())
-        });
-        let loose = self.read_loose(&paths, &scanned, Provenance::Stray)?;
-        let builds = self.build(&kustomizations::outermost(&scanned), &loose)?;
-
-        let input = Input::of_manifests(loose.sources);
-        Ok(self.expand_and_check(input, builds, |_| ()))
-    }
-
     /// Reads the paths as one input, of which the kustomizations' outputs are a part.
     fn read_application(&self, arguments: &[PathBuf]) -> Result<(Input, Vec<Built>)> {
-        let paths = Paths::find(
-            arguments,
-            Directories::Application,
-            self.reading,
-            &self.disk,
-        )?;
+        let paths = Paths::find(arguments, self.reading, &self.disk)?;
 
-        let scan = |found| Kustomization::scan(found, arguments, &self.disk);
+        let scan = |found| Kustomization::scan(found, &self.disk);
         let scanned: Vec<Kustomization> = paths.kustomizations.iter().map(scan).collect();
-        let loose = self.read_loose(&paths, &scanned, Provenance::File)?;
-        let mut builds = self.build(&Vec::from_iter(&scanned), &loose)?;
+        let loose = self.read_loose(&paths, &scanned)?;
+        let mut builds = self.build(&scanned, &loose)?;
 
         let mut sources = loose.sources;
         for built in &mut builds {
@@ -129,39 +107,32 @@ impl Loader {
         Ok((Input::of_manifests(sources), builds))
     }
 
-    /// `in_directory` is the provenance of the files that the user has not named one by one.
     fn read_loose<'a>(
         &self,
         paths: &'a Paths,
         scanned: &[Kustomization],
-        in_directory: Provenance,
     ) -> Result<LooseTexts<'a>> {
         let files = kustomizations::loose_files(&paths.files, scanned);
-        let sources = parallel::map(&files, |file| match file.route {
-            Route::Named => self.read_file(file, Provenance::File),
-            Route::InDirectory => self.read_file(file, in_directory),
-        });
+        let sources = parallel::map(&files, |file| self.read_file(file));
         let mut sources = sources.into_iter().collect::<Result<Vec<_>>>()?;
 
         if paths.has_stdin {
-            let source = Source::new("<stdin>", Provenance::File, &self.disk.stdin()?);
-            ensure!(!source.text.trim().is_empty(), "standard input is empty");
-            sources.push(source);
+            sources.push(self.disk.stdin_source()?);
         }
         Ok(LooseTexts { sources, files })
     }
 
-    fn read_file(&self, file: &Found, provenance: Provenance) -> Result<Source> {
-        let source = self.disk.source(&file.path, provenance)?;
+    fn read_file(&self, file: &Found) -> Result<Source> {
+        let source = self.disk.source(&file.path, Provenance::File)?;
         if self.reading.accepts_text(&source)? {
             return Ok(source);
         }
 
         // A file that does not count keeps its place, so that sources and files stay side by side.
-        Ok(Source::new(source.name, provenance, Vec::new()))
+        Ok(Source::new(source.name, Provenance::File, Vec::new()))
     }
 
-    fn build(&self, wanted: &[&Kustomization], loose: &LooseTexts<'_>) -> Result<Vec<Built>> {
+    fn build(&self, wanted: &[Kustomization], loose: &LooseTexts<'_>) -> Result<Vec<Built>> {
         let builds = parallel::map_heavy(wanted, |kustomization| {
             let lent_files = loose.profiles_for(kustomization);
             kustomize::build(&kustomization.graph, &self.settings, lent_files)
@@ -193,25 +164,7 @@ impl Loader {
         input: &Input,
         convert: impl Fn(Manifest<'_>) -> T + Sync + Send,
     ) -> Loaded<T> {
-        let piped = PipedObjects::new(input);
-        let outcome =
-            inspection::run_pipeline(
-                input,
-                &self.settings,
-                |item, handled, findings| match handled {
-                    Handled::Expanded { root, outputs, .. } => {
-                        findings.extend(piped.check(root, &outputs, &self.settings));
-                        outputs
-                            .into_iter()
-                            .map(Manifest::Tree)
-                            .map(&convert)
-                            .collect()
-                    }
-                    Handled::Kept => Vec::from_iter(Manifest::of_kept(item, input).map(&convert)),
-                    Handled::Dropped | Handled::Local(_) | Handled::Unfilled => Vec::new(),
-                },
-            );
-
+        let outcome = each_manifest(input, &self.settings, |_, manifest| convert(manifest));
         Loaded {
             objects: outcome.results.into_iter().flatten().collect(),
             failed: outcome.findings.reach(self.settings.threshold()),

@@ -39,24 +39,9 @@ pub enum Route {
     InDirectory,
 }
 
-/// What a directory among the arguments is taken to be.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Directories {
-    /// One kustomization, or plain manifests without any.
-    Application,
-    /// A repository, which may hold kustomizations and Helm charts anywhere.
-    Repository,
-}
-
 impl Paths {
-    pub fn find(
-        arguments: &[PathBuf],
-        directories: Directories,
-        reading: Reading,
-        disk: &Disk,
-    ) -> Result<Paths> {
+    pub fn find(arguments: &[PathBuf], reading: Reading, disk: &Disk) -> Result<Paths> {
         let mut search = Search {
-            directories,
             reading,
             disk,
             paths: Paths::default(),
@@ -84,7 +69,6 @@ impl Paths {
 }
 
 struct Search<'a> {
-    directories: Directories,
     reading: Reading,
     disk: &'a Disk,
     paths: Paths,
@@ -102,9 +86,7 @@ impl Search<'_> {
             return Ok(1);
         }
 
-        if self.directories == Directories::Application
-            && let Some(kustomization) = kustomize::file_in(path)
-        {
+        if let Some(kustomization) = kustomize::file_in(path) {
             self.add_file(&kustomization, argument, Route::Named)?;
             return Ok(1);
         }
@@ -112,12 +94,11 @@ impl Search<'_> {
     }
 
     fn add_directory(&mut self, directory: &Path, argument: usize) -> Result<usize> {
-        let directories = self.directories;
         let entries = WalkDir::new(directory)
             .follow_links(true)
             .sort_by_file_name()
             .into_iter()
-            .filter_entry(|entry| !is_skipped(entry, directories));
+            .filter_entry(|entry| !is_hidden(entry));
 
         let mut file_count = 0;
         for entry in entries {
@@ -134,7 +115,7 @@ impl Search<'_> {
                 self.disk.real_path(path)?;
             }
             ensure!(
-                directories == Directories::Repository || !kustomize::is_kustomization(path),
+                !kustomize::is_kustomization(path),
                 "{} is a kustomization inside {}; name its directory, or the files that you mean",
                 files::name(path),
                 files::name(directory)
@@ -182,23 +163,12 @@ impl Search<'_> {
     }
 }
 
-/// Whether a walk passes over an entry and all below it.
-fn is_skipped(entry: &DirEntry, directories: Directories) -> bool {
-    // What the user has named is never skipped.
-    if entry.depth() == 0 {
-        return false;
-    }
-
-    let is_hidden = entry.file_name().to_string_lossy().starts_with('.');
-    is_hidden || (directories == Directories::Repository && is_helm_chart(entry))
+/// What the user has named is never hidden.
+fn is_hidden(entry: &DirEntry) -> bool {
+    entry.depth() > 0 && entry.file_name().to_string_lossy().starts_with('.')
 }
 
-/// A chart's templates are not YAML until Helm has filled them in.
-fn is_helm_chart(entry: &DirEntry) -> bool {
-    entry.file_type().is_dir() && entry.path().join("Chart.yaml").is_file()
-}
-
-fn is_pipe(path: &Path) -> bool {
+pub fn is_pipe(path: &Path) -> bool {
     path.metadata()
         .is_ok_and(|metadata| !metadata.is_dir() && !metadata.is_file())
 }
@@ -209,7 +179,7 @@ fn is_harmless_dangling_link(path: &Path) -> bool {
     is_dangling && path.extension().is_some() && !is_manifest(path)
 }
 
-fn directory_of(file: &Path) -> &Path {
+pub fn directory_of(file: &Path) -> &Path {
     match file.parent() {
         Some(parent) if !parent.as_os_str().is_empty() => parent,
         _ => Path::new("."),
@@ -217,7 +187,7 @@ fn directory_of(file: &Path) -> &Path {
 }
 
 /// The matches of a pattern, or the path itself if it is none.
-fn expand_glob(path: &Path, reading: Reading) -> Result<Vec<PathBuf>> {
+pub fn expand_glob(path: &Path, reading: Reading) -> Result<Vec<PathBuf>> {
     // A path that exists is never a pattern.
     let pattern = path.to_str().unwrap_or_default();
     if !pattern.contains(['*', '?', '[']) || path.exists() {

@@ -10,7 +10,7 @@ use crate::pipeline::input::Source;
 const MANIFEST_EXTENSIONS: [&str; 3] = ["yaml", "yml", "json"];
 
 /// The text with which a file opts out of an Argo CD application: its `skipFileRenderingMarker`.
-const ARGOCD_SKIP_MARKER: &str = "+argocd:skip-file-rendering";
+pub const ARGOCD_SKIP_MARKER: &str = "+argocd:skip-file-rendering";
 
 /// Whose rules decide which files count.
 #[derive(Clone, Copy, PartialEq, Eq)]

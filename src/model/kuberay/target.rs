@@ -1,6 +1,7 @@
 //! The operator that objects are checked against: its release and feature gates.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
@@ -11,8 +12,10 @@ pub struct Target {
     pub release: Release,
     /// Whether nothing said which release runs, so that the newest was taken.
     pub is_assumed: bool,
+    /// Whether the repository installs an operator older than any that rayform knows.
+    pub may_be_older: bool,
     /// Of two settings with one name, the later counts.
-    pub gates: Vec<GateSetting>,
+    pub gates: Arc<[GateSetting]>,
 }
 
 /// A feature gate that is set by hand.
@@ -28,7 +31,8 @@ impl Target {
         Target {
             release: release.unwrap_or(Release::NEWEST),
             is_assumed: release.is_none(),
-            gates,
+            may_be_older: false,
+            gates: gates.into(),
         }
     }
 

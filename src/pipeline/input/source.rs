@@ -49,7 +49,7 @@ pub enum KeptTrees {
     None,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Source {
     /// The file's name, as the user gave it.
     pub name: String,

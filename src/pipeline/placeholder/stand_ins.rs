@@ -14,7 +14,7 @@ const MARKS: RangeInclusive<char> = '\u{e000}'..='\u{f8ff}';
 const MARK_BYTES: usize = 3;
 const PADDING: char = '_';
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct StandIns {
     /// The text with stand-ins.
     pub text: String,

@@ -2,40 +2,57 @@
 
 use serde_json::{Value, json};
 
-use super::Summary;
-use super::cluster::{ClusterSummary, GroupSummary, HeadService};
+use super::cluster::{GroupSummary, HeadService};
+use super::{Entry, Summary};
 use crate::tools::usage::{UsageRange, figures_json};
 
 impl Summary {
     pub fn json(&self) -> Value {
-        let clusters: Vec<Value> = self.clusters.iter().map(cluster_json).collect();
+        let clusters: Vec<Value> = self.entries.iter().map(cluster_json).collect();
 
         let mut namespaces = Vec::new();
-        for (name, usage) in &self.namespaces {
-            namespaces.push(with_usage(json!({"name": name}), usage));
+        for (namespace, usage) in &self.namespaces {
+            let entry = json!({"name": namespace.name, "target": namespace.target});
+            namespaces.push(with_usage(entry, usage));
         }
 
         let mut queues = Vec::new();
         for (queue, usage) in &self.queues {
-            let entry = json!({"namespace": queue.namespace, "name": queue.name});
+            let namespace = &queue.namespace;
+            let entry = json!({"namespace": namespace.name, "name": queue.name, "target": namespace.target});
             queues.push(with_usage(entry, usage));
+        }
+
+        let mut targets = Vec::new();
+        for (name, usage) in &self.targets {
+            targets.push(with_usage(json!({"name": name}), usage));
         }
 
         json!({
             "clusters": clusters,
             "namespaces": namespaces,
             "queues": queues,
+            "targets": targets,
             "total": self.total.json(),
+            "notCounted": self.not_counted,
         })
     }
 }
 
-fn cluster_json(cluster: &ClusterSummary) -> Value {
+fn cluster_json(
+    Entry {
+        cluster,
+        build,
+        target,
+    }: &Entry,
+) -> Value {
     let groups: Vec<Value> = cluster.groups.iter().map(group_json).collect();
     let entry = json!({
         "kind": cluster.resource.kind,
         "name": cluster.resource.name,
         "namespace": cluster.namespace(),
+        "build": if build.is_empty() { None } else { Some(build) },
+        "target": target,
         "queue": cluster.queue,
         "suspended": cluster.is_suspended,
         "groups": groups,

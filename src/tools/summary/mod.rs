@@ -1,4 +1,4 @@
-//! Each cluster's size and addresses, and the totals of namespaces and queues.
+//! Each cluster's size and addresses, and the totals of namespaces, queues and targets.
 
 mod cluster;
 mod json;
@@ -9,6 +9,7 @@ use std::collections::BTreeMap;
 use self::cluster::ClusterSummary;
 use crate::model::kuberay::RayObject;
 use crate::model::kubernetes::{Objects, devices};
+use crate::pipeline::BuildObjects;
 use crate::tools::usage::UsageRange;
 use crate::yaml::Node;
 
@@ -42,59 +43,112 @@ impl Part {
     }
 }
 
+/// A namespace. Each target has its own.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+struct Namespace {
+    target: Option<String>,
+    name: String,
+}
+
 /// A LocalQueue, which is namespaced.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Queue {
-    namespace: String,
+    namespace: Namespace,
     name: String,
+}
+
+/// A cluster, and where it comes from.
+struct Entry {
+    cluster: ClusterSummary,
+    /// Empty for a loose file.
+    build: String,
+    target: Option<String>,
 }
 
 /// All clusters of a run.
 #[derive(Default)]
 pub struct Summary {
-    clusters: Vec<ClusterSummary>,
-    namespaces: BTreeMap<String, UsageRange>,
+    entries: Vec<Entry>,
+    namespaces: BTreeMap<Namespace, UsageRange>,
     queues: BTreeMap<Queue, UsageRange>,
+    targets: BTreeMap<String, UsageRange>,
     total: UsageRange,
+    /// How many Ray definitions are missing from the figures.
+    not_counted: usize,
 }
 
 impl Summary {
     /// Sums the clusters. `domain` is the DNS domain of the Kubernetes cluster.
-    pub fn new(parts: Vec<Part>, domain: &str) -> Summary {
-        let claims = parts.iter().filter_map(|part| match part {
-            Part::Claim(root) => Some(root.clone()),
-            _ => None,
-        });
-        let claims = Objects::new(claims, "");
+    pub fn new(builds: Vec<BuildObjects<Part>>, not_counted: usize, domain: &str) -> Summary {
+        let mut summary = Summary {
+            not_counted,
+            ..Summary::default()
+        };
 
-        let mut summary = Summary::default();
-        for part in parts {
-            let cluster = match part {
-                Part::Cluster(cluster) => Some(*cluster),
-                Part::ClusterWithClaims(root) => ClusterSummary::of(&root, &claims, domain),
-                Part::Claim(_) => None,
-            };
-            if let Some(cluster) = cluster {
-                summary.add(cluster);
+        // Loose files hold claims for all the builds of their target.
+        let mut loose_claims: BTreeMap<Option<String>, Vec<Node>> = BTreeMap::new();
+        for objects in builds.iter().filter(|objects| objects.build.is_empty()) {
+            let claims = loose_claims.entry(objects.target.clone()).or_default();
+            claims.extend(claims_among(&objects.converted));
+        }
+
+        for objects in builds {
+            let mut claims = loose_claims
+                .get(&objects.target)
+                .cloned()
+                .unwrap_or_default();
+            if !objects.build.is_empty() {
+                claims.extend(claims_among(&objects.converted));
             }
+            summary.add_build(objects, &Objects::new(claims, ""), domain);
         }
         summary
     }
 
-    fn add(&mut self, cluster: ClusterSummary) {
-        let usage = &cluster.usage;
-        let namespace = cluster.namespace().to_owned();
+    fn add_build(&mut self, objects: BuildObjects<Part>, claims: &Objects, domain: &str) {
+        for part in objects.converted {
+            let cluster = match part {
+                Part::Cluster(cluster) => Some(*cluster),
+                Part::ClusterWithClaims(root) => ClusterSummary::of(&root, claims, domain),
+                Part::Claim(_) => None,
+            };
+            if let Some(cluster) = cluster {
+                self.add(Entry {
+                    cluster,
+                    build: objects.build.clone(),
+                    target: objects.target.clone(),
+                });
+            }
+        }
+    }
 
-        if let Some(name) = &cluster.queue {
+    fn add(&mut self, entry: Entry) {
+        let usage = &entry.cluster.usage;
+        let namespace = Namespace {
+            target: entry.target.clone(),
+            name: entry.cluster.namespace().to_owned(),
+        };
+
+        if let Some(name) = &entry.cluster.queue {
             let queue = Queue {
                 namespace: namespace.clone(),
                 name: name.clone(),
             };
             self.queues.entry(queue).or_default().add(usage);
         }
+        if let Some(target) = &entry.target {
+            self.targets.entry(target.clone()).or_default().add(usage);
+        }
         self.namespaces.entry(namespace).or_default().add(usage);
         self.total.add(usage);
 
-        self.clusters.push(cluster);
+        self.entries.push(entry);
     }
+}
+
+fn claims_among(parts: &[Part]) -> impl Iterator<Item = Node> {
+    parts.iter().filter_map(|part| match part {
+        Part::Claim(root) => Some(root.clone()),
+        _ => None,
+    })
 }

@@ -1,7 +1,7 @@
 //! The summary for people, as text and as Markdown.
 
-use super::Summary;
 use super::cluster::ClusterSummary;
+use super::{Entry, Namespace, Summary};
 use crate::finding::printable;
 use crate::output::{Table, markdown_code, markdown_text};
 use crate::tools::usage::{UsageRange, figures_cell, resource_names};
@@ -12,52 +12,100 @@ const NO_CLUSTERS: &str = "No Ray clusters.\n";
 impl Summary {
     /// The summary for a terminal.
     pub fn text(&self) -> String {
-        if self.clusters.is_empty() {
-            return NO_CLUSTERS.to_owned();
+        if self.entries.is_empty() {
+            return NO_CLUSTERS.to_owned() + &self.gap();
         }
 
         let mut page = String::new();
-        for cluster in &self.clusters {
+        for entry in &self.entries {
+            let cluster = &entry.cluster;
             page += &format!("{}\n", title(cluster));
             page += &groups_table(cluster).text("  ");
-            for Detail { label, value } in details(cluster) {
+            for Detail { label, value } in self.details(entry) {
                 page += &format!("  {label:<12}  {}\n", printable(value));
             }
             page += "\n";
         }
 
-        page + &format!("{}\n{LEGEND}", self.totals_table().text(""))
+        page + &format!("{}\n{LEGEND}", self.totals_table().text("")) + &self.gap()
     }
 
     pub fn markdown(&self) -> String {
-        if self.clusters.is_empty() {
-            return NO_CLUSTERS.to_owned();
+        if self.entries.is_empty() {
+            return NO_CLUSTERS.to_owned() + &self.gap();
         }
 
         let mut page = String::new();
-        for cluster in &self.clusters {
+        for entry in &self.entries {
+            let cluster = &entry.cluster;
             page += &format!("### {}\n\n", markdown_text(&title(cluster)));
             page += &format!("{}\n", groups_table(cluster).markdown());
-            for Detail { label, value } in details(cluster) {
+            for Detail { label, value } in self.details(entry) {
                 page += &format!("- {label}: {}\n", markdown_code(value));
             }
             page += "\n";
         }
 
-        page + &format!("### Totals\n\n{}\n{LEGEND}", self.totals_table().markdown())
+        page + &format!("### Totals\n\n{}\n{LEGEND}", self.totals_table().markdown()) + &self.gap()
+    }
+
+    /// Says that the figures lack something, if they do. The warnings say what.
+    fn gap(&self) -> String {
+        match self.not_counted {
+            0 => String::new(),
+            1 => "1 Ray definition could not be counted.\n".to_owned(),
+            count => format!("{count} Ray definitions could not be counted.\n"),
+        }
+    }
+
+    fn details<'a>(&self, entry: &'a Entry) -> Vec<Detail<'a>> {
+        let mut details = Vec::new();
+        if let Some(target) = &entry.target {
+            details.push(Detail {
+                label: "target",
+                value: target,
+            });
+        }
+        // The only build needs no name.
+        if !entry.build.is_empty() && self.entries.iter().any(|other| other.build != entry.build) {
+            details.push(Detail {
+                label: "build",
+                value: &entry.build,
+            });
+        }
+
+        details.extend(cluster_details(&entry.cluster));
+        details
     }
 
     fn totals_table(&self) -> Table {
         let mut totals = UsageTable::new(&["total of"], &self.total);
-        for (name, usage) in &self.namespaces {
-            totals.push(&[&format!("namespace {name}")], usage);
+        for (namespace, usage) in &self.namespaces {
+            let label = format!("namespace {}{}", namespace.name, in_target(namespace));
+            totals.push(&[&label], usage);
         }
         for (queue, usage) in &self.queues {
-            let label = format!("queue {}/{}", queue.namespace, queue.name);
+            let namespace = &queue.namespace;
+            let label = format!(
+                "queue {}/{}{}",
+                namespace.name,
+                queue.name,
+                in_target(namespace)
+            );
             totals.push(&[&label], usage);
+        }
+        for (name, usage) in &self.targets {
+            totals.push(&[&format!("target {name}")], usage);
         }
         totals.push(&["all"], &self.total);
         totals.table
+    }
+}
+
+fn in_target(namespace: &Namespace) -> String {
+    match &namespace.target {
+        Some(target) => format!(" in {target}"),
+        None => String::new(),
     }
 }
 
@@ -87,7 +135,7 @@ struct Detail<'a> {
     value: &'a str,
 }
 
-fn details<'a>(cluster: &'a ClusterSummary) -> Vec<Detail<'a>> {
+fn cluster_details<'a>(cluster: &'a ClusterSummary) -> Vec<Detail<'a>> {
     let mut details = Vec::new();
     let mut add = |label, value: &'a str| details.push(Detail { label, value });
 

@@ -12,6 +12,7 @@ use crate::hosts::kustomize::plugin::exchange::{Lending, LentFile, PluginRequest
 use crate::hosts::kustomize::scan::auto_wiring;
 use crate::hosts::kustomize::trace::Trace;
 use crate::hosts::kustomize::traps;
+use crate::hosts::severity::apply_severity;
 use crate::model::kuberay;
 use crate::pipeline::input::{Input, Provenance, Source};
 use crate::yaml::Node;
@@ -32,8 +33,6 @@ pub struct Built {
     /// Whether they fail the run, under the kustomization's own config.
     pub failed: bool,
     pub coverage: Coverage,
-    /// Whether the output lacks numbers, quantities or structures, for which placeholders stand.
-    pub has_unfilled: bool,
 }
 
 /// A job that is ready to run.
@@ -78,7 +77,6 @@ impl<'a> Build<'a> {
                 findings: self.with_scan_findings(Vec::new()),
                 failed: true,
                 coverage: Coverage::default(),
-                has_unfilled: false,
             });
         }
 
@@ -102,7 +100,6 @@ impl<'a> Build<'a> {
                 failed: findings.reach(self.request.overall_settings().threshold()),
                 findings,
                 coverage: Coverage::default(),
-                has_unfilled: false,
             });
         }
         self.drop_findings_on_stand_ins(&mut reports);
@@ -124,7 +121,6 @@ impl<'a> Build<'a> {
             findings,
             failed: true,
             coverage,
-            has_unfilled: false,
         })
     }
 
@@ -156,7 +152,6 @@ impl<'a> Build<'a> {
             own_findings.reach(overall.threshold()) || reports.iter().any(|report| report.failed);
 
         let coverage = coverage_of(&reports, ray_objects);
-        let has_unfilled = reports.iter().any(|report| report.has_unfilled);
         let mut findings = locate::in_users_files(graph, &self.request, reports);
         findings.merge(own_findings);
 
@@ -165,7 +160,6 @@ impl<'a> Build<'a> {
             findings,
             failed,
             coverage,
-            has_unfilled,
         }
     }
 
@@ -195,7 +189,7 @@ impl<'a> Build<'a> {
         let warnings: Vec<Finding> = warnings
             .into_iter()
             .chain(self.graph.left_out.iter().cloned())
-            .filter_map(|warning| traps::apply_severity(warning, &Node::NULL, &settings))
+            .filter_map(|warning| apply_severity(warning, &Node::NULL, &settings))
             .collect();
 
         let mut findings = self.graph.findings.clone();

@@ -109,7 +109,6 @@ impl Recheck<'_> {
         });
 
         let mut report = RunReport::new(findings, settings);
-        report.has_unfilled = outcome.has_unfilled;
         let is_judged =
             |item: &Item| item.is_checked() && self.applies_to(&item.resource, settings);
         if output

@@ -136,8 +136,6 @@ pub struct RunReport {
     pub ray_objects: Vec<Resource>,
     /// How many templates have emitted no Ray object.
     pub barren_templates: usize,
-    /// Whether a placeholder stands for a number, quantity or structure in any of them.
-    pub has_unfilled: bool,
     /// The releases that it has checked against.
     pub releases: BTreeSet<String>,
     /// What it has emitted, if later steps may change that.
@@ -160,7 +158,6 @@ impl RunReport {
             layer: None,
             ray_objects: Vec::new(),
             barren_templates: 0,
-            has_unfilled: false,
             releases: BTreeSet::new(),
             emitted: Vec::new(),
             failed: findings.reach(settings.threshold()),

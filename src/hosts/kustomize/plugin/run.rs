@@ -109,7 +109,6 @@ fn transform(
             .ray_objects
             .saturating_sub(ray_objects.len()),
         ray_objects,
-        has_unfilled: outcome.has_unfilled,
         releases: outcome.coverage.releases,
         emitted: expansions.emitted,
         ..RunReport::new(outcome.findings, &settings)

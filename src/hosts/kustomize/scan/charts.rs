@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use super::relevance;
 use super::scanner::{Listing, Scanner, path_of_entry};
 use crate::finding::code;
-use crate::hosts::helm;
 use crate::hosts::kustomize::gap::{Part, Relevance};
 use crate::hosts::kustomize::graph::{self, ChartEntry};
+use crate::hosts::{helm, signs};
 use crate::model::kuberay::operator;
 use crate::rules::input::FOREIGN_CODE;
 use crate::yaml::{Node, to_yaml};
@@ -119,6 +119,9 @@ fn add(scanner: &mut Scanner<'_>, entry: &Node, home: &str, listing: Listing<'_>
         "lies outside the repository"
     } else if let Some(why) = scanner.why_untracked(&path, true) {
         why
+    } else if signs::is_cluster_chart(name) {
+        // KubeRay's own chart is pulled into place by hand.
+        "is not in the repository"
     } else {
         scanner.refuse_missing(&written, listing, &code(written.text()));
         return;

@@ -46,8 +46,13 @@ pub fn of_address(url: &str) -> Relevance {
 
 pub fn of_local_path(entry: &str) -> Relevance {
     let name = entry.trim_end_matches('/').rsplit('/').next();
-    if names_a_workload(&name.unwrap_or_default().to_lowercase()) {
+    let name = name.unwrap_or_default().to_lowercase();
+    if names_a_workload(&name) {
         return Relevance::Ray;
+    }
+    // Secrets are what repositories most often keep out of Git.
+    if is_for_secrets(&name) || name.contains("credential") {
+        return Relevance::Unlikely;
     }
     Relevance::Unknown
 }
@@ -66,7 +71,7 @@ pub fn of_chart(name: &str) -> Relevance {
     Relevance::Unlikely
 }
 
-/// Whether a plugin's kind or program is one that fetches or decrypts Secrets.
+/// Whether the name of a file, or a plugin's kind or program, says that it is about Secrets.
 pub fn is_for_secrets(name: &str) -> bool {
     let name = name.to_lowercase();
     name.contains("sops") || name.contains("secret")

@@ -11,7 +11,6 @@ mod nulls;
 mod patches;
 mod piped;
 mod references;
-mod severity;
 mod split_route;
 
 use std::collections::HashMap;
@@ -31,7 +30,6 @@ use nulls::ExpansionInputs;
 pub(super) use patches::find_unused as unused_patches;
 pub use piped::PipedObjects;
 pub(super) use references::RenamedObjects;
-pub(super) use severity::apply_severity;
 use split_route::SplitRoute;
 
 /// Looks for traps during one run of rayform under kustomize.

@@ -4,10 +4,10 @@ use std::collections::{HashMap, HashSet};
 
 use super::expansion::path_to;
 use super::names::{ObjectKey, Scope, referable_items, without_hash};
-use super::severity::apply_severity;
 use crate::config::settings::Settings;
 use crate::finding::{Finding, Resource, Rule, code};
 use crate::hosts::kustomize::component::references::{Reference, ReferencedKind, references_in};
+use crate::hosts::severity::apply_severity;
 use crate::pipeline;
 use crate::pipeline::input::{Input, Provenance};
 use crate::rules::input::{RENAMED_OBJECT, STALE_REFERENCE};

@@ -4,12 +4,12 @@ use std::collections::HashMap;
 
 use super::expansion::{Expansion, Field};
 use super::names::{ObjectKey, referable_items, without_hash};
-use super::severity::apply_severity;
 use crate::config::settings::Settings;
 use crate::finding::{Finding, Resource, code};
 use crate::hosts::kustomize::component::references::{Reference, ReferencedKind, references_in};
 use crate::hosts::kustomize::place::Place;
 use crate::hosts::kustomize::trace::Trace;
+use crate::hosts::severity::apply_severity;
 use crate::model::kuberay;
 use crate::model::kubernetes::annotations;
 use crate::pipeline::input::Input;

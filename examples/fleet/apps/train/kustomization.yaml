@@ -1,0 +1,3 @@
+resources:
+- ../../platform
+- template.yaml

@@ -1,0 +1,150 @@
+//! The repository on disk, and which of the paths that Argo CD or Flux name lie in it.
+
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+
+use crate::hosts::files;
+use crate::hosts::load::configs::ConfigFile;
+use crate::pipeline;
+
+pub struct Checkout {
+    /// No file that the repository names is read from outside this real directory.
+    pub root: PathBuf,
+    /// Where a path from the repository's root may start. Without Git, or in a copy that lies inside
+    /// another repository, that is the config's directory or the one that is checked.
+    starts: Vec<PathBuf>,
+    /// The names of its Git remotes' repositories, in lower case.
+    remote_names: Vec<String>,
+}
+
+impl Checkout {
+    /// The checkout around the real directories of a command's arguments.
+    pub fn around(directories: &[PathBuf], config: Option<&ConfigFile>) -> Checkout {
+        let here = Path::new(".").canonicalize().unwrap_or_default();
+        let first = directories.first().unwrap_or(&here);
+
+        let mut starts = Vec::new();
+        let git_root = first
+            .ancestors()
+            .find(|above| files::is_repository_root(above));
+        starts.extend(git_root.map(Path::to_owned));
+        starts.extend(config.map(|file| file.directory.clone()));
+        starts.push(here.clone());
+        starts.push(first.clone());
+
+        starts.retain(|start| first.starts_with(start));
+        if let Some(git_root) = git_root {
+            starts.retain(|start| start.starts_with(git_root));
+        }
+        starts.sort();
+        starts.dedup();
+
+        Checkout {
+            root: starts[0].clone(),
+            remote_names: git_root.map(remote_names).unwrap_or_default(),
+            starts,
+        }
+    }
+
+    /// The real path of a source that has this Git address and path, if that is in this repository.
+    pub fn source(&self, url: &str, path: &str) -> Option<PathBuf> {
+        // Forks and copies keep another's address, so a path of several parts that exists here is
+        // proof enough. `.` or `k8s` could be anyone's.
+        let is_telling = files::normalize(&Path::new("/").join(path))
+            .components()
+            .count()
+            > 2;
+        if !is_telling && !self.may_be_at(url) {
+            return None;
+        }
+        self.path_from_root(path)
+    }
+
+    /// Whether a Git address may be this repository's.
+    pub fn may_be_at(&self, url: &str) -> bool {
+        let is_unknown = url.is_empty() || pipeline::has_placeholder(url);
+        is_unknown || self.remote_names.is_empty() || self.remote_names.contains(&name_in(url))
+    }
+
+    /// The real path of one that starts at the repository's root, if it exists.
+    pub fn path_from_root(&self, path: &str) -> Option<PathBuf> {
+        let relative = path.trim_start_matches('/');
+        self.starts
+            .iter()
+            .find_map(|start| self.inside(&start.join(relative)))
+    }
+
+    /// The real path of one that starts in a directory or, with a slash, at the root.
+    pub fn path_from(&self, directory: &Path, path: &str) -> Option<PathBuf> {
+        if path.starts_with('/') {
+            self.path_from_root(path)
+        } else {
+            self.inside(&directory.join(path))
+        }
+    }
+
+    /// The real paths that a pattern matches. It starts as in [`Checkout::path_from`].
+    pub fn matches_from(&self, directory: &Path, pattern: &str) -> Vec<PathBuf> {
+        if !pattern.starts_with('/') {
+            return self.matches_in(directory, pattern);
+        }
+
+        let mut by_start = self
+            .starts
+            .iter()
+            .map(|start| self.matches_in(start, &pattern[1..]));
+        by_start
+            .find(|matches| !matches.is_empty())
+            .unwrap_or_default()
+    }
+
+    /// A real path as the repository's manifests would write it, if it matches a pattern from the root.
+    pub fn written_path(&self, real: &Path, pattern: &str) -> Option<String> {
+        let pattern = glob::Pattern::new(pattern).ok()?;
+        let written = self
+            .starts
+            .iter()
+            .filter_map(|start| real.strip_prefix(start).ok());
+
+        let with_slashes = |path: &Path| path.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+        written.map(with_slashes).find(|path| pattern.matches(path))
+    }
+
+    fn matches_in(&self, directory: &Path, pattern: &str) -> Vec<PathBuf> {
+        // Nothing outside is even listed.
+        if !files::normalize(&directory.join(pattern)).starts_with(&self.root) {
+            return Vec::new();
+        }
+
+        let directory = glob::Pattern::escape(&directory.to_string_lossy());
+        let Ok(matches) = glob::glob(&format!("{directory}/{pattern}")) else {
+            return Vec::new();
+        };
+        matches
+            .flatten()
+            .filter_map(|path| self.inside(&path))
+            .collect()
+    }
+
+    fn inside(&self, path: &Path) -> Option<PathBuf> {
+        let real = path.canonicalize().ok()?;
+        real.starts_with(&self.root).then_some(real)
+    }
+}
+
+fn remote_names(root: &Path) -> Vec<String> {
+    let config = std::fs::read_to_string(root.join(".git/config")).unwrap_or_default();
+    let urls = config
+        .lines()
+        .filter_map(|line| line.trim().strip_prefix("url = "));
+    urls.map(name_in).collect()
+}
+
+/// The repository's name in a Git address, which its forks and mirrors share.
+fn name_in(url: &str) -> String {
+    let last = url
+        .trim_end_matches('/')
+        .rsplit(['/', ':'])
+        .next()
+        .unwrap_or_default();
+    last.trim_end_matches(".git").to_lowercase()
+}

@@ -1,0 +1,46 @@
+//! Which objects are deployers: those with which Argo CD or Flux deploy a source.
+
+use crate::finding::Resource;
+use crate::hosts::signs;
+use crate::model::kuberay::operator;
+use crate::yaml::Node;
+
+pub const ARGO_GROUP: &str = "argoproj.io";
+pub const FLUX_KUSTOMIZE_GROUP: &str = "kustomize.toolkit.fluxcd.io";
+pub const FLUX_HELM_GROUP: &str = "helm.toolkit.fluxcd.io";
+
+/// Whether a text may have a deployer, or an object that installs the operator.
+pub fn may_be_in(text: &str) -> bool {
+    let has_operator = text.contains("kuberay/operator");
+    let has_flux = text.contains(FLUX_KUSTOMIZE_GROUP) || text.contains(FLUX_HELM_GROUP);
+    let has_argo = text.contains(ARGO_GROUP);
+
+    signs::settings_of("kind", text).any(|kind| match kind.word {
+        "Application" | "ApplicationSet" => has_argo,
+        "Kustomization" | "HelmRelease" => has_flux,
+        "Deployment" => has_operator,
+        _ => false,
+    })
+}
+
+/// Whether an object is a deployer, or one that a deployer may take values from.
+pub fn may_need(resource: &Resource) -> bool {
+    let group = resource.group();
+    group == ARGO_GROUP
+        || group.ends_with(".toolkit.fluxcd.io")
+        || (group.is_empty() && matches!(resource.kind.as_str(), "ConfigMap" | "Secret"))
+}
+
+/// Whether an object may deploy a path of this repository, or install the operator.
+pub fn is_worth_following(root: &Node) -> bool {
+    let spec = &root["spec"];
+    let may_be_local = match root["kind"].text() {
+        "Application" => !spec["source"].has("chart"),
+        "HelmRelease" => {
+            spec.has("chart")
+                && spec["chart"]["spec"]["sourceRef"]["kind"].text() != "HelmRepository"
+        }
+        kind => matches!(kind, "ApplicationSet" | "Kustomization"),
+    };
+    may_be_local || !operator::versions_in(root).is_empty()
+}

@@ -1,0 +1,367 @@
+//! Decides what is built, for which target, and with which namespace and values.
+
+pub mod charts;
+mod declared;
+mod following;
+mod ledger;
+mod loose;
+mod outline;
+mod sites;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+pub use ledger::Ledger;
+
+use super::Purpose;
+use super::checkout::Checkout;
+use super::deployment::{Deployment, Site};
+use super::survey::Survey;
+use super::targets::Targets;
+use crate::hosts::files;
+use crate::hosts::helm::{Release, Values};
+use crate::hosts::load::paths::directory_of;
+use crate::model::kuberay::operator::{self, Installed};
+use following::{Followed, Follower};
+use loose::{Group, LooseFiles};
+use sites::Sites;
+
+pub struct Plan {
+    pub builds: Vec<Build>,
+    pub ledger: Ledger,
+    /// The operator that each target installs.
+    pub installed: HashMap<Option<usize>, Installed>,
+}
+
+pub struct Build {
+    pub deployment: Deployment,
+    pub standing: Standing,
+    /// How findings name it. Empty for loose files.
+    pub name: String,
+}
+
+/// Whether a build's objects go to a cluster.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Standing {
+    /// They do, and together.
+    Deployed,
+    /// They may, each file on its own.
+    Loose,
+    /// The kustomization beside the files leaves them out.
+    Unlisted,
+    /// Nothing deploys them as they are, as with spare values for a chart.
+    Alternative,
+}
+
+impl Standing {
+    fn of_loose(target: Option<usize>) -> Standing {
+        match target {
+            Some(_) => Standing::Deployed,
+            None => Standing::Loose,
+        }
+    }
+
+    pub fn is_deployed(self) -> bool {
+        matches!(self, Standing::Deployed | Standing::Loose)
+    }
+}
+
+pub fn make(
+    survey: &mut Survey<'_>,
+    checkout: &Checkout,
+    targets: &Targets,
+    purpose: Purpose,
+) -> Plan {
+    let mut planner = Planner {
+        sites: Sites::of(survey, &checkout.root),
+        survey,
+        targets,
+        builds: Vec::new(),
+        ledger: Ledger::default(),
+        operator_versions: HashMap::new(),
+    };
+
+    planner.note_members(purpose);
+    let mut alone = planner.sites.standing_alone(planner.survey, targets);
+    alone.retain(|site| !planner.ledger.is_stood_for(&site.home));
+
+    // What a deployer deploys is built as it says, in place of the defaults.
+    let followed = planner.follow_deployers(&alone, checkout);
+    planner.operator_versions = followed.operator_versions;
+    for deployment in followed.deployments {
+        planner.add(deployment, Standing::Deployed);
+    }
+    alone.retain(|site| !planner.ledger.is_taken(&site.home, site.target));
+    for deployment in alone {
+        planner.add(deployment, Standing::Deployed);
+    }
+
+    planner.add_other_values();
+    planner.add_loose_files();
+    planner.finish()
+}
+
+struct Planner<'a, 'survey> {
+    survey: &'a mut Survey<'survey>,
+    targets: &'a Targets,
+    sites: Sites,
+    builds: Vec<Build>,
+    ledger: Ledger,
+    operator_versions: HashMap<Option<usize>, Vec<String>>,
+}
+
+impl Planner<'_, '_> {
+    fn note_members(&mut self, purpose: Purpose) {
+        for (directory, outline) in &self.sites.outlines {
+            self.ledger.note_members(outline);
+
+            let is_one_application = self.survey.is_named(directory) && outline.concerns_ray;
+            if purpose == Purpose::Totals && is_one_application && self.targets.all.is_empty() {
+                self.ledger.stood_for.push(directory.clone());
+            }
+        }
+        // What is named itself is never stood for.
+        let named = self.survey.named_paths();
+        let holds_named = |directory: &PathBuf| {
+            named
+                .iter()
+                .any(|path| path != directory && path.starts_with(directory))
+        };
+        self.ledger
+            .stood_for
+            .retain(|directory| !holds_named(directory));
+    }
+
+    fn loose_files(&self) -> LooseFiles<'_> {
+        LooseFiles {
+            survey: self.survey,
+            sites: &self.sites,
+            targets: self.targets,
+            ledger: &self.ledger,
+        }
+    }
+
+    fn follow_deployers(&mut self, alone: &[Deployment], checkout: &Checkout) -> Followed {
+        let mut holders = alone.to_vec();
+        holders.extend(self.loose_files().folders_with_deployers());
+
+        let mut follower = Follower {
+            survey: self.survey,
+            sites: &mut self.sites,
+            checkout,
+            targets: self.targets,
+        };
+        follower.follow(holders)
+    }
+
+    /// Notes what a deployment takes up, and plans a build if it has to do with Ray.
+    fn add(&mut self, deployment: Deployment, standing: Standing) {
+        let target = deployment.target;
+        let concerns_ray = match &deployment.site {
+            Site::Kustomization { directory, .. } => {
+                self.take_kustomization(&deployment, directory)
+            }
+            Site::Chart(release) => {
+                let files = deployment
+                    .deployer
+                    .iter()
+                    .map(|deployer| deployer.file.clone());
+                self.ledger.chart_deployer_files.extend(files);
+                self.take_chart(release, target)
+            }
+            Site::Files(files) => {
+                for file in files {
+                    self.ledger.take(file, target);
+                }
+                let is_loose = deployment.deployer.is_none();
+                is_loose || files.iter().any(|file| self.survey.has_ray_objects(file))
+            }
+        };
+        if let Some(config) = &deployment.options.config {
+            self.ledger.take(config, target);
+        }
+
+        if concerns_ray && self.targets.is_wanted(target) {
+            self.builds.push(Build {
+                name: name_of(&deployment, standing),
+                deployment,
+                standing,
+            });
+        }
+    }
+
+    fn take_kustomization(&mut self, deployment: &Deployment, directory: &Path) -> bool {
+        let Some(outline) = self.sites.outline(&deployment.site, self.survey) else {
+            return false;
+        };
+        let target = deployment.target;
+
+        self.ledger.take_kustomization(&outline, target);
+        self.note_operator(target, outline.operator_versions.clone());
+        // A base outside the arguments may hold definitions that no build reaches.
+        for file in &outline.resources {
+            self.survey.extend_to(file);
+        }
+        // It may have listed any file beside it, even as a patch.
+        if outline.is_unreadable {
+            for file in self.survey.manifests_in(directory) {
+                self.ledger.take(&file, target);
+            }
+        }
+
+        outline.concerns_ray || self.survey.is_singled_out(directory)
+    }
+
+    fn take_chart(&mut self, release: &Release, target: Option<usize>) -> bool {
+        self.ledger.take(&release.chart, target);
+        self.note_operator(
+            target,
+            charts::operator_versions(&release.chart, self.survey),
+        );
+
+        for values in &release.values {
+            if let Values::File(file) = values {
+                self.survey.extend_to(file);
+                self.ledger.values_files.insert(file.clone());
+            }
+        }
+        charts::concerns_ray(release, self.survey)
+    }
+
+    fn note_operator(&mut self, target: Option<usize>, versions: Vec<String>) {
+        self.operator_versions
+            .entry(target)
+            .or_default()
+            .extend(versions);
+    }
+
+    /// Values beside a chart that nothing names are most likely given to `helm` by hand.
+    fn add_other_values(&mut self) {
+        let mut releases = Vec::new();
+        for chart in &self.survey.charts {
+            if !self.survey.is_in_sight(chart) || !self.ledger.is_taken(chart, None) {
+                continue;
+            }
+            for file in charts::other_values(chart, self.survey) {
+                if !self.ledger.values_files.contains(&file) {
+                    releases.push(Release {
+                        values: vec![Values::File(file)],
+                        ..Release::with_defaults(chart)
+                    });
+                }
+            }
+        }
+
+        for release in releases {
+            for target in self.targets.of(&release.chart) {
+                let site = Site::Chart(release.clone());
+                self.add(
+                    Deployment::with_defaults(site, &release.chart, target),
+                    Standing::Alternative,
+                );
+            }
+        }
+    }
+
+    fn add_loose_files(&mut self) {
+        self.lend_named_profiles();
+        for Group {
+            deployment,
+            standing,
+        } in self.loose_files().groups()
+        {
+            self.add(deployment, standing);
+        }
+    }
+
+    /// A kustomization may use the loose profiles that another argument names.
+    fn lend_named_profiles(&mut self) {
+        let is_loose =
+            |file: &&PathBuf| self.survey.is_in_sight(file) && !self.ledger.members.contains(*file);
+        let profiles: Vec<&PathBuf> = self.survey.profile_files().filter(is_loose).collect();
+
+        for Build { deployment, .. } in &mut self.builds {
+            if let Site::Kustomization { directory, .. } = &deployment.site
+                && let Some(argument) = self.survey.argument_of(directory)
+            {
+                let others = profiles
+                    .iter()
+                    .filter(|file| self.survey.argument_of(file) != Some(argument));
+                deployment
+                    .options
+                    .lent_files
+                    .extend(others.map(|file| file.to_path_buf()));
+            }
+        }
+    }
+
+    fn finish(mut self) -> Plan {
+        // A snapshot of the cluster may show the operator too.
+        for (index, target) in self.targets.all.iter().enumerate() {
+            let context = target
+                .context
+                .iter()
+                .flat_map(|path| self.survey.files_under(path));
+            let files: Vec<PathBuf> = context
+                .filter(|(_, contents)| contents.may_deploy)
+                .map(|(file, _)| file.clone())
+                .collect();
+
+            for object in declared::in_files(&files, self.survey) {
+                let versions = operator::versions_in(&object.root)
+                    .into_iter()
+                    .map(str::to_owned);
+                self.operator_versions
+                    .entry(Some(index))
+                    .or_default()
+                    .extend(versions);
+            }
+        }
+
+        // Nothing says which target a script is for.
+        let scripts = self.survey.files.values();
+        let in_scripts: Vec<String> = scripts
+            .flat_map(|contents| contents.operator_versions.clone())
+            .collect();
+
+        let mut installed = HashMap::from([(None, Installed::of(&[], &in_scripts))]);
+        for (target, versions) in &self.operator_versions {
+            if !versions.is_empty() {
+                installed.insert(*target, Installed::of(versions, &[]));
+            }
+        }
+
+        // Loose files come first, as a command's findings follow its files.
+        self.builds
+            .sort_by_key(|build| (build.deployment.target, !build.name.is_empty()));
+        Plan {
+            builds: self.builds,
+            ledger: self.ledger,
+            installed,
+        }
+    }
+}
+
+/// As in `overlays/prod`, or `charts/ray (Application ray-prod)`.
+fn name_of(deployment: &Deployment, standing: Standing) -> String {
+    let directory = deployment.site.directory().unwrap_or(&deployment.home);
+    let place = files::relative_name(directory);
+
+    if let Some(deployer) = &deployment.deployer {
+        return format!(
+            "{place} ({} {})",
+            deployer.resource.kind, deployer.resource.name
+        );
+    }
+    match &deployment.site {
+        Site::Files(_) => String::new(),
+        Site::Chart(release) if standing == Standing::Alternative => match release.values.first() {
+            Some(Values::File(file)) => {
+                let name = file.strip_prefix(directory_of(file)).unwrap_or(file);
+                format!("{place} ({})", files::name(name))
+            }
+            _ => place,
+        },
+        _ => place,
+    }
+}

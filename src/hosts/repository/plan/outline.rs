@@ -1,0 +1,112 @@
+//! What the plan needs to know of a kustomization. Its files' contents are not kept.
+
+use std::path::{Path, PathBuf};
+
+use crate::finding::closest;
+use crate::hosts::kustomize::{Adjustments, Graph};
+use crate::hosts::repository::deployer_kinds;
+use crate::hosts::repository::survey::Survey;
+
+pub struct Outline {
+    /// Every file that it names, or that its bases do.
+    pub members: Vec<PathBuf>,
+    /// Those of them that are objects of the build.
+    pub resources: Vec<PathBuf>,
+    /// Those that only become the data of a ConfigMap or Secret.
+    pub generator_inputs: Vec<PathBuf>,
+    /// Those that may have deployers.
+    pub deployer_files: Vec<PathBuf>,
+    /// The directories of its bases and Components, and its own.
+    pub layers: Vec<PathBuf>,
+    pub charts: Vec<PathBuf>,
+    pub values_files: Vec<PathBuf>,
+    pub operator_versions: Vec<String>,
+    pub is_component: bool,
+    pub is_broken: bool,
+    /// Whether its own file cannot be read, so that its members are not known.
+    pub is_unreadable: bool,
+    /// Whether Ray is in it or, if it is broken, near it.
+    pub concerns_ray: bool,
+}
+
+impl Outline {
+    pub fn of(
+        directory: &Path,
+        adjustments: &Adjustments,
+        root: &Path,
+        survey: &Survey<'_>,
+    ) -> Outline {
+        let graph = Graph::scan_available(directory, root, adjustments);
+
+        let may_deploy = |file: &&Path| {
+            let bytes = graph
+                .files
+                .get(*file)
+                .map(Vec::as_slice)
+                .unwrap_or_default();
+            deployer_kinds::may_be_in(&String::from_utf8_lossy(bytes))
+        };
+        Outline {
+            members: graph.files.keys().cloned().collect(),
+            resources: owned(graph.resource_files()),
+            generator_inputs: owned(graph.generator_inputs()),
+            deployer_files: owned(graph.resource_files().filter(may_deploy)),
+            layers: graph.layers.keys().cloned().collect(),
+            charts: owned(graph.charts()),
+            values_files: owned(graph.values_files()),
+            operator_versions: graph.operator_versions(),
+            is_component: graph.is_component(),
+            is_broken: graph.is_broken(),
+            is_unreadable: graph.is_unreadable(),
+            concerns_ray: graph.mentions_ray()
+                || (graph.is_broken() && is_near_ray(&graph, survey)),
+        }
+    }
+
+    pub fn includes(&self, directory: &Path) -> bool {
+        self.layers.iter().any(|layer| layer == directory)
+    }
+}
+
+fn owned<'a>(paths: impl Iterator<Item = &'a Path>) -> Vec<PathBuf> {
+    paths.map(Path::to_owned).collect()
+}
+
+/// Whether a broken kustomization was probably meant to have Ray objects.
+fn is_near_ray(graph: &Graph, survey: &Survey<'_>) -> bool {
+    let has_own_ray_file = |layer: &PathBuf| {
+        survey
+            .files_under(layer)
+            .any(|(file, contents)| contents.has_ray_objects && is_left_to(layer, file, survey))
+    };
+
+    graph.layers.keys().any(has_own_ray_file)
+        || graph
+            .missing
+            .iter()
+            .any(|missing| is_slip_for_ray(missing, survey))
+}
+
+/// Whether no kustomization lies between a directory and a file below it.
+fn is_left_to(directory: &Path, file: &Path, survey: &Survey<'_>) -> bool {
+    let mut between = file.ancestors().take_while(|above| *above != directory);
+    !between.any(|above| survey.kustomizations.contains(above))
+}
+
+/// Whether a path that leads nowhere is nearly that of a Ray file, or of a directory with one.
+fn is_slip_for_ray(missing: &Path, survey: &Survey<'_>) -> bool {
+    // The slip is in the first name that does not exist.
+    let Some(slip) = missing.ancestors().take_while(|path| !path.exists()).last() else {
+        return false;
+    };
+    let (Some(parent), Some(name)) = (slip.parent(), slip.file_name()) else {
+        return false;
+    };
+
+    let ray_files = survey
+        .files_under(parent)
+        .filter(|(_, contents)| contents.has_ray_objects);
+    let names =
+        ray_files.filter_map(|(file, _)| file.strip_prefix(parent).ok()?.iter().next()?.to_str());
+    closest(&name.to_string_lossy(), names).is_some()
+}

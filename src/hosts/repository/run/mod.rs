@@ -1,0 +1,220 @@
+//! Carries out a plan: builds and checks each part, and joins what they find.
+
+mod accounting;
+mod charts;
+mod clashes;
+mod distant_profiles;
+mod holder;
+mod kustomizations;
+mod outcome;
+mod task;
+mod texts;
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+pub use task::Run;
+
+use super::deployment::Site;
+use super::plan::{Build, Plan};
+use crate::finding::{Coverage, Finding, Findings, Severity, Tally};
+use crate::hosts::load::Manifest;
+use crate::hosts::severity::apply_severity;
+use crate::parallel;
+use crate::pipeline::{self, BuildObjects};
+use crate::rules::input::{FOREIGN_CODE, KUSTOMIZE, LIMIT, SYNTAX, UNCHECKED};
+use crate::yaml::Node;
+use outcome::Outcome;
+use task::{Convert, Task};
+use texts::Contexts;
+
+/// What a run has come to.
+pub struct Checked<T> {
+    pub findings: Findings,
+    /// Whether they fail the run, each under the configs of its build.
+    pub failed: bool,
+    /// Whether every build has given all its objects.
+    pub is_complete: bool,
+    pub tally: Tally,
+    /// Those of each build that is deployed.
+    pub objects: Vec<BuildObjects<T>>,
+    /// How many of their Ray objects are missing from those, because their sizes are placeholders.
+    pub unfilled: usize,
+}
+
+impl Run<'_> {
+    pub fn carry_out<T: Send>(
+        &self,
+        plan: &Plan,
+        convert: impl Fn(Manifest<'_>, &str) -> Option<T> + Sync + Send,
+    ) -> Result<Checked<T>> {
+        self.progress.builds_planned.add(plan.builds.len());
+        let contexts = Contexts::read(self)?;
+
+        let mut tasks = Vec::new();
+        for build in &plan.builds {
+            let settings = self.settings_of(build, plan)?;
+            tasks.push(Task { build, settings });
+        }
+        let mut outcomes = self.build_all(&tasks, &contexts, &convert)?;
+
+        charts::warn_of_unrendered(self, &tasks, &mut outcomes);
+        clashes::find_between(&tasks, &mut outcomes);
+        for (task, outcome) in tasks.iter().zip(&mut outcomes) {
+            self.finish(task, outcome);
+        }
+
+        let mut checked = self.join(&tasks, outcomes);
+        checked.failed |= contexts.findings.reach(Severity::Error);
+        checked.findings.merge(contexts.findings);
+        self.add_leftovers(plan, &mut checked);
+        distant_profiles::point_to(self.survey, &mut checked.findings);
+
+        checked.tally.not_checked += count_unchecked(&checked.findings);
+        Ok(checked)
+    }
+
+    /// One outcome for each task.
+    fn build_all<T: Send>(
+        &self,
+        tasks: &[Task<'_>],
+        contexts: &Contexts,
+        convert: &impl Convert<T>,
+    ) -> Result<Vec<Outcome<T>>> {
+        let others = parallel::map_heavy(tasks, |task| {
+            let outcome = match &task.build.deployment.site {
+                Site::Kustomization { .. } => return None,
+                Site::Chart(release) => Ok(charts::check(self, task, release, contexts, convert)),
+                Site::Files(files) => texts::check(self, task, files, contexts, convert),
+            };
+            self.progress.builds_done.add(1);
+            Some(outcome)
+        });
+
+        // Kustomizations are built together, which saves starts of kustomize.
+        let mut built = kustomizations::check_all(self, tasks, contexts, convert)?.into_iter();
+        others
+            .into_iter()
+            .filter_map(|outcome| outcome.or_else(|| built.next().map(Ok)))
+            .collect()
+    }
+
+    /// Gives a build's findings their last form, with the names of the build and its target.
+    fn finish<T>(&self, task: &Task<'_>, outcome: &mut Outcome<T>) {
+        let Build {
+            deployment, name, ..
+        } = task.build;
+        if let Some(warning) = accounting::unseen_inputs(deployment) {
+            outcome.withdraw_errors(&task.settings);
+            outcome.add(warning, &task.settings);
+        }
+
+        pipeline::warn_once_a_file(&mut outcome.findings);
+
+        let target = self.targets.get(deployment.target);
+        for finding in &mut outcome.findings.shown {
+            if !name.is_empty() {
+                finding.builds.push(name.into());
+            }
+            finding
+                .targets
+                .extend(target.map(|target| target.name.as_str().into()));
+        }
+    }
+
+    fn join<T>(&self, tasks: &[Task<'_>], outcomes: Vec<Outcome<T>>) -> Checked<T> {
+        let mut checked = Checked {
+            findings: Findings::default(),
+            failed: false,
+            is_complete: true,
+            tally: Tally::default(),
+            objects: Vec::new(),
+            unfilled: 0,
+        };
+
+        let mut findings = Vec::new();
+        let mut coverage = Coverage::default();
+        for (Task { build, .. }, outcome) in tasks.iter().zip(outcomes) {
+            checked.failed |= outcome.failed;
+            checked.tally.builds += usize::from(outcome.coverage.ray_objects > 0);
+            checked.tally.not_checked += outcome.silenced_unchecked;
+
+            if build.standing.is_deployed() {
+                checked.is_complete &= outcome.is_complete;
+                checked.unfilled += outcome
+                    .coverage
+                    .ray_objects
+                    .saturating_sub(outcome.ray_objects_given);
+                checked.objects.push(BuildObjects {
+                    build: build.name.clone(),
+                    target: self
+                        .targets
+                        .get(build.deployment.target)
+                        .map(|target| target.name.clone()),
+                    converted: outcome.converted,
+                });
+            }
+            coverage.add(outcome.coverage);
+            findings.push(outcome.findings);
+        }
+
+        if coverage.releases.is_empty() {
+            let operator = self.settings_in(self.targets.picked()).target(None);
+            coverage.releases.insert(operator.release_name());
+        }
+        checked.tally.coverage = coverage;
+        checked.findings.merge_all(findings);
+        pipeline::warn_once_a_file(&mut checked.findings);
+        checked
+    }
+
+    /// Warns of the definitions that no build has reached.
+    fn add_leftovers<T>(&self, plan: &Plan, checked: &mut Checked<T>) {
+        let mut all = Vec::new();
+        for leftover in accounting::leftovers(self, &plan.ledger) {
+            let mut is_shown = false;
+            for target in leftover.targets {
+                let settings = self.settings_in(target);
+                let Some(mut finding) =
+                    apply_severity(leftover.finding.clone(), &Node::NULL, &settings)
+                else {
+                    continue;
+                };
+
+                is_shown = true;
+                checked.failed |= finding.severity >= settings.threshold();
+                finding.targets.extend(
+                    self.targets
+                        .get(target)
+                        .map(|target| target.name.as_str().into()),
+                );
+                all.push(Findings::from(vec![finding]));
+            }
+            checked.tally.not_checked += usize::from(!is_shown);
+        }
+        checked.findings.merge_all(all);
+    }
+}
+
+/// Each warning that something was not checked, and each file whose error has hidden its objects.
+fn count_unchecked(findings: &Findings) -> usize {
+    let hides_objects = |finding: &&Finding| {
+        [&SYNTAX, &LIMIT, &KUSTOMIZE, &FOREIGN_CODE]
+            .iter()
+            .any(|rule| finding.rule == rule.id)
+            && (finding.resource.is_none() || finding.rule != SYNTAX.id)
+    };
+    let unread: HashSet<_> = findings
+        .shown
+        .iter()
+        .filter(hides_objects)
+        .map(|finding| &finding.file)
+        .collect();
+
+    let warnings = findings
+        .shown
+        .iter()
+        .filter(|finding| finding.rule == UNCHECKED.id);
+    warnings.count() + unread.len()
+}

@@ -1,0 +1,157 @@
+//! What one build has come to, and how an input becomes that.
+
+use std::path::PathBuf;
+
+use super::holder::Holder;
+use super::task::{Convert, Task};
+use crate::config::settings::Settings;
+use crate::finding::{Coverage, Finding, Findings, RuleGroup, Severity};
+use crate::hosts::load::{Manifest, each_manifest};
+use crate::hosts::severity::apply_severity;
+use crate::model::kuberay;
+use crate::pipeline::input::{Input, Item, Source};
+use crate::rules::input::UNCHECKED;
+use crate::yaml::Node;
+
+const MANY_ITEMS: usize = 500;
+
+pub struct Outcome<T> {
+    pub findings: Findings,
+    pub failed: bool,
+    pub is_complete: bool,
+    pub coverage: Coverage,
+    pub converted: Vec<T>,
+    /// How many Ray objects were there to be converted.
+    pub ray_objects_given: usize,
+    /// How many warnings of something unchecked the configs have silenced.
+    pub silenced_unchecked: usize,
+    /// The names that its objects take. They are kept only if it has a target.
+    pub holders: Vec<Holder>,
+    /// The texts that the holders' origins are in.
+    pub sources: Vec<Source>,
+    /// For a chart, what Helm made of it.
+    pub rendering: Option<Rendered>,
+}
+
+/// How a chart has fared under one set of values.
+pub enum Rendered {
+    /// The template files that gave Ray objects.
+    Templates(Vec<PathBuf>),
+    /// Why Helm gave nothing.
+    Failed(String),
+}
+
+/// What is kept of one object.
+struct Kept<T> {
+    converted: Option<T>,
+    holder: Option<Holder>,
+    is_ray_object: bool,
+}
+
+impl<T> Kept<T> {
+    fn of(
+        item: &Item,
+        manifest: Manifest<'_>,
+        task: &Task<'_>,
+        convert: &impl Convert<T>,
+    ) -> Kept<T> {
+        let namespace = &task.settings.namespace;
+        let has_rivals =
+            task.build.deployment.target.is_some() && task.build.standing.is_deployed();
+
+        Kept {
+            is_ray_object: manifest.group() == kuberay::GROUP,
+            holder: if has_rivals {
+                Holder::of(item, &manifest, namespace)
+            } else {
+                None
+            },
+            converted: convert(manifest, namespace),
+        }
+    }
+}
+
+impl<T> Outcome<T> {
+    /// A build that has found nothing yet.
+    pub fn empty() -> Outcome<T> {
+        Outcome {
+            findings: Findings::default(),
+            failed: false,
+            is_complete: true,
+            coverage: Coverage::default(),
+            converted: Vec::new(),
+            ray_objects_given: 0,
+            silenced_unchecked: 0,
+            holders: Vec::new(),
+            sources: Vec::new(),
+            rendering: None,
+        }
+    }
+
+    /// Expands and checks an input.
+    pub fn of_input(input: Input, task: &Task<'_>, convert: &impl Convert<T>) -> Outcome<T>
+    where
+        T: Send,
+    {
+        let settings = &task.settings;
+        let run = each_manifest(&input, settings, |item, manifest| {
+            Kept::of(item, manifest, task, convert)
+        });
+
+        let mut outcome = Outcome {
+            failed: run.findings.reach(settings.threshold()),
+            is_complete: !run.findings.leave_gaps(),
+            findings: run.findings,
+            coverage: run.coverage,
+            ..Outcome::empty()
+        };
+        outcome.keep(run.results.into_iter().flatten(), input);
+        outcome
+    }
+
+    /// Keeps the objects of an input.
+    fn keep(&mut self, objects: impl IntoIterator<Item = Kept<T>>, input: Input) {
+        for kept in objects {
+            self.ray_objects_given += usize::from(kept.is_ray_object);
+            self.converted.extend(kept.converted);
+            self.holders.extend(kept.holder);
+        }
+
+        let Input { sources, items, .. } = input;
+        if !self.holders.is_empty() {
+            self.sources = sources;
+        }
+        // The process ends soon, and freeing the trees of a large input would only take time.
+        if items.len() > MANY_ITEMS {
+            std::mem::forget(items);
+        }
+    }
+
+    /// Adds a finding that has not been weighed yet.
+    pub fn add(&mut self, finding: Finding, settings: &Settings) {
+        self.add_about(&Node::NULL, finding, settings);
+    }
+
+    /// The same, under an object's waivers.
+    pub fn add_about(&mut self, object: &Node, finding: Finding, settings: &Settings) {
+        let is_unchecked = finding.rule == UNCHECKED.id;
+        match apply_severity(finding, object, settings) {
+            Some(finding) => {
+                self.failed |= finding.severity >= settings.threshold();
+                self.findings.shown.push(finding);
+            }
+            None => self.silenced_unchecked += usize::from(is_unchecked),
+        }
+    }
+
+    /// Makes warnings of the errors, since something that rayform has not seen may mend them.
+    /// A platform's policy holds all the same.
+    pub fn withdraw_errors(&mut self, settings: &Settings) {
+        for finding in &mut self.findings.shown {
+            if !finding.rule.starts_with(RuleGroup::Policy.name()) {
+                finding.severity = Severity::Warning;
+            }
+        }
+        self.failed = self.findings.reach(settings.threshold());
+    }
+}

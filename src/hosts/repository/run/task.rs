@@ -1,0 +1,92 @@
+//! What the parts of a run share: its surroundings, and one build with its settings.
+
+use anyhow::Result;
+
+use crate::config::settings::{FileGrouping, Settings};
+use crate::hosts::files::{self, Disk};
+use crate::hosts::kustomize;
+use crate::hosts::load::{Manifest, configs};
+use crate::hosts::repository::checkout::Checkout;
+use crate::hosts::repository::plan::{Build, Plan, Standing};
+use crate::hosts::repository::progress::Progress;
+use crate::hosts::repository::survey::Survey;
+use crate::hosts::repository::targets::Targets;
+use crate::pipeline::input::Source;
+
+pub struct Run<'a> {
+    pub survey: &'a Survey<'a>,
+    pub checkout: &'a Checkout,
+    pub targets: &'a Targets,
+    /// What holds for every build.
+    pub settings: &'a Settings,
+    pub progress: &'a Progress,
+}
+
+/// A build, with all that it needs to be carried out.
+#[derive(Clone)]
+pub struct Task<'a> {
+    pub build: &'a Build,
+    pub settings: Settings,
+}
+
+/// Turns an object, with the namespace of those that name none, into what the caller keeps.
+pub trait Convert<T>: Fn(Manifest<'_>, &str) -> Option<T> + Sync + Send {}
+impl<T, F: Fn(Manifest<'_>, &str) -> Option<T> + Sync + Send> Convert<T> for F {}
+
+impl Task<'_> {
+    /// The file of the kustomization that is built, as findings name it.
+    pub fn kustomization_file(&self) -> String {
+        let directory = self.build.deployment.site.directory();
+        files::relative_name(&directory.and_then(kustomize::file_in).unwrap_or_default())
+    }
+}
+
+impl Run<'_> {
+    /// Standard input and other pipes go with the loose files.
+    pub(super) fn piped_into(&self, build: &Build) -> &[Source] {
+        let is_loose = build.name.is_empty() && build.standing.is_deployed();
+        if is_loose && build.deployment.target == self.targets.picked() {
+            &self.survey.piped
+        } else {
+            &[]
+        }
+    }
+
+    /// The settings of all that goes to a target, or with `None` of what goes to none.
+    pub(super) fn settings_in(&self, target: Option<usize>) -> Settings {
+        let mut settings = self.settings.clone();
+        settings
+            .repository
+            .extend(self.targets.get(target).map(|target| target.config.clone()));
+        settings
+    }
+
+    pub(super) fn settings_of(&self, build: &Build, plan: &Plan) -> Result<Settings> {
+        let target = build.deployment.target;
+        let options = &build.deployment.options;
+        let mut settings = self.settings_in(target);
+
+        // The plugin's parameter takes the place of `.rayform.yaml`, as `--config` does.
+        if let Some(path) = &options.config
+            && !settings.ignores_own_configs
+        {
+            let file = configs::read(&files::relative_path(path), &Disk::default())?;
+            settings
+                .repository
+                .splice(..self.settings.repository.len(), [file.config]);
+            settings.ignores_own_configs = true;
+        }
+
+        Ok(Settings {
+            fail_on: settings.fail_on.or(options.fail_on),
+            namespace: options.namespace.clone(),
+            placeholders: options.placeholders.clone(),
+            installed: plan.installed.get(&target).copied().unwrap_or_default(),
+            files: match build.standing {
+                Standing::Deployed => FileGrouping::DeployedTogether,
+                _ => FileGrouping::Loose,
+            },
+            ..settings
+        })
+    }
+}

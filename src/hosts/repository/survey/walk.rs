@@ -1,0 +1,176 @@
+//! Walks a directory on all cores, and reads the files that may have to do with Ray.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use ignore::{DirEntry, WalkBuilder, WalkState};
+
+use super::contents::Contents;
+use super::exclusions::Exclusions;
+use super::search::Searcher;
+use crate::hosts::load::reading::is_manifest;
+use crate::hosts::repository::progress::Progress;
+use crate::hosts::{files, kustomize};
+
+/// The files that are no manifests, but that people write manifests in.
+const OTHER_EXTENSIONS: &[&str] = &[
+    "bash",
+    "cue",
+    "envsubst",
+    "erb",
+    "gotmpl",
+    "hcl",
+    "in",
+    "j2",
+    "jinja",
+    "jinja2",
+    "jsonnet",
+    "libsonnet",
+    "mustache",
+    "ps1",
+    "sh",
+    "template",
+    "tf",
+    "tftpl",
+    "tmpl",
+    "tpl",
+];
+const OTHER_NAMES: &[&str] = &["Makefile"];
+
+pub const CHART_FILE: &str = "Chart.yaml";
+
+/// What a walk has met.
+pub enum Entry {
+    Kustomization(PathBuf),
+    /// A YAML or JSON file, and what it holds if that is of interest.
+    Manifest(PathBuf, Option<Contents>),
+    /// Another file that is of interest.
+    Other(PathBuf, Contents),
+    Unreadable(PathBuf, io::ErrorKind),
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum GitIgnored {
+    Skip,
+    Include,
+}
+
+/// The entries below a real directory, in no order.
+pub fn walk(
+    root: &Path,
+    exclusions: &Exclusions,
+    ignored: GitIgnored,
+    progress: &Progress,
+) -> Vec<Entry> {
+    let is_in_repository = root.ancestors().any(files::is_repository_root);
+    let filter = Filter {
+        root: root.to_owned(),
+        exclusions: exclusions.clone(),
+    };
+
+    // Only the repository's own .gitignore files count, so that every machine checks the same.
+    let walker = WalkBuilder::new(root)
+        .standard_filters(false)
+        .git_ignore(ignored == GitIgnored::Skip)
+        .parents(is_in_repository)
+        .require_git(is_in_repository)
+        .follow_links(true)
+        .filter_entry(move |entry| filter.admits(entry))
+        .build_parallel();
+
+    let entries = Mutex::new(Vec::new());
+    walker.run(|| {
+        let entries = &entries;
+        let mut searcher = Searcher::new();
+        Box::new(move |result| {
+            let entry = match result {
+                Ok(found) => look_at(found, &mut searcher, progress),
+                Err(error) => unreadable(&error),
+            };
+            if let Some(entry) = entry {
+                entries
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner)
+                    .push(entry);
+            }
+            WalkState::Continue
+        })
+    });
+    entries.into_inner().unwrap_or_else(PoisonError::into_inner)
+}
+
+struct Filter {
+    root: PathBuf,
+    exclusions: Exclusions,
+}
+
+impl Filter {
+    fn admits(&self, entry: &DirEntry) -> bool {
+        let path = entry.path();
+        if !entry.file_type().is_some_and(|kind| kind.is_dir()) {
+            return is_worth_a_look(path) && !self.exclusions.cover(path, false);
+        }
+        if entry.file_name() == ".git" || self.exclusions.cover(path, true) {
+            return false;
+        }
+        if !entry.path_is_symlink() {
+            return true;
+        }
+
+        // A link into the tree leads to what is walked anyway, and one above it to all the disk.
+        path.canonicalize()
+            .is_ok_and(|real| !real.starts_with(&self.root) && !self.root.starts_with(&real))
+    }
+}
+
+fn is_worth_a_look(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    let name = path.file_name().unwrap_or_default();
+
+    is_manifest(path)
+        || OTHER_EXTENSIONS.iter().any(|known| extension == *known)
+        || OTHER_NAMES.iter().any(|known| name == *known)
+        || kustomize::is_kustomization(path)
+}
+
+fn look_at(found: DirEntry, searcher: &mut Searcher, progress: &Progress) -> Option<Entry> {
+    // Reading a pipe or a device might never end.
+    if !found.file_type()?.is_file() {
+        return None;
+    }
+    progress.files.add(1);
+    look_at_file(found.into_path(), searcher)
+}
+
+pub fn look_at_file(path: PathBuf, searcher: &mut Searcher) -> Option<Entry> {
+    if kustomize::is_kustomization(&path) {
+        return Some(Entry::Kustomization(path));
+    }
+
+    let contents = match Contents::of_file(&path, searcher) {
+        Ok(contents) => contents,
+        Err(error) => return Some(Entry::Unreadable(path, error.kind())),
+    };
+    if is_manifest(&path) {
+        Some(Entry::Manifest(path, contents))
+    } else {
+        Some(Entry::Other(path, contents?))
+    }
+}
+
+/// A dangling link or a loop has nothing in it. What may not be read might have.
+fn unreadable(error: &ignore::Error) -> Option<Entry> {
+    match error {
+        ignore::Error::WithDepth { err, .. } => unreadable(err),
+        ignore::Error::WithPath { path, err } => {
+            let kind = err.io_error()?.kind();
+            let is_dangling = path.is_symlink() && !path.exists();
+            if is_dangling {
+                return None;
+            }
+            Some(Entry::Unreadable(path.clone(), kind))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,179 @@
+//! The targets of a config, with their paths found on disk.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+
+use super::survey::Survey;
+use crate::config::settings::Config;
+use crate::finding::{Faults, code, did_you_mean, listing};
+use crate::hosts::kustomize;
+use crate::hosts::load::configs::{self, ConfigFile};
+use crate::hosts::load::{Reading, paths};
+use crate::rules::input::CONFIG;
+use crate::yaml::Node;
+
+pub struct Target {
+    pub name: String,
+    pub config: Config,
+    /// Real paths of files and directories.
+    pub context: Vec<PathBuf>,
+}
+
+#[derive(Default)]
+pub struct Targets {
+    pub all: Vec<Target>,
+    /// The index of the only one to check.
+    picked: Option<usize>,
+    /// The indices of the targets that list a real path.
+    by_path: HashMap<PathBuf, Vec<usize>>,
+}
+
+impl Targets {
+    /// Finds the targets' paths, and has their context surveyed.
+    pub fn new(
+        file: Option<&ConfigFile>,
+        wanted: Option<&str>,
+        survey: &mut Survey<'_>,
+    ) -> Result<Targets> {
+        let mut targets = match file {
+            Some(file) => Targets::of_config(file)?,
+            None => Targets::default(),
+        };
+        if let Some(name) = wanted {
+            targets.pick(name, survey)?;
+        }
+
+        for path in targets.all.iter().flat_map(|target| &target.context) {
+            survey.add_context(path);
+        }
+        Ok(targets)
+    }
+
+    fn of_config(file: &ConfigFile) -> Result<Targets> {
+        let mut targets = Targets::default();
+        let mut out = Faults::default();
+
+        for (index, written) in file.fleet.targets.iter().enumerate() {
+            for path in find_all(&written.paths, file, &mut out) {
+                targets.by_path.entry(path).or_default().push(index);
+            }
+            targets.all.push(Target {
+                name: written.name.clone(),
+                config: written.config.clone(),
+                context: find_all(&written.context, file, &mut out),
+            });
+        }
+
+        let faults = out.take();
+        if !faults.is_empty() {
+            bail!(file.refuse(faults));
+        }
+        Ok(targets)
+    }
+
+    fn pick(&mut self, name: &str, survey: &Survey<'_>) -> Result<()> {
+        let names = self.all.iter().map(|target| target.name.as_str());
+        let Some(index) = names.clone().position(|known| known == name) else {
+            if self.all.is_empty() {
+                bail!(
+                    "there is no target {}, as no {} lists any",
+                    code(name),
+                    configs::FILE_NAME
+                );
+            }
+            let guess = did_you_mean(name, names.clone());
+            bail!(
+                "there is no target {} among {}{guess}",
+                code(name),
+                listing(names)
+            );
+        };
+        self.picked = Some(index);
+
+        // What the user names beside the target's own paths is checked as if it went there.
+        for named in survey.named_paths() {
+            let mut listed = self
+                .by_path
+                .iter()
+                .filter(|(_, owners)| owners.contains(&index));
+            if !listed.any(|(path, _)| path.starts_with(named) || named.starts_with(path)) {
+                self.by_path
+                    .entry(named.to_owned())
+                    .or_default()
+                    .push(index);
+            }
+        }
+        Ok(())
+    }
+
+    /// The targets whose paths hold a real path, or else one `None`.
+    pub fn of(&self, path: &Path) -> Vec<Option<usize>> {
+        let listings = path.ancestors().filter_map(|above| self.by_path.get(above));
+        let mut found: Vec<Option<usize>> = listings.flatten().copied().map(Some).collect();
+        found.sort_unstable();
+        found.dedup();
+
+        if found.is_empty() { vec![None] } else { found }
+    }
+
+    /// Whether a target lists just this path, and not only a directory above it.
+    pub fn lists(&self, target: Option<usize>, path: &Path) -> bool {
+        let owners = self.by_path.get(path);
+        target.is_some_and(|index| owners.is_some_and(|owners| owners.contains(&index)))
+    }
+
+    pub fn picked(&self) -> Option<usize> {
+        self.picked
+    }
+
+    /// Whether the run is about this target, or with `None` about what belongs to no target.
+    pub fn is_wanted(&self, target: Option<usize>) -> bool {
+        self.picked.is_none() || self.picked == target
+    }
+
+    /// Whether a path is some target's context, and deployed to none.
+    pub fn is_only_context(&self, path: &Path) -> bool {
+        let mut contexts = self.all.iter().flat_map(|target| &target.context);
+        contexts.any(|context| path.starts_with(context)) && self.of(path) == [None]
+    }
+
+    pub fn get(&self, target: Option<usize>) -> Option<&Target> {
+        self.all.get(target?)
+    }
+}
+
+/// The real paths that a target's entries stand for. One that leads nowhere is a fault, since
+/// nothing would be checked in its place.
+fn find_all(entries: &[Node], file: &ConfigFile, out: &mut Faults) -> Vec<PathBuf> {
+    let mut found = Vec::new();
+    for entry in entries {
+        let matches = find(entry.text(), &file.directory);
+        if matches.is_empty() {
+            let message = format!("{} matches nothing", code(entry.text()));
+            let help = "Name a file or directory, by its path from the config's own directory.";
+            out.add_with_help(&CONFIG, entry, message, help);
+        }
+        found.extend(matches);
+    }
+    found
+}
+
+fn find(entry: &str, directory: &Path) -> Vec<PathBuf> {
+    let mut path = directory.join(entry);
+    if !path.exists() {
+        path = Path::new(&glob::Pattern::escape(&directory.to_string_lossy())).join(entry);
+    }
+
+    let mut found = Vec::new();
+    for path in paths::expand_glob(&path, Reading::Plain).unwrap_or_default() {
+        // A kustomization file stands for its directory.
+        if kustomize::is_kustomization(&path) {
+            found.extend(paths::directory_of(&path).canonicalize());
+        } else {
+            found.extend(path.canonicalize());
+        }
+    }
+    found
+}

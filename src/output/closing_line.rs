@@ -1,0 +1,31 @@
+//! The line with which every `check` ends, so that silence is never taken for a pass.
+
+use super::sentences::{self, counted};
+use crate::finding::{Findings, Severity, Tally};
+
+pub fn closing_line(tally: &Tally, findings: &Findings) -> String {
+    let objects = counted(tally.coverage.ray_objects, "Ray object");
+    let builds = counted(tally.builds, "build");
+    let mut line = format!("rayform: checked {objects} in {builds}");
+
+    let releases: Vec<&str> = tally.coverage.releases.iter().map(String::as_str).collect();
+    match releases.split_last() {
+        None => {}
+        Some((only, [])) => line += &format!(" against KubeRay {only}"),
+        Some((last, others)) => {
+            line += &format!(" against KubeRay {} and {last}", others.join(", "))
+        }
+    }
+
+    let errors = counted(findings.count(Severity::Error), "error");
+    let warnings = counted(findings.count(Severity::Warning), "warning");
+    line += &format!(": {errors}, {warnings}");
+
+    if let Some(hidden) = sentences::hidden_findings(findings) {
+        line += &format!(", {hidden}");
+    }
+    if tally.not_checked > 0 {
+        line += &format!("; {} not checked", tally.not_checked);
+    }
+    line + "\n"
+}
