@@ -58,5 +58,6 @@ once containers "$CACHE $(digest install/hosts.sh)" configure_containers
 
 once kpt "$(digest kpt/go.mod kpt/go.sum)" build_go kpt "$CACHE/bin/kpt" github.com/GoogleContainerTools/kpt
 
-once argocd-driver "$(digest argocd/go.mod argocd/go.sum argocd/*.go)" \
-  build_go argocd "$CACHE/bin/argocd-driver" . "$UNOPTIMISED"
+# Optimised, since each of its many starts parses all the schemas of an API server.
+once argocd-driver "optimised $(digest argocd/go.mod argocd/go.sum argocd/*.go)" \
+  build_go argocd "$CACHE/bin/argocd-driver" .
