@@ -237,6 +237,11 @@ fn what_cannot_be_checked_is_named_with_a_command() {
                 "apiVersion: a.example.com/v1\nkind: Wrapper\nmetadata: {{name: w}}\nspec:\n  template:\n{indented}"
             ),
         ),
+        (
+            "fleet.yaml",
+            text.replace("ray.io", "a.example.com")
+                .replace("RayCluster", "Fleet"),
+        ),
         ("a.yaml.j2", text.clone()),
         (
             "deploy.sh",

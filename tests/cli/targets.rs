@@ -470,3 +470,27 @@ fn an_operator_older_than_any_known_proves_none_of_its_own_checks() {
         ""
     );
 }
+
+#[test]
+fn a_field_that_an_older_operator_had_names_the_release() {
+    let old = sound("x").replace("rayStartParams", "replicas: 1\n    rayStartParams");
+    let mut files = vec![("x.yaml", old.as_str())];
+
+    let result = &results(&directory(&files), &[])[0];
+    assert_eq!(result["severity"], "error");
+    assert!(
+        result["message"]
+            .as_str()
+            .unwrap()
+            .starts_with("with KubeRay 1.8 (assumed), unknown field")
+    );
+
+    files.push((
+        "ray.tf",
+        "chart = \"kuberay-operator\"\nversion = \"0.6.0\"\n",
+    ));
+    assert_eq!(
+        places(&directory(&files), &[]),
+        ["schema/unknown-field? x.yaml"]
+    );
+}

@@ -73,6 +73,15 @@ impl Graph {
         targets.any(is_aimed_at_ray) || self.files.values().any(|bytes| may_define_ray(bytes))
     }
 
+    /// Whether a word stands in any patch, image entry or other edit.
+    pub fn edits_mention(&self, word: &str) -> bool {
+        let is_edit = |path: &PathBuf| !self.resource_files.contains(path);
+        let mut files = self.files.iter().filter(|(path, _)| is_edit(path));
+
+        self.inline_texts.iter().any(|text| text.contains(word))
+            || files.any(|(_, bytes)| memchr::memmem::find(bytes, word.as_bytes()).is_some())
+    }
+
     /// Whether the scan has found an error.
     pub fn is_broken(&self) -> bool {
         self.findings.reach(Severity::Error)

@@ -2,7 +2,6 @@
 
 use crate::finding::Resource;
 use crate::hosts::signs;
-use crate::model::kuberay::operator;
 use crate::yaml::Node;
 
 pub const ARGO_GROUP: &str = "argoproj.io";
@@ -31,16 +30,15 @@ pub fn may_need(resource: &Resource) -> bool {
         || (group.is_empty() && matches!(resource.kind.as_str(), "ConfigMap" | "Secret"))
 }
 
-/// Whether an object may deploy a path of this repository, or install the operator.
-pub fn is_worth_following(root: &Node) -> bool {
+/// Whether an object may deploy a path of this repository.
+pub fn may_deploy_from_here(root: &Node) -> bool {
     let spec = &root["spec"];
-    let may_be_local = match root["kind"].text() {
+    match root["kind"].text() {
         "Application" => !spec["source"].has("chart"),
         "HelmRelease" => {
             spec.has("chart")
                 && spec["chart"]["spec"]["sourceRef"]["kind"].text() != "HelmRepository"
         }
         kind => matches!(kind, "ApplicationSet" | "Kustomization"),
-    };
-    may_be_local || !operator::versions_in(root).is_empty()
+    }
 }

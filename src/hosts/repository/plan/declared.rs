@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::outline::Outline;
 use super::sites::Sites;
 use crate::config::settings::{Placeholders, Settings};
 use crate::finding::Resource;
@@ -24,20 +25,23 @@ pub fn in_each(
     root: &Path,
 ) -> Vec<Vec<Declared>> {
     let mut all = Vec::new();
-    for holder in holders {
-        let outline = sites.outline(&holder.site, survey);
-        all.push(match (&holder.site, outline) {
-            (Site::Chart(release), _) => in_chart(release),
-            (Site::Files(files), _) => in_files(files, survey),
-            (Site::Kustomization { .. }, outline) => in_files(
-                &outline
-                    .map(|outline| outline.resources.clone())
-                    .unwrap_or_default(),
-                survey,
-            ),
-        });
+    let mut to_build = Vec::new();
+    for (index, holder) in holders.iter().enumerate() {
+        let mut objects = match &holder.site {
+            Site::Chart(release) => in_chart(release),
+            Site::Files(files) => in_files(files, survey),
+            Site::Kustomization { .. } => Vec::new(),
+        };
+
+        if let Some(outline) = sites.outline(&holder.site, survey) {
+            objects = in_files(&outline.deployer_files, survey);
+            if is_worth_building(&outline, &objects) {
+                to_build.push(index);
+            }
+        }
+        all.push(objects);
     }
-    apply_kustomizations(holders, &mut all, root);
+    apply_kustomizations(holders, &to_build, &mut all, root);
 
     for (holder, objects) in holders.iter().zip(&mut all) {
         if let Placeholders::Flux(variables) = &holder.options.placeholders {
@@ -47,6 +51,14 @@ pub fn in_each(
         }
     }
     all
+}
+
+/// A build takes time, so there is none for remote charts, or for an operator that no edit names.
+fn is_worth_building(outline: &Outline, written: &[Declared]) -> bool {
+    written.iter().any(|Declared { root, .. }| {
+        deployer_kinds::may_deploy_from_here(root)
+            || (outline.may_edit_operator && !operator::versions_in(root).is_empty())
+    })
 }
 
 /// What cannot be read is passed over: its sources are then checked with their defaults.
@@ -94,16 +106,18 @@ fn in_sources(sources: Vec<Source>) -> Vec<Declared> {
 }
 
 /// Replaces the objects of kustomizations by what kustomize makes of them. Where it fails, they stay as written.
-fn apply_kustomizations(holders: &[Deployment], all: &mut [Vec<Declared>], root: &Path) {
+fn apply_kustomizations(
+    holders: &[Deployment],
+    indices: &[usize],
+    all: &mut [Vec<Declared>],
+    root: &Path,
+) {
     let mut wanted = Vec::new();
-    for (index, holder) in holders.iter().enumerate() {
+    for &index in indices {
         if let Site::Kustomization {
             directory,
             adjustments,
-        } = &holder.site
-            && all[index]
-                .iter()
-                .any(|object| deployer_kinds::is_worth_following(&object.root))
+        } = &holders[index].site
         {
             wanted.push((index, directory, adjustments));
         }

@@ -16,10 +16,10 @@ pub use ledger::Ledger;
 use super::Purpose;
 use super::checkout::Checkout;
 use super::deployment::{Deployment, Site};
-use super::survey::Survey;
+use super::survey::{Contents, Survey};
 use super::targets::Targets;
 use crate::hosts::files;
-use crate::hosts::helm::{Release, Values};
+use crate::hosts::helm::{self, Release, Values};
 use crate::hosts::load::paths::directory_of;
 use crate::model::kuberay::operator::{self, Installed};
 use following::{Followed, Follower};
@@ -142,6 +142,11 @@ impl Planner<'_, '_> {
     }
 
     fn follow_deployers(&mut self, alone: &[Deployment], checkout: &Checkout) -> Followed {
+        // Deployers could lead only to what has been seen already.
+        if self.survey.is_named(&checkout.root) && !self.has_seen_ray() {
+            return Followed::default();
+        }
+
         let mut holders = alone.to_vec();
         holders.extend(self.loose_files().folders_with_deployers());
 
@@ -152,6 +157,23 @@ impl Planner<'_, '_> {
             targets: self.targets,
         };
         follower.follow(holders)
+    }
+
+    fn has_seen_ray(&self) -> bool {
+        let has_ray =
+            |contents: &Contents| contents.has_ray_objects || !contents.beyond_reach.is_empty();
+
+        self.survey.files.values().any(has_ray)
+            || self
+                .sites
+                .outlines
+                .values()
+                .any(|outline| outline.concerns_ray)
+            || self
+                .survey
+                .charts
+                .iter()
+                .any(|chart| !helm::ray_files(chart).is_empty())
     }
 
     /// Notes what a deployment takes up, and plans a build if it has to do with Ray.

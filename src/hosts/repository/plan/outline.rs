@@ -21,6 +21,8 @@ pub struct Outline {
     pub charts: Vec<PathBuf>,
     pub values_files: Vec<PathBuf>,
     pub operator_versions: Vec<String>,
+    /// Whether a patch or image entry may change the version of the operator.
+    pub may_edit_operator: bool,
     pub is_component: bool,
     pub is_broken: bool,
     /// Whether its own file cannot be read, so that its members are not known.
@@ -55,6 +57,7 @@ impl Outline {
             charts: owned(graph.charts()),
             values_files: owned(graph.values_files()),
             operator_versions: graph.operator_versions(),
+            may_edit_operator: graph.edits_mention("ray"),
             is_component: graph.is_component(),
             is_broken: graph.is_broken(),
             is_unreadable: graph.is_unreadable(),

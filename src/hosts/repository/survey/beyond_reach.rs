@@ -141,6 +141,13 @@ pub fn in_document(document: &Node, sources: &[Source]) -> Vec<BeyondReach> {
         }
     });
 
+    // Another operator's object, from which that operator makes a RayCluster.
+    let kind = document["kind"].text();
+    if found.is_empty() && !takes_values(document) && !kind.ends_with("Policy") {
+        let head = ray_key.filter(|head| head["template"]["spec"]["containers"][0].has("image"));
+        found.extend(head.map(|head| at(Form::Embedded, head)));
+    }
+
     if found.is_empty() && takes_values(document) {
         let head = is_for_cluster_chart(document).then_some(&document["head"]);
         found.extend(head.or(ray_key).map(|node| at(Form::ChartValues, node)));
