@@ -28,7 +28,7 @@ pub use context::{context, target};
 pub use handle::Handled;
 pub use locate::{Masker, positions};
 pub use ownership::{GENERATED, file_stem, mark_of, seal_of, stems_of};
-pub use placeholder::{has_placeholder, substitute};
+pub use placeholder::{Unfilled, has_placeholder, substitute};
 pub use unknown::warn_once_a_file;
 pub use waivers::Waivers;
 

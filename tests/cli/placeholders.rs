@@ -356,3 +356,47 @@ fn flux_leaves_other_forms_and_disabled_objects_alone() {
         );
     }
 }
+
+#[test]
+fn python_erb_and_bracket_placeholders_are_unknown_values() {
+    for written in [
+        "{m}",
+        "{m}Gi",
+        "'{m}'",
+        "<%= m %>",
+        "[[ .m ]]",
+        "[[.Values.m]]Gi",
+    ] {
+        let limits = format!("limits:\n              cpu: 1\n              memory: {written}");
+        let text = CLUSTER.replace("limits: {cpu: 1, memory: 4Gi}", &limits);
+        assert_eq!(rules(&text), [WARNING], "{written}");
+    }
+}
+
+#[test]
+fn ytt_files_and_erb_control_flow_are_unchecked() {
+    for text in [
+        format!("#@ load(\"@ytt:data\", \"data\")\n{CLUSTER}"),
+        CLUSTER.replace("name: one", "name: #@ data.values.name"),
+        cluster_with(&["<% if debug %>", "tty: true", "<% end %>"]),
+        cluster_with(&["[[ if .debug ]]", "tty: true", "[[ end ]]"]),
+    ] {
+        assert_eq!(rules(&text), ["input/unchecked"], "{text}");
+    }
+}
+
+#[test]
+fn yaml_that_looks_like_those_forms_is_checked_as_it_is() {
+    for field in [
+        "securityContext: {}",
+        "securityContext: {runAsNonRoot: true}",
+        "#@author someone",
+        "#@ author: someone",
+        "tty: true #@ someone",
+        "env: [{name: TEST, value: '[[ -f x ]] && [[ ./a -nt b ]]'}]",
+        "env: [{name: FORMAT, value: '{time} at /items/{id}'}]",
+        "lifecycle: {preStop: {exec: {command: [bash, -c, '[[ -f x ]] || ray stop']}}}",
+    ] {
+        assert_eq!(rules(&cluster_with(&[field])), [""; 0], "{field}");
+    }
+}

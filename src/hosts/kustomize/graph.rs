@@ -58,6 +58,12 @@ pub struct Graph {
     pub(super) unrendered: Vec<ChartEntry>,
     pub(super) values_files: BTreeSet<PathBuf>,
     pub(super) operator_versions: BTreeSet<String>,
+    /// The file that findings name in place of the root's kustomization, if Flux generates that.
+    pub(super) generated_by: Option<String>,
+    /// The first placeholder in a kustomization, resource or patch.
+    pub(super) first_placeholder: Option<Place>,
+    /// The files whose placeholders the copy has in quotes, as they were written.
+    pub(super) unquoted: BTreeMap<PathBuf, String>,
 }
 
 impl Graph {
@@ -138,8 +144,21 @@ impl Graph {
 
     /// The root's kustomization file, as findings name it.
     pub(super) fn root_file_name(&self) -> String {
+        if let Some(name) = &self.generated_by {
+            return name.clone();
+        }
+
         let file = file_names::file_in(&self.root);
         files::relative_name(file.as_ref().unwrap_or(&self.root))
+    }
+
+    /// Any file, as findings name it.
+    pub(super) fn name_of(&self, file: &Path) -> String {
+        let is_roots = file.parent() == Some(&self.root) && file_names::is_kustomization(file);
+        match &self.generated_by {
+            Some(name) if is_roots => name.clone(),
+            _ => files::relative_name(file),
+        }
     }
 }
 

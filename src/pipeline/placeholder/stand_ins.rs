@@ -93,7 +93,7 @@ impl StandIns {
 fn needs_stand_in(form: Form, written: &str) -> bool {
     // Inside quotes the parser must see these, or a script would not read as it was written.
     let has_escape = form == Form::Braced && (written.contains('\\') || written.contains("''"));
-    written.contains(['{', '@', '%']) && !has_escape
+    written.contains(['{', '[', '@', '%']) && !has_escape
 }
 
 /// Like [`embedded_yaml`], for a string that may have placeholders.

@@ -26,11 +26,11 @@ pub enum Form {
     Bare,
     /// `$(X)`
     Parenthesized,
-    /// `{{ X }}`
+    /// `{{ X }}`, `<%= x %>`, `[[ .X ]]`
     DoubleBraced,
-    /// What people replace by hand or with sed: `<x>`, `__X__`, `@@X@@`, `%X%`, `#{X}#`, `YOUR_X`.
+    /// What people replace by hand or with a script: `<x>`, `{x}`, `__X__`, `@@X@@`, `%X%`, `#{X}#`, `YOUR_X`.
     Marker,
-    /// Control flow: `{% if %}`, `{{ range }}`, `%{ for }`.
+    /// Control flow: `{% if %}`, `{{ range }}`, `%{ for }`, `<% if %>`.
     Directive,
 }
 
@@ -79,8 +79,7 @@ pub fn find(text: &str) -> impl Iterator<Item = Placeholder> {
                 continue;
             }
 
-            let is_inside_word = start > 0 && bytes[start - 1].is_ascii_uppercase();
-            if let Some((form, length)) = read_one(&text[start..], is_inside_word) {
+            if let Some((form, length)) = read_one(&text[start..], &text[..start]) {
                 offset = start + length;
                 let range = start..offset;
                 return Some(Placeholder { form, range });
@@ -92,12 +91,13 @@ pub fn find(text: &str) -> impl Iterator<Item = Placeholder> {
 fn may_start_one(byte: &u8) -> bool {
     matches!(
         byte,
-        b'$' | b'{' | b'%' | b'<' | b'_' | b'@' | b'#' | b'Y' | b'R' | b'C' | b'P'
+        b'$' | b'{' | b'[' | b'%' | b'<' | b'_' | b'@' | b'#' | b'Y' | b'R' | b'C' | b'P'
     )
 }
 
-/// The form and length of the placeholder at the start of a text.
-fn read_one(text: &str, is_inside_word: bool) -> Option<(Form, usize)> {
+/// The form and length of the placeholder at the start of a text, which follows `before`.
+fn read_one(text: &str, before: &str) -> Option<(Form, usize)> {
+    let is_inside_word = before.ends_with(|c: char| c.is_ascii_uppercase());
     let marker = |length: Option<usize>| Some((Form::Marker, length?));
 
     match text.as_bytes() {
@@ -112,6 +112,14 @@ fn read_one(text: &str, is_inside_word: bool) -> Option<(Form, usize)> {
         [b'{', b'%', ..] => Some((Form::Directive, enclosed(text, "{%", "%}", |_| true)?)),
         [b'{', b'#', b' ' | b'-', ..] => {
             Some((Form::Directive, enclosed(text, "{#", "#}", |_| true)?))
+        }
+        [b'{', ..] if starts_value(before) => marker(enclosed(text, "{", "}", is_name)),
+        [b'[', b'[', ..] => double_bracketed(text),
+        [b'<', b'%', b'=', ..] => {
+            Some((Form::DoubleBraced, enclosed(text, "<%=", "%>", |_| true)?))
+        }
+        [b'<', b'%', b' ' | b'-' | b'#', ..] => {
+            Some((Form::Directive, enclosed(text, "<%", "%>", |_| true)?))
         }
         [b'%', b'{', ..] => Some((Form::Directive, enclosed(text, "%{", "}", is_terraforms)?)),
         [b'%', ..] => marker(enclosed(text, "%", "%", is_between_percents)),
@@ -144,6 +152,24 @@ fn double_braced(text: &str, open: &str) -> Option<(Form, usize)> {
     } else {
         Some((Form::DoubleBraced, length))
     }
+}
+
+/// A Go template with other delimiters. A shell's test and a list of lists have the same brackets.
+fn double_bracketed(text: &str) -> Option<(Form, usize)> {
+    let length = enclosed(text, "[[", "]]", |inside| !inside.contains(['=', ',']))?;
+    let inside = text[2..length - 2].trim_start_matches('-');
+
+    if inside.starts_with(' ') && CONTROL_WORDS.contains(&inside.split_whitespace().next()?) {
+        return Some((Form::Directive, length));
+    }
+    let field = inside.trim_start().strip_prefix('.')?;
+    is_name(first_word(field)).then_some((Form::DoubleBraced, length))
+}
+
+/// Whether a value starts after a text. Elsewhere `{name}` is a route's or a log format's.
+fn starts_value(before: &str) -> bool {
+    let unquoted = before.strip_suffix(['"', '\'']).unwrap_or(before);
+    before.is_empty() || unquoted.ends_with(": ") || unquoted.ends_with("- ")
 }
 
 /// The length of `${...}`, whose default may hold others.

@@ -2,14 +2,30 @@
 
 use super::syntax::{Form, Placeholder, find, is_free_text_key};
 
+/// What follows `#@` on the lines that only ytt has.
+const YTT_STATEMENTS: [&str; 9] = [
+    " load(",
+    " if ",
+    " if/end ",
+    " for ",
+    " for/end ",
+    " def ",
+    "data/",
+    "overlay/",
+    "yaml/",
+];
+
 /// The offset of what shows that a text is a template. `is_yaml` says whether it could be read with
 /// its placeholders set aside. If not, any placeholder that a shell cannot account for shows it.
 pub fn sign_of_template(text: &str, is_yaml: bool) -> Option<usize> {
+    if let Some(offset) = sign_of_ytt(text) {
+        return Some(offset);
+    }
     find(text).next()?;
 
     let mut first_in_value = None;
     let mut previous = "---";
-    for line in structural_lines(text) {
+    for line in structural_lines(text).filter(Line::is_content) {
         for found in find(line.text) {
             let before = &line.text[..found.range.start];
             if before.contains(" #") {
@@ -37,6 +53,38 @@ pub fn sign_of_template(text: &str, is_yaml: bool) -> Option<usize> {
     first_in_value
 }
 
+/// The offset of the first placeholder that neither a shell nor kustomize can account for.
+pub(super) fn first_sure_placeholder(text: &str) -> Option<usize> {
+    let mut lines = structural_lines(text).filter(Line::is_content);
+    lines.find_map(|line| {
+        let found = find(line.text).find(|found| {
+            let before = &line.text[..found.range.start];
+            found.form != Form::Parenthesized
+                && !before.contains(" #")
+                && is_sure_placeholder(found, before)
+        })?;
+        Some(line.offset + found.range.start)
+    })
+}
+
+/// ytt has its code in comments that start with `#@`.
+fn sign_of_ytt(text: &str) -> Option<usize> {
+    if !text.contains("#@") {
+        return None;
+    }
+
+    structural_lines(text).find_map(|line| {
+        let (before, code) = line.text.split_once("#@")?;
+        let is_code = if before.is_empty() {
+            YTT_STATEMENTS.iter().any(|start| code.starts_with(start))
+        } else {
+            let lacks_value = before.trim_end().ends_with(':') || before.trim_end() == "-";
+            lacks_value && !before.contains('#') && code.starts_with(' ')
+        };
+        is_code.then_some(line.offset + before.len())
+    })
+}
+
 /// Whether a placeholder is one by its line alone. `before` is the line up to it.
 fn is_sure_placeholder(found: &Placeholder, before: &str) -> bool {
     let before = before.trim_start_matches(['-', ' ']);
@@ -55,8 +103,15 @@ struct Line<'a> {
     offset: usize,
 }
 
-/// The lines that are not blank, a comment or inside a block scalar or quotes.
-fn structural_lines(text: &str) -> Vec<Line<'_>> {
+impl Line<'_> {
+    /// Whether it is more than a comment.
+    fn is_content(&self) -> bool {
+        !self.text.starts_with('#') || self.text.starts_with("#{")
+    }
+}
+
+/// The lines that are not blank or inside a block scalar or quotes.
+fn structural_lines(text: &str) -> impl Iterator<Item = Line<'_>> {
     let mut lines = Vec::new();
     let mut scalar_owner_indent = None;
     let mut next_offset = 0;
@@ -69,16 +124,18 @@ fn structural_lines(text: &str) -> Vec<Line<'_>> {
         };
         next_offset += whole.len();
 
-        let is_comment = line.text.starts_with('#') && !line.text.starts_with("#{");
         let is_in_scalar = scalar_owner_indent.is_some_and(|owner| indent > owner);
-        if line.text.is_empty() || is_comment || is_in_scalar {
+        if line.text.is_empty() || is_in_scalar {
             continue;
         }
 
-        scalar_owner_indent = starts_long_scalar(line.text).then(|| indent + key_column(line.text));
+        if line.is_content() {
+            scalar_owner_indent =
+                starts_long_scalar(line.text).then(|| indent + key_column(line.text));
+        }
         lines.push(line);
     }
-    lines
+    lines.into_iter()
 }
 
 fn starts_long_scalar(line: &str) -> bool {

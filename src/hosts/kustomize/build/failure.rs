@@ -72,7 +72,7 @@ fn describe_unknown_field(error: &str, graph: &Graph) -> Option<String> {
         return Some(suggestion);
     };
 
-    let file = files::relative_name(&layer.file);
+    let file = graph.name_of(&layer.file);
     Some(format!(": {} in {file}{suggestion}", code(field)))
 }
 

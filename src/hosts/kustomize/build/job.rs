@@ -111,6 +111,16 @@ impl<'a> Build<'a> {
         let mut findings = locate::in_users_files(graph, &self.request, reports);
         // A template that cannot be expanded emits nothing, and kustomize then stumbles over the gap.
         if !findings.leave_gaps() {
+            if let Some(excuse) = graph.excuse_by_placeholder() {
+                findings.merge(self.kustomization_findings(vec![excuse]));
+                return Ok(Built {
+                    output: None,
+                    failed: findings.reach(self.request.overall_settings().threshold()),
+                    findings,
+                    coverage,
+                });
+            }
+
             let failure = failure::finding(&kustomize, graph, &copy.directory);
             findings.shown.push(failure);
         }

@@ -5,6 +5,7 @@
 use std::collections::HashMap;
 
 use super::blame::Blamer;
+use super::unquote;
 use crate::finding::{Finding, Findings};
 use crate::hosts::kustomize::graph::Graph;
 use crate::hosts::kustomize::plugin::exchange::{PluginRequest, RunReport};
@@ -40,6 +41,7 @@ pub fn in_users_files(
                 .get_or_insert_with(|| Blamer::new(graph, request, &reports))
                 .place(finding, report);
         }
+        unquote::place_as_written(finding, graph);
     }
     joined
 }

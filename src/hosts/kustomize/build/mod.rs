@@ -10,6 +10,7 @@ mod output_checks;
 mod private_copy;
 mod process;
 mod sharing;
+mod unquote;
 
 use anyhow::Result;
 

@@ -1,7 +1,8 @@
 //! What Argo CD or Flux changes in a kustomization before it builds it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
+use super::scanner::{KustomizationFile, entry_for_path};
 use crate::hosts::files::Disk;
 use crate::hosts::kustomize::fields;
 use crate::pipeline::input::{Provenance, Source};
@@ -21,6 +22,28 @@ pub struct Adjustments {
     /// Whether files outside a kustomization's directory are read, as under Flux or
     /// `--load-restrictor LoadRestrictionsNone`. They must still lie in the repository.
     pub is_unrestricted: bool,
+    /// The real paths of the files and kustomizations that Flux lists, if the root has no
+    /// kustomization of its own.
+    pub generated: Vec<PathBuf>,
+}
+
+impl Adjustments {
+    /// The kustomization that Flux writes for a directory without one.
+    pub(super) fn generated_kustomization(&self, directory: &Path) -> Option<KustomizationFile> {
+        if self.generated.is_empty() {
+            return None;
+        }
+
+        let path = directory.join("kustomization.yaml");
+        let members = self.generated.iter();
+        let entries = members.map(|member| Node::built_in(entry_for_path(member, &path)));
+        let resources = Node::list(Origin::BUILT_IN, entries);
+        Some(KustomizationFile {
+            path,
+            source: Source::new(&self.edits_file, Provenance::Built, Vec::new()),
+            root: Node::map(Origin::BUILT_IN, [("resources", resources)]),
+        })
+    }
 }
 
 /// The edits, as a kustomization of their own in the root's directory.
@@ -99,4 +122,36 @@ fn in_source(node: &Node, source: usize) -> Node {
         return Node::map_with_nulls(at, moved.collect());
     }
     Node::new(at, node.value.clone())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::hosts::kustomize::Graph;
+    use crate::yaml;
+
+    #[test]
+    fn a_generated_kustomization_lists_its_members_and_takes_edits() {
+        let directory = tempfile::tempdir().unwrap();
+        let root = directory.path().canonicalize().unwrap();
+        std::fs::create_dir(root.join("base")).unwrap();
+        for name in ["a.yaml", "base/b.yaml"] {
+            std::fs::write(root.join(name), "kind: ConfigMap\n").unwrap();
+        }
+        std::fs::write(root.join("base/kustomization.yaml"), "resources: [b.yaml]").unwrap();
+
+        let adjustments = Adjustments {
+            edits: yaml::parse("namespace: lab", 0).unwrap().root,
+            edits_file: "flux.yaml".to_owned(),
+            is_unrestricted: true,
+            generated: vec![root.join("a.yaml"), root.join("base")],
+        };
+        let graph = Graph::scan_available(&root, &root, &adjustments);
+
+        assert!(!graph.is_broken());
+        let files: Vec<&Path> = graph.resource_files().collect();
+        assert_eq!(files, [root.join("a.yaml"), root.join("base/b.yaml")]);
+        assert_eq!(graph.root_layer().kustomization["namespace"].text(), "lab");
+        assert_eq!(graph.root_file_name(), "flux.yaml");
+    }
 }

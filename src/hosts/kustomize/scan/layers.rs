@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::adjustments::Edits;
 use super::scanner::{KustomizationFile, Listing, Scanner, has_manifest_extension};
-use super::{charts, named_files, plugins};
+use super::{charts, named_files, placeholders, plugins};
 use crate::hosts::kustomize::fields;
 use crate::hosts::kustomize::gap::Part;
 use crate::hosts::kustomize::graph::Layer;
@@ -38,7 +38,7 @@ pub fn scan_layer(scanner: &mut Scanner<'_>, directory: &Path, mut edits: Option
         path,
         source,
         mut root,
-    }) = scanner.read_kustomization(directory)
+    }) = read_kustomization(scanner, directory)
     else {
         return;
     };
@@ -77,6 +77,21 @@ pub fn scan_layer(scanner: &mut Scanner<'_>, directory: &Path, mut edits: Option
     layer.kustomization = root;
     layer.steps = first_step..scanner.graph.steps.len();
     scanner.graph.layers.insert(directory.to_owned(), layer);
+}
+
+fn read_kustomization(scanner: &mut Scanner<'_>, directory: &Path) -> Option<KustomizationFile> {
+    if !scanner.allows_gaps() {
+        return scanner.read_kustomization(directory);
+    }
+    if let Some(generated) = scanner.generated.take() {
+        return Some(generated);
+    }
+
+    let (path, source) = scanner.read_kustomization_text(directory)?;
+    match placeholders::read_kustomization(scanner, &path, &source) {
+        Some(root) => Some(KustomizationFile { path, source, root }),
+        None => scanner.parse_kustomization(path, source),
+    }
 }
 
 /// Brings all that a kustomization names into the graph, apart from its plugins.
@@ -159,6 +174,8 @@ fn follow_list(
             }
             *entry = scanner.directory_entry(entry, &real, listing.file);
             members.push(real);
+        } else if !placeholders::admit_file(scanner, entry, listing, Part::Objects) {
+            return false;
         } else if scanner.check_stays_in_repository(written, listing.file)
             && let Some(copied) = scanner.copy_if_file(written, listing.file)
         {

@@ -9,6 +9,7 @@ mod dependents;
 mod fidelity;
 mod layers;
 mod named_files;
+mod placeholders;
 mod plugins;
 mod relevance;
 mod rendering;
@@ -43,6 +44,10 @@ impl Graph {
         let disk = Disk::default();
         let mut scanner = Scanner::new(root, &disk, Some(repository));
         scanner.graph.is_unrestricted = adjustments.is_unrestricted;
+        scanner.generated = adjustments.generated_kustomization(root);
+        if scanner.generated.is_some() {
+            scanner.graph.generated_by = Some(adjustments.edits_file.clone());
+        }
 
         let mut graph = run(scanner, root, Edits::of(adjustments, &disk));
         if graph.unrendered.is_empty() {

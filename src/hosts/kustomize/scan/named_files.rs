@@ -2,6 +2,7 @@
 //!
 //! One that is not at hand is taken out of the field that names it, so that the rest can be built.
 
+use super::placeholders;
 use super::scanner::{Listing, Scanner, path_of_entry};
 use crate::finding::Resource;
 use crate::hosts::kustomize::documents;
@@ -76,11 +77,16 @@ impl NamedFiles<'_, '_> {
             Some(target) if !may_select_ray(target) => Relevance::Unrelated,
             _ => Relevance::Unknown,
         };
-        self.has_file(&entry["path"], Part::Edit, relevance)
+        self.has_edit_file(&entry["path"], relevance)
     }
 
     fn has_merge_patches(&mut self, entry: &Node) -> bool {
-        documents::is_inline(entry) || self.has_file(entry, Part::Edit, Relevance::Unknown)
+        documents::is_inline(entry) || self.has_edit_file(entry, Relevance::Unknown)
+    }
+
+    fn has_edit_file(&mut self, name: &Node, relevance: Relevance) -> bool {
+        self.has_file(name, Part::Edit, relevance)
+            && placeholders::admit_file(self.scanner, name, self.listing, Part::Edit)
     }
 
     fn has_configuration(&mut self, entry: &Node) -> bool {

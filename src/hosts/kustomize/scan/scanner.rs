@@ -32,6 +32,8 @@ pub struct Scanner<'a> {
     repository: Option<&'a Path>,
     pub graph: Graph,
     pub rewritten_directories: Vec<RewrittenDirectory>,
+    /// The root's kustomization, if it has none on disk, until it is read.
+    pub generated: Option<KustomizationFile>,
 }
 
 /// Where entries are written.
@@ -74,6 +76,7 @@ impl<'a> Scanner<'a> {
             repository,
             graph,
             rewritten_directories: Vec::new(),
+            generated: None,
         }
     }
 
@@ -109,7 +112,8 @@ impl<'a> Scanner<'a> {
 
     /// Records why the kustomization cannot be built.
     pub fn refuse(&mut self, rule: &Rule, file: &Path, message: impl Into<String>, help: &str) {
-        self.refuse_by_name(rule, &files::relative_name(file), message, help);
+        let name = self.graph.name_of(file);
+        self.refuse_by_name(rule, &name, message, help);
     }
 
     /// Like [`Scanner::refuse`], for a file that already has the name which findings show.
@@ -149,10 +153,22 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn read_kustomization(&mut self, directory: &Path) -> Option<KustomizationFile> {
+        let (path, source) = self.read_kustomization_text(directory)?;
+        self.parse_kustomization(path, source)
+    }
+
+    pub fn read_kustomization_text(&mut self, directory: &Path) -> Option<(PathBuf, Source)> {
         let path = self.find_kustomization(directory)?;
         let bytes = self.read(&path, &path)?;
         let source = Source::new(files::relative_name(&path), Provenance::File, &bytes);
+        Some((path, source))
+    }
 
+    pub fn parse_kustomization(
+        &mut self,
+        path: PathBuf,
+        source: Source,
+    ) -> Option<KustomizationFile> {
         let faults = match yaml::parse(&source.text, 0) {
             Ok(parsed) if parsed.root.is_null() => {
                 let help =
@@ -370,7 +386,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Mirrors kustomize's `RestrictionRootOnly`, or else holds it to the repository.
-    fn may_read(&self, path: &Path, named_in: &Path) -> bool {
+    pub fn may_read(&self, path: &Path, named_in: &Path) -> bool {
         if self.graph.is_unrestricted && self.is_in_repository(path) {
             return true;
         }

@@ -23,6 +23,17 @@ impl Graph {
         self.unfilled.iter().any(|field| field.explains(finding))
     }
 
+    /// The warning to give in place of a failure of kustomize, if a placeholder may be its cause.
+    pub(in crate::hosts::kustomize) fn excuse_by_placeholder(&self) -> Option<Finding> {
+        let place = self.first_placeholder.as_ref()?;
+        let message = format!(
+            "kustomize cannot build {} with its placeholders unfilled, so it was not checked",
+            self.root_file_name()
+        );
+        let help = "Fill in the placeholders, and check the result.";
+        Some(place.finding_with_help(&UNCHECKED, message, help))
+    }
+
     /// The warning to give in place of a failure of kustomize, if a gap may be its cause.
     pub(in crate::hosts::kustomize) fn excuse_for(&self, stderr: &[u8]) -> Option<Finding> {
         let stderr = String::from_utf8_lossy(stderr);

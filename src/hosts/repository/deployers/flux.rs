@@ -36,6 +36,7 @@ impl Reader<'_, '_> {
             edits: kustomize_edits(spec),
             edits_file: file.to_owned(),
             is_unrestricted: true,
+            ..Adjustments::default()
         };
         if self.survey.kustomizations.contains(&directory) {
             let site = Site::Kustomization {
