@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::progress;
 use crate::config::settings::Settings;
 use crate::finding::Severity;
-use crate::hosts::files::Disk;
+use crate::hosts::files::{self, Disk};
 use crate::hosts::load::configs::{self, ConfigFile};
 use crate::hosts::load::{Loader, Manifest, Reading};
 use crate::hosts::repository::{self, Checked, Purpose, Request};
@@ -70,8 +70,8 @@ impl Options {
 /// The arguments of the commands that take a whole repository.
 #[derive(clap::Args)]
 pub struct RepositoryArguments {
-    /// Repositories, directories, files, globs, or - for standard input
-    #[arg(value_name = "PATH", default_value = ".")]
+    /// Repositories, directories, files, globs, or - for standard input [default: .]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Leave out what matches this pattern, written as in .gitignore. May be given several times
     #[arg(long, value_name = "GLOB")]
@@ -91,8 +91,18 @@ impl RepositoryArguments {
         convert: impl Fn(Manifest<'_>, &str) -> Option<T> + Sync + Send,
     ) -> Result<Checked<T>> {
         let file = self.options.config_file(&self.paths)?;
+
+        let mut paths = self.paths.clone();
+        if paths.is_empty() {
+            // A target is the same from every directory.
+            paths.push(match (&file, &self.target) {
+                (Some(file), Some(_)) => files::relative_path(&file.directory),
+                _ => PathBuf::from("."),
+            });
+        }
+
         let request = Request {
-            paths: &self.paths,
+            paths: &paths,
             exclude: &self.exclude,
             target: self.target.as_deref(),
             config: file.as_ref(),

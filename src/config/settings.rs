@@ -166,6 +166,20 @@ impl Settings {
         if self.repository_configs().next().is_some() {
             levels.push(self.repository_says(|config| config.level_of(rule)));
         }
+        // A kustomization's own config cannot switch off the repository's policy.
+        if rule.group == RuleGroup::Policy
+            && self
+                .repository
+                .iter()
+                .any(|config| config.policy != Policy::default())
+        {
+            levels.push(
+                self.repository
+                    .iter()
+                    .rev()
+                    .find_map(|config| config.level_of(rule)),
+            );
+        }
         if let Some(platform) = &self.platform {
             levels.push(platform.level_of(rule));
         }

@@ -126,6 +126,7 @@ enum Spot {
         line: usize,
         column: usize,
     },
+    Kind(Option<Text>),
     Object(Option<Resource>),
 }
 
@@ -136,6 +137,13 @@ impl Identity {
                 line: position.line,
                 column: position.column,
             },
+            // Each release of a chart gives its objects other names.
+            None if !finding.builds.is_empty() => Spot::Kind(
+                finding
+                    .resource
+                    .as_ref()
+                    .map(|resource| resource.kind.clone()),
+            ),
             None => Spot::Object(finding.resource.clone()),
         };
 

@@ -12,6 +12,7 @@ use crate::finding::printable;
 use crate::limits;
 use crate::pipeline::input::{Provenance, Source};
 use crate::rules::input::LIMIT;
+use crate::yaml::{self, Node};
 
 /// The only way in which commands read the user's files.
 #[derive(Debug, Default)]
@@ -99,6 +100,15 @@ impl Disk {
         ensure!(used + bytes.len() <= limits::INPUT_BYTES, TooLarge);
         Ok(bytes)
     }
+}
+
+/// The first document of a file that is only consulted, if it can be read.
+pub fn document_in(file: &Path) -> Option<Node> {
+    if !file.is_file() {
+        return None;
+    }
+    let source = Disk::default().source(file, Provenance::Stray).ok()?;
+    Some(yaml::parse(&source.text, 0).ok()?.root)
 }
 
 /// The input is past the size limit.

@@ -109,6 +109,10 @@ fn the_walk_honours_gitignore_and_exclusions() {
         );
     }
     assert_eq!(run_in(&files, &["check", "--exclude", "a{"]).code, 2);
+    assert_eq!(
+        places(&files, &["[os]*/[df].yaml", "--exclude", "old"]),
+        NO_FINDINGS
+    );
 
     // What is named is checked all the same.
     for (named, file) in [
@@ -243,6 +247,16 @@ fn what_cannot_be_checked_is_named_with_a_command() {
                 .replace("RayCluster", "Fleet"),
         ),
         ("a.yaml.j2", text.clone()),
+        ("a.yaml.example", text.clone()),
+        (
+            "bin/deploy",
+            format!("kubectl apply -f - <<END\n{text}END\n"),
+        ),
+        (
+            "scale-patch.yaml",
+            "apiVersion: ray.io/v1\nkind: RayCluster\nmetadata: {name: a}\nspec: {suspend: true}\n"
+                .to_owned(),
+        ),
         (
             "deploy.sh",
             format!("kubectl apply -f - <<END\n{text}END\n"),

@@ -364,24 +364,108 @@ fn flux_carries_targets_and_variables_down_to_the_files() {
 }
 
 #[test]
-fn an_error_is_not_proved_beside_patches_that_were_not_applied() {
-    let files = directory(&[
-        (
-            "flux.yaml",
-            &flux(
-                "ray",
-                "path: ./apps/ray, patches: [{target: {kind: RayCluster}, patch: '[]'}]",
-            ),
-        ),
-        ("apps/ray/x.yaml", &faulty("x")),
-    ]);
+fn an_error_is_not_proved_beside_what_was_not_applied_unless_a_config_insists() {
+    let set = "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: s}\n\
+               spec: {generators: [{clusters: {}}], templatePatch: x, template: {metadata: {name: a}, spec: {source: {path: apps/ray}}}}\n";
+    let found_under = |spec: &str| {
+        let files = directory(&[
+            (".rayform.yaml", &config(spec)),
+            ("set.yaml", set),
+            ("apps/ray/x.yaml", &faulty("x")),
+        ]);
+        places(&files, &[])
+    };
+
     assert_eq!(
-        places(&files, &[]),
+        found_under(""),
         [
             format!("{FAULT}? apps/ray/x.yaml"),
-            "input/unchecked? flux.yaml".to_owned()
+            "input/unchecked? set.yaml".to_owned()
         ]
     );
+    assert_eq!(
+        found_under("rules: {schema: error}")[0],
+        format!("{FAULT} apps/ray/x.yaml")
+    );
+    assert!(found_under(NEEDS_QUEUE).contains(&"policy/queue apps/ray/x.yaml".to_owned()));
+}
+
+#[test]
+fn a_target_is_the_same_from_every_directory() {
+    let files = directory(&[
+        (
+            ".rayform.yaml",
+            &config("targets: {a: {paths: [a]}, b: {paths: [b]}}"),
+        ),
+        ("a/x.yaml", &faulty("x")),
+        ("b/x.yaml", &sound("x")),
+    ]);
+    let run = finish(
+        &mut command(&files.path().join("b"), &["check", "--target=a"]),
+        b"",
+    );
+    assert!(
+        run.code == 1 && run.stdout.contains("--> ../a/x.yaml"),
+        "{run:?}"
+    );
+    assert!(run.stderr.contains("1 Ray object"));
+}
+
+#[test]
+fn a_targets_policy_follows_links_ignored_paths_and_shared_paths() {
+    let spec = format!("targets: {{a: {{paths: [a, made], {NEEDS_QUEUE}}}, b: {{paths: [made]}}}}");
+    let files = directory(&[
+        (".rayform.yaml", &config(&spec)),
+        (".gitignore", "made\n"),
+        ("a/empty.yaml", ""),
+        ("made/x.yaml", &sound("x")),
+        ("apps/y.yaml", &sound("w")),
+    ]);
+    assert_eq!(places(&files, &[]), ["policy/queue made/x.yaml"]);
+    assert_eq!(run_in(&files, &["render", "apps", "made"]).code, 1);
+
+    #[cfg(unix)]
+    {
+        std::os::unix::fs::symlink("../apps", files.path().join("a/link")).unwrap();
+        assert_eq!(
+            places(&files, &["--target=a"]),
+            ["policy/queue apps/y.yaml", "policy/queue made/x.yaml"]
+        );
+    }
+}
+
+#[test]
+fn argo_cds_own_files_and_selectors_are_followed() {
+    let set = "apiVersion: argoproj.io/v1alpha1\nkind: ApplicationSet\nmetadata: {name: s}\nspec:\n  \
+               generators: [{list: {elements: [{app: a}, {app: b}]}, selector: {matchLabels: {app: a}}}]\n  \
+               template: {metadata: {name: '{{app}}'}, spec: {source: {path: 'apps/{{app}}'}}}\n";
+    let mut files = vec![("set.yaml", set.to_owned())];
+    for name in ["apps/a/1.yaml", "apps/a/2.yaml"] {
+        files.push((name, sound("a")));
+    }
+    for name in ["apps/b/1.yaml", "apps/b/2.yaml"] {
+        files.push((name, sound("b")));
+    }
+    let found_in = |files: &[(&str, String)]| {
+        let borrowed: Vec<(&str, &str)> = files
+            .iter()
+            .map(|(name, text)| (*name, text.as_str()))
+            .collect();
+        places(&directory(&borrowed), &[])
+    };
+
+    assert_eq!(
+        found_in(&files),
+        [
+            "gitops/duplicate? apps/b/2.yaml",
+            "gitops/duplicate apps/a/2.yaml"
+        ]
+    );
+    files.push((
+        "apps/a/.argocd-source-a.yaml",
+        "directory: {exclude: 2.yaml}\n".to_owned(),
+    ));
+    assert_eq!(found_in(&files), ["gitops/duplicate? apps/b/2.yaml"]);
 }
 
 #[test]
@@ -414,9 +498,9 @@ fn a_summary_adds_up_each_target_and_says_what_it_lacks() {
             &config("targets: {a: {paths: [a]}, b: {paths: [b]}}"),
         ),
         ("a/x.yaml", &sound("x")),
-        ("a/y.yaml", &sound("y")),
+        ("a/y.yaml", &sound("w")),
         ("b/x.yaml", &sound("x")),
-        ("b/y.yaml", &crate::repository::cluster("y", "'${MEMORY}'")),
+        ("b/y.yaml", &crate::repository::cluster("w", "'${MEMORY}'")),
     ]);
     let summary = |arguments: &[&str]| -> Value {
         serde_json::from_str(

@@ -198,7 +198,7 @@ def test_two_overlays_of_one_target_clash_and_of_two_do_not(tmp_path):
 
 def test_a_kustomizations_config_overrides_the_repositorys_and_both_policies_hold(tmp_path):
     own = config(
-        kuberayVersion="1.6", rules={"policy/queue": "warning"}, policy={"requiredLabels": ["a"]}
+        kuberayVersion="1.6", rules={"policy/queue": "ignore"}, policy={"requiredLabels": ["a"]}
     )
     files = {
         ".rayform.yaml": config(kuberayVersion="1.5", policy={"requireQueue": True}),
@@ -207,7 +207,7 @@ def test_a_kustomizations_config_overrides_the_repositorys_and_both_policies_hol
     }
     repository = write(case("inline-patch", tmp_path), files)
 
-    assert places(repository, "base") == ["policy/label base/t.yaml", "policy/queue? base/t.yaml"]
+    assert places(repository, "base") == ["policy/label base/t.yaml", "policy/queue base/t.yaml"]
     assert "against KubeRay 1.6:" in run_in(repository, "check", "base").stderr
     assert places(repository, "base", "--config=.rayform.yaml") == ["policy/queue base/t.yaml"]
 
@@ -222,6 +222,45 @@ def test_a_broken_kustomization_fails_only_near_ray(tmp_path):
 
     write(repository, {"stage/kustomization.yaml": {"resources": ["../prodd"]}})
     assert places(repository) == ["input/kustomize stage/kustomization.yaml"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "resources:\n- ../../prod\n namespace: a\n",
+        "resources: [../../prod\n",
+        "resources: [../../prod]\nlabels: []\nlabels: []\n",
+        "resource: [../../prod]\n",
+        "resources: ../../prod\n",
+        "resources: [../prod]\n",
+    ],
+)
+def test_a_broken_overlay_of_a_ray_base_fails(tmp_path, text):
+    files = {"overlays/stage/kustomization.yaml": text}
+    [result] = results(write(case("included-overlay", tmp_path), files))
+    assert (result["severity"], result["file"]["path"]) == ("error", *files)
+
+
+def test_a_patch_that_is_no_longer_listed_is_not_taken_for_an_object(tmp_path):
+    part = "apiVersion: ray.io/v1\nkind: RayCluster\nmetadata: {name: a}\nspec: {suspend: true}\n"
+    repository = write(case("included-overlay", tmp_path), {"dev/suspend.yaml": part})
+    assert places(repository) == ["input/unchecked? dev/suspend.yaml"]
+
+
+def test_flux_edits_a_folder_that_has_no_kustomization(tmp_path):
+    repository = case("own-serve-service", tmp_path)
+    (repository / "apps/ray").mkdir(parents=True)
+    (repository / "service.yaml").rename(repository / "apps/ray/service.yaml")
+    write(repository, {".rayform.yaml": config(policy={"allowedImages": ["rayproject/*"]})})
+    renamed = {
+        "target": {"kind": "Service"},
+        "patch": "- {op: replace, path: /metadata/name, value: a}",
+    }
+
+    assert places(write(repository, {"flux.yaml": flux("./apps/ray", patches=[renamed])})) == []
+    images = [{"name": "rayproject/ray", "newName": "example.com/ray"}]
+    write(repository, {"flux.yaml": flux("./apps/ray", patches=[renamed], images=images)})
+    assert set(places(repository)) == {"policy/image flux.yaml"}
 
 
 def test_flux_reads_files_outside_a_kustomizations_directory(tmp_path):
@@ -314,8 +353,39 @@ def test_a_template_that_no_values_turn_on_is_named(tmp_path):
     template.write_text("{{ if .Values.ray }}\n" + template.read_text() + "{{ end }}\n")
     assert places(repository) == ["input/unchecked? chart/templates/cluster.yaml"]
 
-    [result] = results(write(repository, {"chart/values-ray.yaml": "ray: true\n"}))
-    assert (result["tags"]["rule"], result["tags"]["builds"]) == (MEMORY, "chart (values-ray.yaml)")
+    [result] = results(write(repository, {"chart/values/ray.yaml": "ray: true\n"}))
+    assert (result["tags"]["rule"], result["tags"]["builds"]) == (MEMORY, "chart (values/ray.yaml)")
+
+    second = template.read_text().replace(".Values.ray", ".Values.more").replace("demo", "more")
+    template.write_text(f"{template.read_text()}---\n{second}")
+    assert "input/unchecked? chart/templates/cluster.yaml" in places(repository)
+
+
+def test_blank_defaults_that_other_values_fill_in_are_no_error(tmp_path):
+    repository = write(case("own-chart", tmp_path), {"chart/values-prod.yaml": "memory: 2Gi\n"})
+    assert places(repository) == [f"{MEMORY}? chart/templates/cluster.yaml"]
+
+
+def test_a_charts_fault_is_reported_once_for_all_its_releases(tmp_path):
+    repository = case("own-chart", tmp_path)
+    template = repository / "chart/templates/cluster.yaml"
+    template.write_text(template.read_text().replace("demo", "{{ .Release.Name }}"))
+    files = {f"{name}.yaml": application("chart", name) for name in "ab"}
+
+    [result] = results(write(repository, files))
+    assert result["tags"]["builds"] == "chart (Application a), chart (Application b)"
+
+
+def test_a_ray_file_in_a_chart_that_helm_does_not_read_is_not_lost(tmp_path):
+    repository = case("own-chart", tmp_path)
+    (repository / "chart/charts").mkdir()
+    shutil.copy(CASES / "ignored-input/base/cluster.yaml", repository / "chart/charts/loose.yaml")
+    write(repository, {"chart/.helmignore": "cluster.yaml\n"})
+
+    assert places(repository) == [
+        "input/unchecked? chart/templates/cluster.yaml",
+        f"{MEMORY} chart/charts/loose.yaml",
+    ]
 
 
 def test_a_folder_that_cannot_be_read_is_named_and_stops_nothing(tmp_path):

@@ -3,12 +3,13 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use crate::config::settings::{Config, Settings};
 use crate::config::{self, Fleet, FleetTarget};
 use crate::finding::{Fault, Faults, Finding, Findings};
 use crate::hosts::files::{self, Disk};
+use crate::hosts::kustomize;
 use crate::output;
 use crate::pipeline;
 use crate::pipeline::input::{Input, Provenance};
@@ -30,19 +31,22 @@ pub struct ConfigFile {
 }
 
 impl ConfigFile {
-    /// The configs for a command that makes one set of objects of these paths: this one, and that of
-    /// the target which holds the first path, if exactly one does.
+    /// The configs for a command that makes one set of objects of these paths: this one, and that
+    /// of the target which holds them. Of several targets, only the policies can all hold.
     pub fn configs_for(&self, paths: &[PathBuf]) -> Vec<Config> {
-        let mut configs = vec![self.config.clone()];
-        let Some(real) = paths.first().and_then(|path| path.canonicalize().ok()) else {
-            return configs;
-        };
+        let real_paths: Vec<PathBuf> = paths.iter().flat_map(|path| path.canonicalize()).collect();
+        let holds_any =
+            |target: &&FleetTarget| real_paths.iter().any(|real| self.holds(target, real));
+        let holders: Vec<&FleetTarget> = self.fleet.targets.iter().filter(holds_any).collect();
 
-        let targets = self.fleet.targets.iter();
-        let holders: Vec<&FleetTarget> =
-            targets.filter(|target| self.holds(target, &real)).collect();
+        let mut configs = vec![self.config.clone()];
         if let [target] = holders[..] {
             configs.push(target.config.clone());
+        } else {
+            configs.extend(holders.iter().map(|target| Config {
+                policy: target.config.policy.clone(),
+                ..Config::default()
+            }));
         }
         configs
     }
@@ -51,7 +55,10 @@ impl ConfigFile {
     fn holds(&self, target: &FleetTarget, real: &Path) -> bool {
         let directory = glob::Pattern::escape(&self.directory.to_string_lossy());
         target.paths.iter().any(|entry| {
-            let path = files::normalize(&Path::new(&directory).join(entry.text()));
+            let mut path = files::normalize(&Path::new(&directory).join(entry.text()));
+            if kustomize::is_kustomization(&path) {
+                path.pop();
+            }
             glob::Pattern::new(&path.to_string_lossy())
                 .is_ok_and(|pattern| real.ancestors().any(|above| pattern.matches_path(above)))
         })
@@ -129,7 +136,9 @@ pub fn find(directory: &Path, boundary: Option<&Path>, disk: &Disk) -> Result<Op
         let file = ancestor.join(FILE_NAME);
         // A dangling link is an error, since its policy would otherwise be lost in silence.
         if file.symlink_metadata().is_ok() {
-            return read(&files::relative_path(&file), disk).map(Some);
+            let path = files::relative_path(&file);
+            ensure!(file.is_file(), "{} is not a file", files::name(&path));
+            return read(&path, disk).map(Some);
         }
         if files::is_repository_root(ancestor) || Some(ancestor) == boundary {
             break;

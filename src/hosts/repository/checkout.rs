@@ -2,12 +2,14 @@
 
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 
+use walkdir::WalkDir;
+
 use crate::hosts::files;
 use crate::hosts::load::configs::ConfigFile;
 use crate::pipeline;
 
 pub struct Checkout {
-    /// No file that the repository names is read from outside this real directory.
+    /// No source or values file of a deployer is read from outside this real directory.
     pub root: PathBuf,
     /// Where a path from the repository's root may start. Without Git, or in a copy that lies inside
     /// another repository, that is the config's directory or the one that is checked.
@@ -110,18 +112,47 @@ impl Checkout {
     }
 
     fn matches_in(&self, directory: &Path, pattern: &str) -> Vec<PathBuf> {
-        // Nothing outside is even listed.
-        if !files::normalize(&directory.join(pattern)).starts_with(&self.root) {
-            return Vec::new();
-        }
-
-        let directory = glob::Pattern::escape(&directory.to_string_lossy());
-        let Ok(matches) = glob::glob(&format!("{directory}/{pattern}")) else {
+        let Some(first_wildcard) = pattern.find(['*', '?', '[']) else {
+            return Vec::from_iter(self.inside(&directory.join(pattern)));
+        };
+        let (fixed, rest) = pattern.split_at(
+            pattern[..first_wildcard]
+                .rfind('/')
+                .map_or(0, |slash| slash + 1),
+        );
+        let (Some(top), Ok(wanted)) = (
+            self.inside(&directory.join(fixed)),
+            glob::Pattern::new(rest),
+        ) else {
             return Vec::new();
         };
-        matches
-            .flatten()
-            .filter_map(|path| self.inside(&path))
+
+        let depth = if rest.contains("**") {
+            usize::MAX
+        } else {
+            rest.split('/').count()
+        };
+        let options = glob::MatchOptions {
+            require_literal_separator: true,
+            ..glob::MatchOptions::new()
+        };
+        let is_wanted = |path: &Path| {
+            path.strip_prefix(&top)
+                .is_ok_and(|below| wanted.matches_path_with(below, options))
+        };
+
+        // No link is followed on the way, so none can make a loop.
+        let walk = WalkDir::new(&top)
+            .min_depth(1)
+            .max_depth(depth)
+            .sort_by_file_name()
+            .into_iter();
+        let entries = walk
+            .filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
+            .flatten();
+        entries
+            .filter(|entry| is_wanted(entry.path()))
+            .filter_map(|entry| self.inside(entry.path()))
             .collect()
     }
 

@@ -27,7 +27,7 @@ pub fn may_need(resource: &Resource) -> bool {
     let group = resource.group();
     group == ARGO_GROUP
         || group.ends_with(".toolkit.fluxcd.io")
-        || (group.is_empty() && matches!(resource.kind.as_str(), "ConfigMap" | "Secret"))
+        || (group.is_empty() && resource.kind == "ConfigMap")
 }
 
 /// Whether an object may deploy a path of this repository.

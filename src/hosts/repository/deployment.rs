@@ -54,6 +54,8 @@ pub struct Deployer {
 pub struct Options {
     /// The namespace of objects that name none.
     pub namespace: String,
+    /// Whether it is a placeholder, so that the objects may land beside any others, or not.
+    pub is_namespace_unknown: bool,
     /// The Kubernetes cluster, if it is not the one that the deployer lives in.
     pub cluster: String,
     pub placeholders: Placeholders,
@@ -71,6 +73,7 @@ impl Default for Options {
     fn default() -> Options {
         Options {
             namespace: String::new(),
+            is_namespace_unknown: false,
             cluster: String::new(),
             placeholders: Placeholders::Unknown,
             lent_files: Vec::new(),

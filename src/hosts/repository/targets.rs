@@ -1,6 +1,6 @@
 //! The targets of a config, with their paths found on disk.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
@@ -28,6 +28,8 @@ pub struct Targets {
     picked: Option<usize>,
     /// The indices of the targets that list a real path.
     by_path: HashMap<PathBuf, Vec<usize>>,
+    /// The context of all of them.
+    contexts: BTreeSet<PathBuf>,
 }
 
 impl Targets {
@@ -41,11 +43,23 @@ impl Targets {
             Some(file) => Targets::of_config(file)?,
             None => Targets::default(),
         };
+        for path in targets.by_path.keys() {
+            if survey.is_asked_for(path) {
+                survey.extend_to(path);
+            }
+        }
+        targets.follow_links(survey);
+
         if let Some(name) = wanted {
             targets.pick(name, survey)?;
         }
 
-        for path in targets.all.iter().flat_map(|target| &target.context) {
+        targets.contexts = targets
+            .all
+            .iter()
+            .flat_map(|target| target.context.clone())
+            .collect();
+        for path in &targets.contexts {
             survey.add_context(path);
         }
         Ok(targets)
@@ -71,6 +85,24 @@ impl Targets {
             bail!(file.refuse(faults));
         }
         Ok(targets)
+    }
+
+    /// What a link under a target's paths leads to is the target's too.
+    fn follow_links(&mut self, survey: &Survey<'_>) {
+        if self.all.is_empty() {
+            return;
+        }
+
+        let files = survey.files.keys().filter(|file| file.is_symlink());
+        let mut links: Vec<(&PathBuf, PathBuf)> = files
+            .filter_map(|file| Some((file, file.canonicalize().ok()?)))
+            .collect();
+        links.extend(survey.links.iter().map(|(link, real)| (link, real.clone())));
+
+        for (link, real) in links {
+            let owners = self.of(link).into_iter().flatten();
+            self.by_path.entry(real).or_default().extend(owners);
+        }
     }
 
     fn pick(&mut self, name: &str, survey: &Survey<'_>) -> Result<()> {
@@ -135,8 +167,7 @@ impl Targets {
 
     /// Whether a path is some target's context, and deployed to none.
     pub fn is_only_context(&self, path: &Path) -> bool {
-        let mut contexts = self.all.iter().flat_map(|target| &target.context);
-        contexts.any(|context| path.starts_with(context)) && self.of(path) == [None]
+        path.ancestors().any(|above| self.contexts.contains(above)) && self.of(path) == [None]
     }
 
     pub fn get(&self, target: Option<usize>) -> Option<&Target> {

@@ -41,6 +41,8 @@ const IN_NO_TABLE: &[&str] = &[
     "TPU",
     "bundle",
     "neuron_cores",
+    // A field that KubeRay has dropped.
+    "serveConfig",
     // Labels and annotations of KubeRay.
     "ray.io/cluster",
     "ray.io/enable-serve-service",

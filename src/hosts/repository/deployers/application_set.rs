@@ -3,12 +3,10 @@
 //! The generators `list`, `git` and `matrix` are followed. What others would fill in stays a placeholder.
 
 use std::collections::BTreeMap;
-use std::path::Path;
 
-use crate::hosts::files::Disk;
+use crate::hosts::files;
 use crate::hosts::repository::checkout::Checkout;
-use crate::pipeline::input::Provenance;
-use crate::yaml::{self, Node, Value, to_json, visit};
+use crate::yaml::{Node, Value, to_json, visit};
 
 /// A matrix multiplies. Past this many, the sources are checked with their defaults.
 const MOST_APPLICATIONS: usize = 5_000;
@@ -29,6 +27,38 @@ pub fn applications(set: &Node, checkout: &Checkout) -> Vec<Node> {
 }
 
 fn generate(generator: &Node, checkout: &Checkout) -> Vec<Parameters> {
+    let mut all = generate_all(generator, checkout);
+    all.retain(|parameters| is_selected(parameters, &generator["selector"]));
+    all
+}
+
+/// A generator's `selector` is a label selector on its parameters.
+fn is_selected(parameters: &Parameters, selector: &Node) -> bool {
+    let has_label =
+        |(key, value): (&str, &Node)| parameters.get(key).is_some_and(|own| own == value.text());
+    let meets = |expression: &Node| {
+        let own = parameters.get(expression["key"].text());
+        let is_listed = own.is_some_and(|own| {
+            expression["values"]
+                .items()
+                .iter()
+                .any(|value| value.text() == own)
+        });
+        match expression["operator"].text() {
+            "In" => is_listed,
+            "NotIn" => !is_listed,
+            "Exists" => own.is_some(),
+            _ => own.is_none(),
+        }
+    };
+
+    // Nothing is known of the parameters of a generator that is not followed.
+    parameters.is_empty()
+        || (selector["matchLabels"].fields().all(has_label)
+            && selector["matchExpressions"].items().iter().all(meets))
+}
+
+fn generate_all(generator: &Node, checkout: &Checkout) -> Vec<Parameters> {
     if let Some(list) = generator.get("list") {
         return list["elements"].items().iter().map(flattened).collect();
     }
@@ -76,7 +106,10 @@ fn from_directories(git: &Node, checkout: &Checkout) -> Vec<Parameters> {
 fn from_files(git: &Node, checkout: &Checkout) -> Vec<Parameters> {
     let mut all = Vec::new();
     for path in matching_paths(&git["files"], checkout) {
-        let Some(document) = checkout.path_from_root(&path).and_then(|real| read(&real)) else {
+        let Some(document) = checkout
+            .path_from_root(&path)
+            .and_then(|real| files::document_in(&real))
+        else {
             continue;
         };
         let (directory, file_name) = path.rsplit_once('/').unwrap_or((".", &path));
@@ -94,11 +127,6 @@ fn from_files(git: &Node, checkout: &Checkout) -> Vec<Parameters> {
         }
     }
     all
-}
-
-fn read(file: &Path) -> Option<Node> {
-    let source = Disk::default().source(file, Provenance::Stray).ok()?;
-    Some(yaml::parse(&source.text, 0).ok()?.root)
 }
 
 /// The paths from the repository's root that some entry includes, and none excludes.

@@ -4,14 +4,16 @@ use std::path::{Path, PathBuf};
 
 use globset::{Glob, GlobMatcher};
 
-use super::{Found, Reader, known_text, strings};
+use super::{Found, Reader, known_text, options_for, strings};
+use crate::config::settings::Placeholders;
 use crate::finding::code;
 use crate::hosts::argocd::parameters::{self, Parameter};
+use crate::hosts::files;
 use crate::hosts::helm::{self, Release, Values};
 use crate::hosts::kustomize::{self, Adjustments};
 use crate::hosts::load::reading::{ARGOCD_SKIP_MARKER, is_manifest};
 use crate::hosts::repository::deployment::{Options, Site};
-use crate::yaml::{Node, embedded_yaml, to_json};
+use crate::yaml::{Node, Origin, embedded_yaml, to_json};
 
 /// The two names of the cluster that Argo CD runs in.
 const OWN_CLUSTER: [&str; 2] = ["https://kubernetes.default.svc", "in-cluster"];
@@ -30,16 +32,12 @@ impl Reader<'_, '_> {
         let spec = &application["spec"];
         let destination = &spec["destination"];
         let cluster = destination["server"].or(&destination["name"]).text();
-        let options = Options {
-            namespace: known_text(&destination["namespace"]).to_owned(),
-            cluster: if OWN_CLUSTER.contains(&cluster) {
-                ""
-            } else {
-                cluster
-            }
-            .to_owned(),
-            ..Options::default()
+        let other_cluster = if OWN_CLUSTER.contains(&cluster) {
+            ""
+        } else {
+            cluster
         };
+        let options = options_for(&destination["namespace"], other_cluster);
 
         let mut found = Vec::new();
         for fields in sources_of(spec) {
@@ -54,15 +52,32 @@ impl Reader<'_, '_> {
             };
 
             self.survey.extend_to(&directory);
+            let name = application["metadata"]["name"].text();
             let source = Source {
                 application,
-                fields,
+                fields: &self.with_overrides(fields, &directory, name),
                 directory,
                 options: options.clone(),
             };
             found.extend(self.source(source, file));
         }
         found
+    }
+
+    /// A source's settings, under those of the files in its directory. Mirrors `mergeSourceParameters`.
+    fn with_overrides(&self, fields: &Node, directory: &Path, application: &str) -> Node {
+        let mut merged = fields.clone();
+        for name in [
+            ".argocd-source.yaml".to_owned(),
+            format!(".argocd-source-{application}.yaml"),
+        ] {
+            if let Some(file) = self.checkout.path_from(directory, &name)
+                && let Some(overrides) = files::document_in(&file)
+            {
+                merge(&mut merged, &overrides);
+            }
+        }
+        merged
     }
 
     /// Mirrors `GetAppSourceType`: a source's own settings decide on the tool, and else its files do.
@@ -74,10 +89,18 @@ impl Reader<'_, '_> {
             return self.plugin_source(source);
         }
 
-        let is_plain = fields.has("directory");
-        let site = if !is_plain && !fields.has("kustomize") && helm::is_chart(directory) {
+        // Argo CD drops settings that say nothing, such as `recurse: false`.
+        let is_set = |tool: &str| {
+            fields[tool]
+                .fields()
+                .any(|(_, value)| !value.is_empty() && !value.is_false())
+        };
+        let is_plain = is_set("directory");
+        let is_kustomized = kustomize::file_in(directory).is_some() && !is_set("helm");
+
+        let site = if !is_plain && !is_kustomized && helm::is_chart(directory) {
             return vec![self.helm_source(source)];
-        } else if !is_plain && kustomize::file_in(directory).is_some() {
+        } else if !is_plain && is_kustomized {
             Site::Kustomization {
                 directory: directory.clone(),
                 adjustments: Adjustments {
@@ -133,6 +156,8 @@ impl Reader<'_, '_> {
             ..
         } = source;
         let mut paths = vec![directory.clone()];
+        // The plugin fills nothing in.
+        options.placeholders = Placeholders::Text;
 
         for parameter in plugin_parameters(&fields["plugin"], &mut options) {
             match parameter {
@@ -263,6 +288,31 @@ impl Reader<'_, '_> {
         self.checkout
             .matches_from(&source.directory, &format!("/{path}"))
     }
+}
+
+/// A JSON merge patch. Its values lose their origins, which would point into the wrong file.
+fn merge(target: &mut Node, patch: &Node) {
+    for (key, value) in patch.entries() {
+        if value.is_map() {
+            merge(target.child_mut(key), value);
+        } else {
+            target.set(key, without_origins(value));
+        }
+    }
+}
+
+fn without_origins(node: &Node) -> Node {
+    if node.is_list() {
+        return Node::list(Origin::BUILT_IN, node.items().iter().map(without_origins));
+    }
+    if node.is_map() {
+        let entries = node
+            .entries()
+            .iter()
+            .map(|(key, value)| (key.clone(), without_origins(value)));
+        return Node::map_with_nulls(Origin::BUILT_IN, entries.collect());
+    }
+    Node::built_in(node.value.clone())
 }
 
 /// `sources` takes the place of `source`.

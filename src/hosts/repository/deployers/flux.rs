@@ -3,12 +3,10 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
-
-use super::{Found, Reader, known_text, strings};
+use super::{Found, Reader, known_text, options_for, strings};
 use crate::config::settings::Placeholders;
 use crate::finding::code;
+use crate::hosts::files::Disk;
 use crate::hosts::helm::{self, Release, Values};
 use crate::hosts::kustomize::Adjustments;
 use crate::hosts::repository::deployment::{Options, Site};
@@ -23,11 +21,7 @@ impl Reader<'_, '_> {
         };
         self.survey.extend_to(&directory);
 
-        let mut options = Options {
-            namespace: known_text(&spec["targetNamespace"]).to_owned(),
-            cluster: remote_cluster(spec),
-            ..Options::default()
-        };
+        let mut options = options_for(&spec["targetNamespace"], remote_cluster(spec));
         if let Some(post_build) = spec.get("postBuild") {
             options.placeholders = Placeholders::Flux(self.variables(post_build, kustomization));
         }
@@ -36,41 +30,36 @@ impl Reader<'_, '_> {
             edits: kustomize_edits(spec),
             edits_file: file.to_owned(),
             is_unrestricted: true,
-            ..Adjustments::default()
+            generated: Vec::new(),
         };
-        if self.survey.kustomizations.contains(&directory) {
-            let site = Site::Kustomization {
-                directory: directory.clone(),
-                adjustments,
-            };
-            return vec![Found::new(site, &directory, &options)];
-        }
 
         // Flux makes a kustomization of the files, and of the kustomizations below. Mirrors `scanManifests`.
-        let inner = self.outermost_kustomizations_under(&directory);
-        let mut files = self.survey.manifests_under(&directory);
-        files.retain(|file| !inner.iter().any(|inner| file.starts_with(inner)));
+        if !self.survey.kustomizations.contains(&directory) {
+            let inner = self.outermost_kustomizations_under(&directory);
+            let mut files = self.survey.manifests_under(&directory);
+            files.retain(|file| {
+                file.extension()
+                    .is_some_and(|extension| extension != "json")
+                    && !inner.iter().any(|inner| file.starts_with(inner))
+            });
 
-        // These would have to see all the parts at once.
-        let components = adjustments.edits.remove("components");
-        let patches = adjustments.edits.remove("patches");
-        if !components.is_empty() {
-            options.unseen.push("its `components`".to_owned());
+            // Without edits that reach into objects, the parts can be checked as they are.
+            if adjustments
+                .edits
+                .fields()
+                .all(|(field, _)| field == "namespace")
+            {
+                return parts_of_folder(&directory, files, inner, &adjustments, &options);
+            }
+            files.retain(|file| Disk::default().neighbour(file).is_some());
+            adjustments.generated = [files, inner].concat();
         }
-        if may_change_ray_objects(&patches) {
-            options.unseen.push("its `patches`".to_owned());
-        }
-        adjustments.edits = adjustments.edits.unless_empty();
 
-        let mut found = vec![Found::new(Site::Files(files), &directory, &options)];
-        for inner in inner {
-            let site = Site::Kustomization {
-                directory: inner.clone(),
-                adjustments: adjustments.clone(),
-            };
-            found.push(Found::new(site, &inner, &options));
-        }
-        found
+        let site = Site::Kustomization {
+            directory: directory.clone(),
+            adjustments,
+        };
+        vec![Found::new(site, &directory, &options)]
     }
 
     fn outermost_kustomizations_under(&self, directory: &Path) -> Vec<PathBuf> {
@@ -101,13 +90,11 @@ impl Reader<'_, '_> {
         }
         self.survey.extend_to(&directory);
 
-        let target_namespace = known_text(&spec["targetNamespace"]);
-        let mut options = Options {
-            namespace: namespace::or_fallback(target_namespace, self.namespace_of(release))
-                .to_owned(),
-            cluster: remote_cluster(spec),
-            ..Options::default()
-        };
+        let written_namespace = spec["targetNamespace"].or(&release["metadata"]["namespace"]);
+        let mut options = options_for(written_namespace, remote_cluster(spec));
+        if written_namespace.is_empty() {
+            options.namespace = self.namespace.to_owned();
+        }
         if may_change_ray_objects(&spec["postRenderers"]) {
             options.unseen.push("its `postRenderers`".to_owned());
         }
@@ -178,10 +165,7 @@ impl Reader<'_, '_> {
     fn variables(&self, post_build: &Node, kustomization: &Node) -> BTreeMap<String, String> {
         let mut variables = BTreeMap::new();
         for reference in post_build["substituteFrom"].items() {
-            // What a Secret holds must not end up in a field that findings show.
-            if reference["kind"].text() == "ConfigMap" {
-                variables.extend(self.data_of(reference, kustomization).unwrap_or_default());
-            }
+            variables.extend(self.data_of(reference, kustomization).unwrap_or_default());
         }
         for (name, value) in post_build["substitute"].fields() {
             variables.insert(name.to_owned(), value.text().to_owned());
@@ -189,26 +173,16 @@ impl Reader<'_, '_> {
         variables
     }
 
-    /// The data of the ConfigMap or Secret that a deployer refers to, if it is deployed beside it.
+    /// The data of the ConfigMap that a deployer refers to, if it is deployed beside it. A Secret is
+    /// never read, since its values would end up in fields that findings show.
     fn data_of(&self, reference: &Node, deployer: &Node) -> Option<BTreeMap<String, String>> {
-        let object = self.referenced(reference, self.namespace_of(deployer))?;
-        if object.has("sops") {
-            return None;
-        }
-
-        let mut data = BTreeMap::new();
-        for (key, value) in object["data"].fields() {
-            let text = if object["kind"].text() == "Secret" {
-                String::from_utf8(BASE64_STANDARD.decode(value.text()).ok()?).ok()?
-            } else {
-                value.text().to_owned()
-            };
-            data.insert(key.to_owned(), text);
-        }
-        for (key, value) in object["stringData"].fields() {
-            data.insert(key.to_owned(), value.text().to_owned());
-        }
-        Some(data)
+        let config_map = self.referenced(reference, self.namespace_of(deployer))?;
+        let entries = config_map["data"].fields();
+        Some(
+            entries
+                .map(|(key, value)| (key.to_owned(), value.text().to_owned()))
+                .collect(),
+        )
     }
 
     /// The object of a reference's kind and name. An empty namespace may turn out to be any.
@@ -240,6 +214,24 @@ impl Reader<'_, '_> {
     }
 }
 
+fn parts_of_folder(
+    directory: &Path,
+    files: Vec<PathBuf>,
+    kustomizations: Vec<PathBuf>,
+    adjustments: &Adjustments,
+    options: &Options,
+) -> Vec<Found> {
+    let mut found = vec![Found::new(Site::Files(files), directory, options)];
+    for inner in kustomizations {
+        let site = Site::Kustomization {
+            directory: inner.clone(),
+            adjustments: adjustments.clone(),
+        };
+        found.push(Found::new(site, &inner, options));
+    }
+    found
+}
+
 /// Mirrors `HelmRelease.GetReleaseName`.
 fn release_name(release: &Node) -> String {
     let spec = &release["spec"];
@@ -255,19 +247,14 @@ fn release_name(release: &Node) -> String {
     }
 }
 
-fn remote_cluster(spec: &Node) -> String {
+fn remote_cluster(spec: &Node) -> &str {
     let config = &spec["kubeConfig"];
-    config["secretRef"].or(&config["configMapRef"])["name"]
-        .text()
-        .to_owned()
+    config["secretRef"].or(&config["configMapRef"])["name"].text()
 }
 
-/// Whether patches may be aimed at a Ray object, or at a release that makes one.
-fn may_change_ray_objects(patches: &Node) -> bool {
-    let text = to_json(patches);
-    ["Ray", "ray.io", "HelmRelease"]
-        .iter()
-        .any(|word| text.contains(word))
+/// Whether patches or image entries may be aimed at a Ray object.
+fn may_change_ray_objects(renderers: &Node) -> bool {
+    to_json(renderers).to_lowercase().contains("ray")
 }
 
 /// The fields that Flux sets in the kustomization. Mirrors `Generator.WriteFile`.

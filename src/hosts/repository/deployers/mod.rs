@@ -63,7 +63,12 @@ impl Reader<'_, '_> {
                 }
                 (ARGO_GROUP, "ApplicationSet") => {
                     for application in application_set::applications(root, self.checkout) {
-                        let found = self.application(&application, file);
+                        let mut found = self.application(&application, file);
+                        if root["spec"].has("templatePatch") {
+                            for one in &mut found {
+                                one.options.unseen.push("its `templatePatch`".to_owned());
+                            }
+                        }
                         deployments.extend(deployed_by(&application, file, found));
                     }
                 }
@@ -106,6 +111,16 @@ fn deployed_by(
             options,
         },
     )
+}
+
+/// The options for a deployer's field with the namespace, and for a cluster.
+fn options_for(namespace: &Node, cluster: &str) -> Options {
+    Options {
+        namespace: known_text(namespace).to_owned(),
+        is_namespace_unknown: pipeline::has_placeholder(namespace.text()),
+        cluster: cluster.to_owned(),
+        ..Options::default()
+    }
 }
 
 /// A field's text, or none if it is yet to be filled in.

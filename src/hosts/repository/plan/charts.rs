@@ -2,46 +2,63 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::hosts::files::Disk;
-use crate::hosts::helm::{self, Release, Values};
+use crate::hosts::files;
+use crate::hosts::helm::{Release, Values};
 use crate::hosts::repository::survey::beyond_reach::Form;
 use crate::hosts::repository::survey::{CHART_FILE, Survey};
 use crate::hosts::signs::Signs;
 use crate::model::kuberay::operator;
-use crate::pipeline::input::Provenance;
-use crate::yaml::{self, to_yaml};
+use crate::yaml::to_yaml;
 
-/// The folders of a chart whose files mean nothing without Helm.
-const OWN_FOLDERS: [&str; 3] = ["templates", "crds", "charts"];
+const VALUES_FOLDER: &str = "values";
 
-/// The outermost chart of which a path is a part. Other files may lie in a chart's directory too.
-pub fn owner_of<'p>(path: &'p Path, survey: &Survey<'_>) -> Option<&'p Path> {
-    let owns = |chart: &&Path| {
-        let Ok(rest) = path.strip_prefix(chart) else {
-            return false;
-        };
+/// The chart of which a file is a part. Other files may lie in a chart's directory too.
+pub fn owner_of<'p>(file: &'p Path, survey: &Survey<'_>) -> Option<&'p Path> {
+    file.ancestors().skip(1).find(|chart| {
+        let rest = file.strip_prefix(chart).unwrap_or(file);
         survey.charts.contains(*chart)
-            && (OWN_FOLDERS.iter().any(|folder| rest.starts_with(folder))
+            && (rest.starts_with("templates")
                 || rest == Path::new(CHART_FILE)
-                || (path.parent() == Some(chart) && is_values_file(path)))
+                || is_values_file(rest))
+    })
+}
+
+/// Whether a chart lies where another keeps its dependencies.
+pub fn is_vendored(chart: &Path, survey: &Survey<'_>) -> bool {
+    let Some(folder) = chart.parent() else {
+        return false;
     };
-    path.ancestors().skip(1).filter(owns).last()
+    folder.ends_with("charts")
+        && folder
+            .parent()
+            .is_some_and(|outer| survey.charts.contains(outer))
 }
 
+/// `path` starts in the chart's directory.
 fn is_values_file(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    name.contains("values") && (name.ends_with(".yaml") || name.ends_with(".yml"))
+    let is_yaml = path
+        .extension()
+        .is_some_and(|extension| extension == "yaml" || extension == "yml");
+    match path.parent() {
+        Some(folder) if folder == Path::new("") => {
+            is_yaml && path.to_string_lossy().contains("values")
+        }
+        Some(folder) => is_yaml && folder == Path::new(VALUES_FOLDER),
+        None => false,
+    }
 }
 
-/// The files such as `values-prod.yaml` beside a chart's own values.
+/// The files such as `values-prod.yaml` or `values/prod.yaml` beside a chart's own values.
 pub fn other_values(chart: &Path, survey: &Survey<'_>) -> Vec<PathBuf> {
     let mut files = survey.manifests_in(chart);
-    files.retain(|file| is_values_file(file) && !file.ends_with("values.yaml"));
+    files.retain(|file| !file.ends_with("values.yaml"));
+    files.extend(survey.manifests_in(&chart.join(VALUES_FOLDER)));
+    files.retain(|file| file.strip_prefix(chart).is_ok_and(is_values_file));
     files
 }
 
-/// Whether the chart has Ray objects, or the values bring some for it to print.
-pub fn concerns_ray(release: &Release, survey: &Survey<'_>) -> bool {
+/// Whether a release's values hold Ray objects for its chart to print.
+pub fn values_bring_objects(release: &Release, survey: &Survey<'_>) -> bool {
     let brings_objects = |values: &Values| match values {
         Values::Inline(node) => Signs::of(&to_yaml(node)).may_define_ray(),
         Values::File(file) => survey.files.get(file).is_some_and(|contents| {
@@ -52,7 +69,7 @@ pub fn concerns_ray(release: &Release, survey: &Survey<'_>) -> bool {
         }),
         _ => false,
     };
-    !helm::ray_files(&release.chart).is_empty() || release.values.iter().any(brings_objects)
+    release.values.iter().any(brings_objects)
 }
 
 /// The versions of the operator's chart that a chart is, or depends on.
@@ -61,17 +78,9 @@ pub fn operator_versions(chart: &Path, survey: &Survey<'_>) -> Vec<String> {
     if !survey.files.contains_key(&file) {
         return Vec::new();
     }
-    let Ok(source) = Disk::default().source(&file, Provenance::Stray) else {
-        return Vec::new();
-    };
-    let Ok(parsed) = yaml::parse(&source.text, 0) else {
-        return Vec::new();
-    };
+    let root = files::document_in(&file).unwrap_or_default();
 
-    let charts = parsed.root["dependencies"]
-        .items()
-        .iter()
-        .chain([&parsed.root]);
+    let charts = root["dependencies"].items().iter().chain([&root]);
     charts
         .filter(|chart| chart["name"].text() == operator::CHART)
         .map(|chart| chart["version"].text().to_owned())

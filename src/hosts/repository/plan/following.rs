@@ -1,7 +1,7 @@
 //! Follows deployers from those that nothing deploys down to the Ray objects, and carries their targets along.
 
-use std::collections::HashMap;
-use std::path::PathBuf;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
 use super::declared;
 use super::sites::Sites;
@@ -21,6 +21,8 @@ pub struct Followed {
     pub deployments: Vec<Deployment>,
     /// The operator's versions that each target installs.
     pub operator_versions: HashMap<Option<usize>, Vec<String>>,
+    /// The sites with deployers that those include.
+    reached: HashSet<PathBuf>,
     /// Indices into `deployments`.
     by_home: HashMap<PathBuf, Vec<usize>>,
 }
@@ -45,24 +47,29 @@ impl Follower<'_, '_> {
         sites.retain(|site| self.may_deploy(site));
         let holdings = self.read(&sites);
 
-        // One that another deploys is read again, with that one's target and variables.
-        let mut is_top = Vec::new();
-        for (index, site) in sites.iter().enumerate() {
-            let others = holdings
-                .iter()
-                .enumerate()
-                .filter(|(other, _)| *other != index);
-            let mut deployed = others.flat_map(|(_, holdings)| &holdings.deployments);
-            is_top.push(!deployed.any(|deployment| self.reaches(deployment, site)));
+        let mut reached_by: HashMap<PathBuf, HashSet<usize>> = HashMap::new();
+        for (index, holdings) in holdings.iter().enumerate() {
+            for deployment in &holdings.deployments {
+                for path in self.reach_of(deployment) {
+                    reached_by.entry(path).or_default().insert(index);
+                }
+            }
         }
 
+        // One that another deploys is read again, with that one's target and variables.
         let mut tops = Vec::new();
         let mut others = Vec::new();
-        for ((site, holdings), is_top) in sites.into_iter().zip(holdings).zip(is_top) {
-            if is_top {
-                tops.push(holdings);
+        for (index, (site, holdings)) in sites.into_iter().zip(holdings).enumerate() {
+            let is_reached_by_another = |path: &PathBuf| {
+                reached_by
+                    .get(path)
+                    .is_some_and(|holders| holders.iter().any(|holder| *holder != index))
+            };
+            let paths = self.paths_of(&site);
+            if paths.iter().all(is_reached_by_another) {
+                others.push((paths, holdings));
             } else {
-                others.push((site, holdings));
+                tops.push(holdings);
             }
         }
 
@@ -70,12 +77,8 @@ impl Follower<'_, '_> {
         self.descend(tops, &mut followed);
 
         // Sites that deploy each other have no top.
-        for (site, holdings) in others {
-            if !followed
-                .deployments
-                .iter()
-                .any(|deployment| self.reaches(deployment, &site))
-            {
+        for (paths, holdings) in others {
+            if !paths.iter().all(|path| followed.reached.contains(path)) {
                 self.descend(vec![holdings], &mut followed);
             }
         }
@@ -94,6 +97,7 @@ impl Follower<'_, '_> {
 
                 for deployment in holdings.deployments {
                     if followed.add(&deployment) && self.may_deploy(&deployment) {
+                        followed.reached.extend(self.reach_of(&deployment));
                         holders.push(deployment);
                     }
                 }
@@ -118,19 +122,23 @@ impl Follower<'_, '_> {
         }
     }
 
-    /// Whether a deployment brings a site's deployers to the cluster.
-    fn reaches(&mut self, deployment: &Deployment, site: &Deployment) -> bool {
-        match (&deployment.site, &site.site) {
-            (Site::Files(deployed), Site::Files(files)) => {
-                let mut with_deployers = files.iter().filter(|file| self.survey.may_deploy(file));
-                with_deployers.all(|file| deployed.contains(file))
-            }
-            (Site::Kustomization { .. }, Site::Kustomization { directory, .. }) => self
-                .sites
-                .outline(&deployment.site, self.survey)
-                .is_some_and(|outline| outline.includes(directory)),
-            (Site::Chart(deployed), Site::Chart(release)) => deployed.chart == release.chart,
-            _ => false,
+    /// What stands for a site that has deployers: its directory, or else the files with them.
+    fn paths_of(&self, deployment: &Deployment) -> Vec<PathBuf> {
+        match &deployment.site {
+            Site::Files(files) => files
+                .iter()
+                .filter(|file| self.survey.may_deploy(file))
+                .cloned()
+                .collect(),
+            site => Vec::from_iter(site.directory().map(Path::to_owned)),
+        }
+    }
+
+    /// The same for all the sites whose deployers a deployment brings to the cluster.
+    fn reach_of(&mut self, deployment: &Deployment) -> Vec<PathBuf> {
+        match self.sites.outline(&deployment.site, self.survey) {
+            Some(outline) => [outline.layers.as_slice(), &outline.deployer_files].concat(),
+            None => self.paths_of(deployment),
         }
     }
 

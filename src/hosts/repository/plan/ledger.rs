@@ -13,6 +13,8 @@ pub struct Ledger {
     pub resources: HashSet<PathBuf>,
     /// The files that a kustomization puts in a ConfigMap or Secret.
     pub generator_inputs: HashSet<PathBuf>,
+    /// The patches that nothing lists.
+    pub fragments: HashSet<PathBuf>,
     /// The values that a deployer or kustomization gives to a chart.
     pub values_files: HashSet<PathBuf>,
     /// The names of the files whose deployers give values to a chart of this repository.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::ledger::Ledger;
 use super::sites::Sites;
-use super::{Standing, charts};
+use super::{Standing, charts, fragments};
 use crate::hosts::load::paths::directory_of;
 use crate::hosts::load::reading::is_manifest;
 use crate::hosts::repository::deployment::{Deployment, Site};
@@ -102,6 +102,23 @@ impl LooseFiles<'_> {
         groups
     }
 
+    /// The loose Ray files that are only patches. As whole objects, they would draw false errors.
+    pub fn fragments(&self) -> HashSet<PathBuf> {
+        let mut found = HashSet::new();
+        for (file, contents) in &self.survey.files {
+            let is_candidate =
+                contents.has_ray_objects && self.is_loose(file) && !self.survey.is_named(file);
+            if is_candidate
+                && (self.is_unlisted(file) || fragments::is_named_like_one(file))
+                && !self.ledger.is_taken(file, None)
+                && fragments::are_all_in(file)
+            {
+                found.insert(file.clone());
+            }
+        }
+        found
+    }
+
     /// Those with Ray objects, and all that are named.
     fn files_to_check(&self) -> Vec<&PathBuf> {
         let mut files = Vec::new();
@@ -111,7 +128,10 @@ impl LooseFiles<'_> {
                 && is_manifest(file)
                 && (contents.may_have_profiles || !self.targets.is_only_context(file));
 
-            if (is_wanted || self.survey.is_named(file)) && self.is_loose(file) {
+            if (is_wanted || self.survey.is_named(file))
+                && self.is_loose(file)
+                && !self.ledger.fragments.contains(file)
+            {
                 files.push(file);
             }
         }

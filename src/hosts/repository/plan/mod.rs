@@ -3,8 +3,10 @@
 pub mod charts;
 mod declared;
 mod following;
+mod fragments;
 mod ledger;
 mod loose;
+mod near_ray;
 mod outline;
 mod sites;
 
@@ -20,7 +22,6 @@ use super::survey::{Contents, Survey};
 use super::targets::Targets;
 use crate::hosts::files;
 use crate::hosts::helm::{self, Release, Values};
-use crate::hosts::load::paths::directory_of;
 use crate::model::kuberay::operator::{self, Installed};
 use following::{Followed, Follower};
 use loose::{Group, LooseFiles};
@@ -247,7 +248,13 @@ impl Planner<'_, '_> {
                 self.ledger.values_files.insert(file.clone());
             }
         }
-        charts::concerns_ray(release, self.survey)
+
+        // Among them may be files outside `templates`, which a template reads.
+        let ray_files = helm::ray_files(&release.chart);
+        for file in &ray_files {
+            self.ledger.take(file, target);
+        }
+        !ray_files.is_empty() || charts::values_bring_objects(release, self.survey)
     }
 
     fn note_operator(&mut self, target: Option<usize>, versions: Vec<String>) {
@@ -287,6 +294,7 @@ impl Planner<'_, '_> {
 
     fn add_loose_files(&mut self) {
         self.lend_named_profiles();
+        self.ledger.fragments = self.loose_files().fragments();
         for Group {
             deployment,
             standing,
@@ -379,7 +387,7 @@ fn name_of(deployment: &Deployment, standing: Standing) -> String {
         Site::Files(_) => String::new(),
         Site::Chart(release) if standing == Standing::Alternative => match release.values.first() {
             Some(Values::File(file)) => {
-                let name = file.strip_prefix(directory_of(file)).unwrap_or(file);
+                let name = file.strip_prefix(&release.chart).unwrap_or(file);
                 format!("{place} ({})", files::name(name))
             }
             _ => place,

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::finding::closest;
+use super::near_ray::is_near_ray;
 use crate::hosts::kustomize::{Adjustments, Graph};
 use crate::hosts::repository::deployer_kinds;
 use crate::hosts::repository::survey::Survey;
@@ -61,8 +61,7 @@ impl Outline {
             is_component: graph.is_component(),
             is_broken: graph.is_broken(),
             is_unreadable: graph.is_unreadable(),
-            concerns_ray: graph.mentions_ray()
-                || (graph.is_broken() && is_near_ray(&graph, survey)),
+            concerns_ray: graph.mentions_ray() || is_near_ray(&graph, root, survey),
         }
     }
 
@@ -73,43 +72,4 @@ impl Outline {
 
 fn owned<'a>(paths: impl Iterator<Item = &'a Path>) -> Vec<PathBuf> {
     paths.map(Path::to_owned).collect()
-}
-
-/// Whether a broken kustomization was probably meant to have Ray objects.
-fn is_near_ray(graph: &Graph, survey: &Survey<'_>) -> bool {
-    let has_own_ray_file = |layer: &PathBuf| {
-        survey
-            .files_under(layer)
-            .any(|(file, contents)| contents.has_ray_objects && is_left_to(layer, file, survey))
-    };
-
-    graph.layers.keys().any(has_own_ray_file)
-        || graph
-            .missing
-            .iter()
-            .any(|missing| is_slip_for_ray(missing, survey))
-}
-
-/// Whether no kustomization lies between a directory and a file below it.
-fn is_left_to(directory: &Path, file: &Path, survey: &Survey<'_>) -> bool {
-    let mut between = file.ancestors().take_while(|above| *above != directory);
-    !between.any(|above| survey.kustomizations.contains(above))
-}
-
-/// Whether a path that leads nowhere is nearly that of a Ray file, or of a directory with one.
-fn is_slip_for_ray(missing: &Path, survey: &Survey<'_>) -> bool {
-    // The slip is in the first name that does not exist.
-    let Some(slip) = missing.ancestors().take_while(|path| !path.exists()).last() else {
-        return false;
-    };
-    let (Some(parent), Some(name)) = (slip.parent(), slip.file_name()) else {
-        return false;
-    };
-
-    let ray_files = survey
-        .files_under(parent)
-        .filter(|(_, contents)| contents.has_ray_objects);
-    let names =
-        ray_files.filter_map(|(file, _)| file.strip_prefix(parent).ok()?.iter().next()?.to_str());
-    closest(&name.to_string_lossy(), names).is_some()
 }

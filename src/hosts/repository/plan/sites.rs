@@ -65,6 +65,7 @@ impl Sites {
         };
 
         let is_plain = adjustments.edits.is_null()
+            && adjustments.generated.is_empty()
             && adjustments.is_unrestricted == self.adjustments.is_unrestricted;
         if is_plain && let Some(outline) = self.outlines.get(directory) {
             return Some(outline.clone());
@@ -163,7 +164,7 @@ impl Sites {
 
         let mut outermost = Vec::new();
         for chart in in_sight() {
-            let is_part = parts.contains(chart) || charts::owner_of(chart, survey).is_some();
+            let is_part = parts.contains(chart) || charts::is_vendored(chart, survey);
             if is_part && !survey.is_singled_out(chart) {
                 continue;
             }

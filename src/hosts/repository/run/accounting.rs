@@ -12,7 +12,7 @@ use crate::hosts::repository::deployment::Deployment;
 use crate::hosts::repository::plan::{Ledger, charts};
 use crate::hosts::repository::survey::Contents;
 use crate::hosts::repository::survey::beyond_reach::{BeyondReach, Form};
-use crate::hosts::{files, kustomize};
+use crate::hosts::{files, helm, kustomize};
 use crate::limits;
 use crate::model::shell;
 use crate::rules::input::{UNCHECKED, UNLISTED};
@@ -73,15 +73,15 @@ fn targets_of(path: &Path, run: &Run<'_>, ledger: &Ledger) -> Vec<Option<usize>>
 fn left_in_file(file: &Path, contents: &Contents, run: &Run<'_>, ledger: &Ledger) -> Vec<Finding> {
     let name = run.survey.name_of(file);
 
-    // The chart's build answers for its parts.
+    // A chart's build answers for the parts that Helm reads.
     if let Some(chart) = charts::owner_of(file, run.survey) {
-        if contents.has_ray_objects
-            && !ledger.is_taken(chart, None)
-            && !run.survey.is_in_sight(chart)
-        {
-            return vec![hidden(&name, &run.survey.name_of(chart))];
+        if !contents.has_ray_objects || !is_manifest(file) || is_used_by_chart(file, run, ledger) {
+            return Vec::new();
         }
-        return Vec::new();
+        if run.survey.is_in_sight(chart) {
+            return vec![left_out_by_helm(&name)];
+        }
+        return vec![hidden(&name, &run.survey.name_of(chart))];
     }
 
     let mut findings = Vec::new();
@@ -98,7 +98,9 @@ fn left_in_file(file: &Path, contents: &Contents, run: &Run<'_>, ledger: &Ledger
         && !is_checked
         && !file.ends_with(configs::FILE_NAME)
     {
-        if ledger.members.contains(file) {
+        if ledger.fragments.contains(file) {
+            findings.push(fragment(&name));
+        } else if ledger.members.contains(file) {
             findings.push(in_unused_kustomization(&name));
         } else if !run.survey.is_in_sight(file) {
             let place = if kustomize::file_in(directory_of(file)).is_some() {
@@ -110,6 +112,22 @@ fn left_in_file(file: &Path, contents: &Contents, run: &Run<'_>, ledger: &Ledger
         }
     }
     findings
+}
+
+/// Whether a file is among the Ray files of a chart that is built, by itself or by a kustomization.
+fn is_used_by_chart(file: &Path, run: &Run<'_>, ledger: &Ledger) -> bool {
+    let Ok(real) = file.canonicalize() else {
+        return false;
+    };
+    let is_built =
+        |above: &&Path| run.survey.charts.contains(*above) && ledger.is_taken(above, None);
+
+    run.survey.is_named(file)
+        || ledger.is_taken(&real, None)
+        || file
+            .ancestors()
+            .filter(is_built)
+            .any(|chart| helm::ray_files(chart).contains(&real))
 }
 
 /// Whether a build has used what looks out of reach, or has warned of it already.
@@ -178,6 +196,23 @@ fn hidden(file: &str, place: &str) -> Finding {
     let help = format!(
         "Name it, as in `rayform check {}`, or leave it out with `exclude`.",
         shell::quote(place)
+    );
+    Finding::about_file(&UNCHECKED, file, message.to_owned()).with_help(help)
+}
+
+fn left_out_by_helm(file: &str) -> Finding {
+    let message = "this template was not checked, because no build of its chart reads it";
+    let help =
+        "See whether `.helmignore` covers it, and run `rayform check` on the chart's directory.";
+    Finding::about_file(&UNCHECKED, file, message.to_owned()).with_help(help)
+}
+
+fn fragment(file: &str) -> Finding {
+    let message =
+        "this file was not checked, because it looks like a patch, and no kustomization lists it";
+    let help = format!(
+        "List it under `patches`. If it is a whole object, run `rayform check {}`.",
+        shell::quote(file)
     );
     Finding::about_file(&UNCHECKED, file, message.to_owned()).with_help(help)
 }

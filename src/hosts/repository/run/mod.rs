@@ -7,6 +7,7 @@ mod distant_profiles;
 mod holder;
 mod kustomizations;
 mod outcome;
+mod releases;
 mod task;
 mod texts;
 
@@ -18,12 +19,12 @@ pub use task::Run;
 
 use super::deployment::Site;
 use super::plan::{Build, Plan};
-use crate::finding::{Coverage, Finding, Findings, Severity, Tally};
+use crate::finding::{Coverage, Finding, Findings, Rule, Severity, Tally};
 use crate::hosts::load::Manifest;
 use crate::hosts::severity::apply_severity;
 use crate::parallel;
 use crate::pipeline::{self, BuildObjects};
-use crate::rules::input::{FOREIGN_CODE, KUSTOMIZE, LIMIT, SYNTAX, UNCHECKED};
+use crate::rules::input::{FOREIGN_CODE, KUSTOMIZE, LIMIT, REPEATED_KEY, SYNTAX, UNCHECKED};
 use crate::yaml::Node;
 use outcome::Outcome;
 use task::{Convert, Task};
@@ -59,7 +60,7 @@ impl Run<'_> {
         }
         let mut outcomes = self.build_all(&tasks, &contexts, &convert)?;
 
-        charts::warn_of_unrendered(self, &tasks, &mut outcomes);
+        releases::compare(self, &tasks, &mut outcomes);
         clashes::find_between(&tasks, &mut outcomes);
         for (task, outcome) in tasks.iter().zip(&mut outcomes) {
             self.finish(task, outcome);
@@ -200,10 +201,9 @@ impl Run<'_> {
 /// Each warning that something was not checked, and each file whose error has hidden its objects.
 fn count_unchecked(findings: &Findings) -> usize {
     let hides_objects = |finding: &&Finding| {
-        [&SYNTAX, &LIMIT, &KUSTOMIZE, &FOREIGN_CODE]
-            .iter()
-            .any(|rule| finding.rule == rule.id)
-            && (finding.resource.is_none() || finding.rule != SYNTAX.id)
+        let is_of = |rules: &[&Rule]| rules.iter().any(|rule| finding.rule == rule.id);
+        is_of(&[&LIMIT, &KUSTOMIZE, &FOREIGN_CODE])
+            || (finding.resource.is_none() && is_of(&[&SYNTAX, &REPEATED_KEY]))
     };
     let unread: HashSet<_> = findings
         .shown

@@ -10,8 +10,9 @@ use crate::hosts::load::{Manifest, each_manifest};
 use crate::hosts::severity::apply_severity;
 use crate::model::kuberay;
 use crate::pipeline::input::{Input, Item, Source};
+use crate::rules::catalogue;
 use crate::rules::input::UNCHECKED;
-use crate::yaml::Node;
+use crate::yaml::{Node, Text};
 
 const MANY_ITEMS: usize = 500;
 
@@ -35,8 +36,8 @@ pub struct Outcome<T> {
 
 /// How a chart has fared under one set of values.
 pub enum Rendered {
-    /// The template files that gave Ray objects.
-    Templates(Vec<PathBuf>),
+    /// For each Ray object, its template file and its kind.
+    Objects(Vec<(PathBuf, Text)>),
     /// Why Helm gave nothing.
     Failed(String),
 }
@@ -56,8 +57,9 @@ impl<T> Kept<T> {
         convert: &impl Convert<T>,
     ) -> Kept<T> {
         let namespace = &task.settings.namespace;
-        let has_rivals =
-            task.build.deployment.target.is_some() && task.build.standing.is_deployed();
+        let has_rivals = !task.build.deployment.options.is_namespace_unknown
+            && task.build.deployment.target.is_some()
+            && task.build.standing.is_deployed();
 
         Kept {
             is_ray_object: manifest.group() == kuberay::GROUP,
@@ -145,13 +147,21 @@ impl<T> Outcome<T> {
     }
 
     /// Makes warnings of the errors, since something that rayform has not seen may mend them.
-    /// A platform's policy holds all the same.
+    /// Policy holds all the same, and so does what a config makes an error or none may lower.
     pub fn withdraw_errors(&mut self, settings: &Settings) {
         for finding in &mut self.findings.shown {
-            if !finding.rule.starts_with(RuleGroup::Policy.name()) {
-                finding.severity = Severity::Warning;
-            }
+            withdraw(finding, settings);
         }
         self.failed = self.findings.reach(settings.threshold());
+    }
+}
+
+/// Weighs a finding again, as if it had been raised as a warning.
+pub fn withdraw(finding: &mut Finding, settings: &Settings) {
+    if let Some(rule) = catalogue::with_id(&finding.rule)
+        && rule.group != RuleGroup::Policy
+        && let Some(severity) = settings.severity(rule, Severity::Warning, false)
+    {
+        finding.severity = finding.severity.min(severity);
     }
 }

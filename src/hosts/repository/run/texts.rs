@@ -1,5 +1,6 @@
 //! Reads plain files: those that are checked, those beside them, and those that are only context.
 
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
@@ -19,7 +20,7 @@ use crate::{parallel, pipeline, template};
 
 /// The texts of each target's `context` that a template or Ray object can refer to.
 pub struct Contexts {
-    by_target: Vec<Vec<LentFile>>,
+    by_path: HashMap<PathBuf, Vec<LentFile>>,
     /// What is wrong with the files that a config names one by one.
     pub findings: Findings,
 }
@@ -27,17 +28,19 @@ pub struct Contexts {
 impl Contexts {
     pub fn read(run: &Run<'_>) -> Result<Contexts> {
         let mut contexts = Contexts {
-            by_target: Vec::new(),
+            by_path: HashMap::new(),
             findings: Findings::default(),
         };
 
+        let mut paths: BTreeSet<&PathBuf> = BTreeSet::new();
         for (index, target) in run.targets.all.iter().enumerate() {
-            let mut sources = Vec::new();
             if run.targets.is_wanted(Some(index)) {
-                sources = read_context(run, &target.context)?;
+                paths.extend(&target.context);
             }
+        }
 
-            let input = Input::of_manifests(sources);
+        for path in paths {
+            let input = Input::of_manifests(read_context(run, path)?);
             let mut faults = input.faults;
             faults.retain(|fault| fault.rule.is_mandatory());
             contexts
@@ -45,7 +48,9 @@ impl Contexts {
                 .merge(pipeline::findings_of(&input.sources, faults));
 
             let lent = input.sources.into_iter().filter(can_be_referred_to);
-            contexts.by_target.push(lent.map(lent_file).collect());
+            contexts
+                .by_path
+                .insert(path.clone(), lent.map(lent_file).collect());
         }
         Ok(contexts)
     }
@@ -70,8 +75,13 @@ impl Contexts {
             }
         }
 
-        if let Some(target) = deployment.target {
-            lent.extend(self.by_target[target].iter().cloned());
+        for path in run
+            .targets
+            .get(deployment.target)
+            .iter()
+            .flat_map(|target| &target.context)
+        {
+            lent.extend(self.by_path[path].iter().cloned());
         }
         lent
     }
@@ -83,24 +93,20 @@ impl Contexts {
     }
 }
 
-fn read_context(run: &Run<'_>, paths: &[PathBuf]) -> Result<Vec<Source>> {
+fn read_context(run: &Run<'_>, path: &Path) -> Result<Vec<Source>> {
     let disk = Disk::default();
-    let mut sources = Vec::new();
-
-    for path in paths {
-        if !path.is_dir() {
-            let source = disk.source(path, Provenance::Context)?;
-            sources.push(named(source, path, run));
-            continue;
-        }
-        for file in run.survey.manifests_under(path) {
-            sources.extend(
-                disk.neighbour(&file)
-                    .map(|source| named(source, &file, run)),
-            );
-        }
+    if !path.is_dir() {
+        let source = disk.source(path, Provenance::Context)?;
+        return Ok(vec![named(source, path, run)]);
     }
-    Ok(sources)
+
+    let read = |file: PathBuf| Some(named(disk.neighbour(&file)?, &file, run));
+    Ok(run
+        .survey
+        .manifests_under(path)
+        .into_iter()
+        .filter_map(read)
+        .collect())
 }
 
 pub fn can_be_referred_to(source: &Source) -> bool {

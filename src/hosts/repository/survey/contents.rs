@@ -50,6 +50,9 @@ impl Contents {
         let source = Source::new("", Provenance::File, std::fs::read(path)?);
         if is_manifest(path) {
             Ok(Some(Contents::of_manifest(source)))
+        } else if source.text.contains('\0') {
+            // A compiled program.
+            Ok(None)
         } else {
             Ok(Some(Contents::of_other(&source)))
         }

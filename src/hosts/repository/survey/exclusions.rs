@@ -73,8 +73,9 @@ fn matcher(directory: &Path, patterns: &[String]) -> Result<Option<Gitignore>> {
 
     let mut builder = GitignoreBuilder::new(directory);
     for pattern in patterns {
-        // People start a path with `./`, which .gitignore does not know.
-        let anchored = match pattern.strip_prefix("./") {
+        // People start a path with `./` or the directory's own, which .gitignore does not know.
+        let start = format!("{}/", directory.display());
+        let anchored = match pattern.strip_prefix("./").or(pattern.strip_prefix(&start)) {
             Some(rest) => format!("/{rest}"),
             None => pattern.clone(),
         };

@@ -36,6 +36,8 @@ pub struct Survey<'a> {
     pub kustomizations: BTreeSet<PathBuf>,
     pub charts: BTreeSet<PathBuf>,
     pub unreadable: BTreeMap<PathBuf, io::ErrorKind>,
+    /// The links to directories, each with its real path.
+    pub links: BTreeMap<PathBuf, PathBuf>,
     /// Standard input and other pipes, which can be read only once.
     pub piped: Vec<Source>,
     /// All YAML and JSON files, by directory.
@@ -68,6 +70,7 @@ impl<'a> Survey<'a> {
             kustomizations: BTreeSet::new(),
             charts: BTreeSet::new(),
             unreadable: BTreeMap::new(),
+            links: BTreeMap::new(),
             piped: Vec::new(),
             manifests: BTreeMap::new(),
             named: HashMap::new(),
@@ -87,6 +90,11 @@ impl<'a> Survey<'a> {
 
             let mut has_files = false;
             for path in paths::expand_glob(pattern, Reading::Plain)? {
+                // The user has named the pattern, and not each of its matches.
+                if path != *pattern && survey.is_excluded_by_option(&path) {
+                    has_files = true;
+                    continue;
+                }
                 has_files |= survey.add_named(&path, argument, &disk)?;
             }
             // A repository may have no manifest yet. Any other path without one is a mistake.
@@ -148,25 +156,49 @@ impl<'a> Survey<'a> {
         has_files || self.exclusions.has_option()
     }
 
-    /// Makes sure that a real path has been surveyed, unless it is excluded.
+    fn is_excluded_by_option(&self, path: &Path) -> bool {
+        let exclusions = self.exclusions.without_config();
+        exclusions.has_option()
+            && path
+                .canonicalize()
+                .is_ok_and(|real| exclusions.cover_on_the_way_to(&real))
+    }
+
+    /// Makes sure that a real path which something deploys is surveyed, unless it is excluded.
     pub fn extend_to(&mut self, real: &Path) {
         let is_walked = real.ancestors().any(|above| self.walked.contains(above));
-        if !is_walked && !self.exclusions.cover_on_the_way_to(real) {
+        if (!is_walked || !self.has_seen_anything_at(real))
+            && !self.exclusions.cover_on_the_way_to(real)
+        {
             self.add_context(real);
         }
     }
 
-    /// Surveys a real path that a config names, even if Git ignores it.
+    fn has_seen_anything_at(&self, real: &Path) -> bool {
+        let beside = self.manifests.get(paths::directory_of(real));
+
+        self.kustomizations.contains(real)
+            || entries_under(&self.manifests, real).next().is_some()
+            || beside.is_some_and(|files| files.iter().any(|file| file == real))
+    }
+
+    /// Surveys a real path that something names, even if Git ignores all of it.
     pub fn add_context(&mut self, real: &Path) {
         if !self.walked.insert(real.to_owned()) {
             return;
         }
+        if !real.is_dir() {
+            self.add_entries(Vec::from_iter(walk::look_at_file(
+                real.to_owned(),
+                &mut Searcher::new(),
+            )));
+            return;
+        }
 
-        let entries = if real.is_dir() {
-            walk::walk(real, &self.exclusions, GitIgnored::Skip, self.progress)
-        } else {
-            Vec::from_iter(walk::look_at_file(real.to_owned(), &mut Searcher::new()))
-        };
+        let mut entries = walk::walk(real, &self.exclusions, GitIgnored::Skip, self.progress);
+        if entries.is_empty() {
+            entries = walk::walk(real, &self.exclusions, GitIgnored::Include, self.progress);
+        }
         self.add_entries(entries);
     }
 
@@ -194,6 +226,9 @@ impl<'a> Survey<'a> {
                         .push(file);
                 }
                 Entry::Other(file, contents) => self.add_file(file, contents),
+                Entry::Link { path, real } => {
+                    self.links.insert(path, real);
+                }
                 Entry::Unreadable(path, cause) => {
                     self.unreadable.insert(path, cause);
                 }
@@ -291,7 +326,10 @@ impl Survey<'_> {
     /// Whether a site is in the survey. One that is excluded is not.
     pub fn is_surveyed(&self, site: &Site) -> bool {
         match site {
-            Site::Kustomization { directory, .. } => self.kustomizations.contains(directory),
+            Site::Kustomization {
+                directory,
+                adjustments,
+            } => self.kustomizations.contains(directory) || !adjustments.generated.is_empty(),
             Site::Chart(release) => self.charts.contains(&release.chart),
             Site::Files(files) => !files.is_empty(),
         }

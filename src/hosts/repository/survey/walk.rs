@@ -2,7 +2,7 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
 
@@ -17,6 +17,9 @@ use crate::hosts::{files, kustomize};
 const OTHER_EXTENSIONS: &[&str] = &[
     "bash",
     "cue",
+    "dist",
+    "example",
+    "sample",
     "envsubst",
     "erb",
     "gotmpl",
@@ -36,7 +39,6 @@ const OTHER_EXTENSIONS: &[&str] = &[
     "tmpl",
     "tpl",
 ];
-const OTHER_NAMES: &[&str] = &["Makefile"];
 
 pub const CHART_FILE: &str = "Chart.yaml";
 
@@ -48,6 +50,11 @@ pub enum Entry {
     /// Another file that is of interest.
     Other(PathBuf, Contents),
     Unreadable(PathBuf, io::ErrorKind),
+    /// A link to a directory that is walked under its own path.
+    Link {
+        path: PathBuf,
+        real: PathBuf,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -64,7 +71,9 @@ pub fn walk(
     progress: &Progress,
 ) -> Vec<Entry> {
     let is_in_repository = root.ancestors().any(files::is_repository_root);
+    let entries = Arc::new(Mutex::new(Vec::new()));
     let filter = Filter {
+        entries: entries.clone(),
         root: root.to_owned(),
         exclusions: exclusions.clone(),
     };
@@ -79,7 +88,6 @@ pub fn walk(
         .filter_entry(move |entry| filter.admits(entry))
         .build_parallel();
 
-    let entries = Mutex::new(Vec::new());
     walker.run(|| {
         let entries = &entries;
         let mut searcher = Searcher::new();
@@ -89,18 +97,20 @@ pub fn walk(
                 Err(error) => unreadable(&error),
             };
             if let Some(entry) = entry {
-                entries
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner)
-                    .push(entry);
+                lock(entries).push(entry);
             }
             WalkState::Continue
         })
     });
-    entries.into_inner().unwrap_or_else(PoisonError::into_inner)
+    std::mem::take(&mut lock(&entries))
+}
+
+fn lock(entries: &Mutex<Vec<Entry>>) -> MutexGuard<'_, Vec<Entry>> {
+    entries.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 struct Filter {
+    entries: Arc<Mutex<Vec<Entry>>>,
     root: PathBuf,
     exclusions: Exclusions,
 }
@@ -118,20 +128,32 @@ impl Filter {
             return true;
         }
 
-        // A link into the tree leads to what is walked anyway, and one above it to all the disk.
-        path.canonicalize()
-            .is_ok_and(|real| !real.starts_with(&self.root) && !self.root.starts_with(&real))
+        // A link to above the tree would lead to all the disk.
+        let Some(real) = path
+            .canonicalize()
+            .ok()
+            .filter(|real| !self.root.starts_with(real))
+        else {
+            return false;
+        };
+        if !real.starts_with(&self.root) {
+            return true;
+        }
+
+        let path = path.to_owned();
+        lock(&self.entries).push(Entry::Link { path, real });
+        false
     }
 }
 
 fn is_worth_a_look(path: &Path) -> bool {
-    let extension = path.extension().unwrap_or_default();
-    let name = path.file_name().unwrap_or_default();
-
-    is_manifest(path)
-        || OTHER_EXTENSIONS.iter().any(|known| extension == *known)
-        || OTHER_NAMES.iter().any(|known| name == *known)
-        || kustomize::is_kustomization(path)
+    match path.extension() {
+        Some(extension) => {
+            is_manifest(path) || OTHER_EXTENSIONS.iter().any(|known| extension == *known)
+        }
+        // Scripts and Makefiles have none.
+        None => true,
+    }
 }
 
 fn look_at(found: DirEntry, searcher: &mut Searcher, progress: &Progress) -> Option<Entry> {
