@@ -16,6 +16,7 @@ pub mod input;
 mod kuberay;
 mod kueue;
 mod object_meta;
+mod older_operators;
 mod policy;
 pub mod runtime;
 mod schema;
@@ -30,8 +31,8 @@ pub use context::{Context, Policy, ResourceLimit};
 pub use policy::refuse_hidden_objects;
 pub use subject::Subject;
 
-use crate::finding::{Fault, Faults, Rule, RuleGroup, Severity};
-use crate::model::kuberay::{Kind, RayObject, Release, Target};
+use crate::finding::{Fault, Faults, Rule, Severity};
+use crate::model::kuberay::{RayObject, Release, Target};
 use crate::yaml::{Node, Origin};
 
 /// The rules about objects, in the order in which `rayform rules` lists them.
@@ -139,12 +140,9 @@ fn name_the_release(
         in_every_release.retain(|key| in_this_release.contains(key));
     }
 
-    let former_fields = former_fields(subject.object);
     for fault in faults {
-        // The operator's own checks have grown with each release, so an older one may lack any.
         let depends_on_release = !in_every_release.contains(&FaultKey::of(fault))
-            || former_fields.contains(&fault.at)
-            || (target.may_be_older && fault.rule.group == RuleGroup::Kuberay);
+            || (target.is_assumed && older_operators::may_accept(fault, subject.object, target));
         if !depends_on_release {
             continue;
         }
@@ -156,21 +154,4 @@ fn name_the_release(
                 "; the repository installs an older KubeRay than rayform knows, which may not mind";
         }
     }
-}
-
-/// The origins of an object's fields that KubeRay had, and dropped before the oldest known release.
-fn former_fields(object: RayObject<'_>) -> Vec<Origin> {
-    let spec = object.spec();
-
-    let mut fields = Vec::new();
-    match object.kind {
-        Kind::Service => fields.extend(spec.get("serveConfig")),
-        // It was a string in base64.
-        Kind::Job if spec["runtimeEnv"].as_str().is_some() => fields.push(&spec["runtimeEnv"]),
-        _ => {}
-    }
-    if let Some(cluster) = object.owned_cluster() {
-        fields.extend(cluster.spec["headGroupSpec"].get("replicas"));
-    }
-    fields.iter().map(|field| field.at).collect()
 }

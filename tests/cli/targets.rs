@@ -548,6 +548,13 @@ fn an_operator_older_than_any_known_proves_none_of_its_own_checks() {
     );
     assert_eq!(severity_beside("install.sh", script), "?");
     assert_eq!(severity_beside("install.ps1", base), "?");
+    assert_eq!(
+        severity_beside(
+            "main.tf",
+            "kuberay_operator_helm_config = {\n  version = \"1.1.1\"\n}\n"
+        ),
+        "?"
+    );
     assert_eq!(severity_beside("operator.yaml", &chart), "?");
     assert_eq!(
         severity_beside("install.sh", &script.replace("1.1.1", "1.5.1")),
@@ -577,4 +584,32 @@ fn a_field_that_an_older_operator_had_names_the_release() {
         places(&directory(&files), &[]),
         ["schema/unknown-field? x.yaml"]
     );
+}
+
+#[test]
+fn what_fails_under_any_operator_stays_an_error_beside_an_old_one() {
+    let script = "helm install kuberay-operator kuberay/kuberay-operator --version 1.2.0\n";
+    let files = directory(&[("install.sh", script), ("x.yaml", &sound("with.dot"))]);
+    assert_eq!(places(&files, &[]), ["kuberay/name x.yaml"]);
+}
+
+#[test]
+fn the_operators_tag_is_that_of_its_outermost_kustomization() {
+    let operator = "apiVersion: apps/v1\nkind: Deployment\nmetadata: {name: o}\n\
+                    spec: {template: {spec: {containers: [{image: 'example.com/kuberay/operator:v1.4.2'}]}}}\n";
+    let retagged = |resource: &str, tag: &str| {
+        format!(
+            "resources: [{resource}]\nimages: [{{name: example.com/kuberay/operator, newTag: {tag}}}]\n"
+        )
+    };
+    let files = directory(&[
+        ("base/operator.yaml", operator),
+        (
+            "base/kustomization.yaml",
+            &retagged("operator.yaml", "v1.5.2"),
+        ),
+        ("prod/kustomization.yaml", &retagged("../base", "v1.6.2")),
+        ("x.yaml", &sound("x")),
+    ]);
+    assert!(closing_line(&files, &[]).contains("against KubeRay 1.6:"));
 }

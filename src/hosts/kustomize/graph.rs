@@ -12,6 +12,7 @@ use crate::config::settings::Config;
 use crate::finding::{Finding, Findings, Severity};
 use crate::hosts::files;
 use crate::hosts::signs::Signs;
+use crate::model::kuberay::operator;
 use crate::pipeline::input::{Provenance, Source};
 use crate::rules::input::SKIPPABLE;
 use crate::yaml::Node;
@@ -77,6 +78,14 @@ impl Graph {
         let patches = self.steps.iter().filter_map(Step::as_patch);
         let mut targets = patches.flat_map(|patch| &patch.targets);
         targets.any(is_aimed_at_ray) || self.files.values().any(|bytes| may_define_ray(bytes))
+    }
+
+    /// The tag that `images` give the operator in the end, if they give it one.
+    pub fn operator_tag(&self) -> Option<&str> {
+        let mut entries = self.steps.iter().filter_map(Step::as_image);
+        let entry = entries
+            .rfind(|entry| entry.name.ends_with(operator::IMAGE) && !entry.new_tag.is_empty())?;
+        Some(&entry.new_tag)
     }
 
     /// Whether a word stands in any patch, image entry or other edit.

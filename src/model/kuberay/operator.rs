@@ -8,12 +8,13 @@ use crate::yaml::Node;
 pub const CHART: &str = "kuberay-operator";
 /// Where the chart lies in KubeRay's Git repository.
 const CHART_PATH: &str = "helm-chart/kuberay-operator";
+const TERRAFORM_NAME: &str = "kuberay_operator";
 /// Where its kustomizations lie.
 const BASE_PATH: &str = "kuberay/ray-operator/config";
 /// How far from the operator's name a command may give its version.
 const NEARBY_BYTES: usize = 250;
 /// The end of the image's repository, in any registry.
-const IMAGE: &str = "kuberay/operator";
+pub const IMAGE: &str = "kuberay/operator";
 
 /// Whether an object of this kind can install the operator.
 pub fn may_install(group: &str, kind: &str) -> bool {
@@ -77,7 +78,7 @@ impl Installed {
 /// The versions that a script's or Terraform's commands install the operator in.
 pub fn versions_in_script(text: &str) -> Vec<String> {
     let mut versions = Vec::new();
-    for name in [CHART, BASE_PATH] {
+    for name in [CHART, TERRAFORM_NAME, BASE_PATH] {
         for (start, _) in text.match_indices(name) {
             // The version follows within the command, which may be wrapped.
             let nearby = &text[start..text.floor_char_boundary(start + NEARBY_BYTES)];

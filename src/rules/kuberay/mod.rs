@@ -25,6 +25,12 @@ mod tls;
 use super::Subject;
 use crate::finding::{Faults, Rule};
 
+/// The rules whose objects worked until KubeRay 1.3 or 1.4 began to refuse them, and that older guides break.
+pub(super) static ONCE_ACCEPTED: &[&Rule] = &[&job::SHUTDOWN, &service::HEAD_SERVICE_NAME];
+
+/// The rules whose objects fail under any operator, even one that does not check for them.
+pub(super) static ALWAYS_FATAL: &[&Rule] = &[&object::NAME, &object::NO_SPEC, &job::CLUSTER];
+
 /// The rules, in the order in which `rayform rules` lists them.
 pub(super) static CATALOGUE: &[&[&Rule]] = &[
     object::RULES,

@@ -24,7 +24,7 @@ pub struct ImageEntry {
     pub name: String,
     pattern: Pattern,
     new_name: String,
-    new_tag: String,
+    pub new_tag: String,
     digest: String,
     pub tag_suffix: String,
     /// Whether `configurations` add to its fields. A builtin transformer has only its own.

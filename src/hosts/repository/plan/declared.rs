@@ -35,6 +35,10 @@ pub fn in_each(
 
         if let Some(outline) = sites.outline(&holder.site, survey) {
             objects = in_files(&outline.deployer_files, survey);
+            // The tag settles the version, and a build with the operator's CRDs takes seconds.
+            if outline.retags_operator {
+                objects.retain(|object| object.root["kind"].text() != "Deployment");
+            }
             if is_worth_building(&outline, &objects) {
                 to_build.push(index);
             }

@@ -21,7 +21,9 @@ pub struct Outline {
     pub charts: Vec<PathBuf>,
     pub values_files: Vec<PathBuf>,
     pub operator_versions: Vec<String>,
-    /// Whether a patch or image entry may change the version of the operator.
+    /// Whether `images` give the operator a tag, which is then among those versions.
+    pub retags_operator: bool,
+    /// Whether a patch may change the version of the operator.
     pub may_edit_operator: bool,
     pub is_component: bool,
     pub is_broken: bool,
@@ -48,6 +50,9 @@ impl Outline {
                 .unwrap_or_default();
             deployer_kinds::may_be_in(&String::from_utf8_lossy(bytes))
         };
+        let mut operator_versions = graph.operator_versions();
+        operator_versions.extend(graph.operator_tag().map(str::to_owned));
+
         Outline {
             members: graph.files.keys().cloned().collect(),
             resources: owned(graph.resource_files()),
@@ -56,7 +61,8 @@ impl Outline {
             layers: graph.layers.keys().cloned().collect(),
             charts: owned(graph.charts()),
             values_files: owned(graph.values_files()),
-            operator_versions: graph.operator_versions(),
+            operator_versions,
+            retags_operator: graph.operator_tag().is_some(),
             may_edit_operator: graph.edits_mention("ray"),
             is_component: graph.is_component(),
             is_broken: graph.is_broken(),

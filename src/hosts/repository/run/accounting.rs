@@ -138,14 +138,12 @@ fn is_answered_for(found: &BeyondReach, file: &Path, run: &Run<'_>, ledger: &Led
     }
 
     match &found.form {
-        // Such as a chart's tests, and the values that a deployer gives to a chart here.
+        // A deployer's inline values have been given to its chart.
         Form::ChartValues => {
             ledger
                 .chart_deployer_files
                 .contains(&run.survey.name_of(file))
-                || file
-                    .ancestors()
-                    .any(|above| run.survey.charts.contains(above))
+                || is_in_tests_of_chart(file, run)
         }
         Form::ClusterChart(chart) => {
             let nearby = run.checkout.path_from(directory_of(file), chart);
@@ -154,6 +152,13 @@ fn is_answered_for(found: &BeyondReach, file: &Path, run: &Run<'_>, ledger: &Led
         }
         _ => false,
     }
+}
+
+fn is_in_tests_of_chart(file: &Path, run: &Run<'_>) -> bool {
+    let mut test_folders = file
+        .ancestors()
+        .filter(|above| above.ends_with("tests") || above.ends_with("ci"));
+    test_folders.any(|folder| run.survey.charts.contains(directory_of(folder)))
 }
 
 fn beyond_reach(found: &BeyondReach, file: &str) -> Finding {

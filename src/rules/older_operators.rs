@@ -1,0 +1,34 @@
+//! What KubeRay did before the oldest release that rayform knows. Many repositories still run such an operator.
+
+use crate::finding::{Fault, Rule, RuleGroup};
+use crate::model::kuberay::{Kind, RayObject, Target};
+use crate::yaml::Origin;
+
+use super::kuberay::{ALWAYS_FATAL, ONCE_ACCEPTED};
+
+/// Whether an operator from before the oldest known release may take an object with this fault.
+pub fn may_accept(fault: &Fault, object: RayObject<'_>, target: &Target) -> bool {
+    let is_among = |rules: &[&Rule]| rules.iter().any(|rule| rule.id == fault.rule.id);
+
+    // The operator's own checks have grown with each release, so an older one may lack nearly any.
+    let may_lack_check =
+        target.may_be_older && fault.rule.group == RuleGroup::Kuberay && !is_among(ALWAYS_FATAL);
+    may_lack_check || is_among(ONCE_ACCEPTED) || former_fields(object).contains(&fault.at)
+}
+
+/// The origins of an object's fields that KubeRay had, and dropped before the oldest known release.
+fn former_fields(object: RayObject<'_>) -> Vec<Origin> {
+    let spec = object.spec();
+
+    let mut fields = Vec::new();
+    match object.kind {
+        Kind::Service => fields.extend(spec.get("serveConfig")),
+        // It was a string in base64.
+        Kind::Job if spec["runtimeEnv"].as_str().is_some() => fields.push(&spec["runtimeEnv"]),
+        _ => {}
+    }
+    if let Some(cluster) = object.owned_cluster() {
+        fields.extend(cluster.spec["headGroupSpec"].get("replicas"));
+    }
+    fields.iter().map(|field| field.at).collect()
+}
