@@ -2,10 +2,13 @@
 //!
 //! This is what keeps a build safe: kustomize sees only what the scan has let through.
 
+mod addresses;
 mod adjustments;
 pub mod auto_wiring;
 mod charts;
+mod copying;
 mod dependents;
+mod entries;
 mod fidelity;
 mod layers;
 mod named_files;
