@@ -245,10 +245,10 @@ def local_charts():
     has_ray = '{{ if .Capabilities.APIVersions.Has "ray.io/v1/RayCluster" }}\n'
     hook = "hook\n  annotations: {helm.sh/hook: pre-install}"
     forged = "kind: ConfigMap\napiVersion: v1\n---\n# Source: forged/templates/other.yaml\n"
-    shared = [
-        dependency("shared", "file://../shared", alias="one"),
-        dependency("shared", "file://../shared", alias="two"),
-        dependency("shared", "file://../shared", alias="three", condition="three.enabled"),
+    common = [
+        dependency("common", "file://../common", alias="one"),
+        dependency("common", "file://../common", alias="two"),
+        dependency("common", "file://../common", alias="three", condition="three.enabled"),
     ]
     strict = {"$schema": "http://json-schema.org/draft-07/schema#", "required": ["image"]}
     return (
@@ -270,13 +270,13 @@ def local_charts():
             {
                 "templates/ray.yaml": None,
                 "values.yaml": {"one": {"word": "first"}, "three": {"enabled": False}},
-                "charts/stale/Chart.yaml": metadata("shared"),
+                "charts/stale/Chart.yaml": metadata("common"),
                 "charts/stale/templates/ray.yaml": probe("stale"),
             },
-            dependencies=shared,
+            dependencies=common,
         )
         | chart(
-            "shared",
+            "common",
             {"templates/ray.yaml": probe("{{ .Values.word }}"), "values.yaml": {"word": "own"}},
         )
         | chart("strict", {"values.schema.json": json.dumps(strict)})
@@ -378,7 +378,7 @@ def test_nothing_is_fetched_run_or_left_behind(root, report, listener):
         ("missing", [("templates/ray.yaml", "ok")]),
         ("forged", [("templates/ray.yaml", "ok")]),
         ("umbrella", []),
-        ("shared", [("templates/ray.yaml", "first"), ("templates/ray.yaml", "own")]),
+        ("common", [("templates/ray.yaml", "first"), ("templates/ray.yaml", "own")]),
         (
             "plain",
             [

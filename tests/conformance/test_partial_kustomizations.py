@@ -303,9 +303,9 @@ def test_absent_file_is_an_error_unless_git_ignores_it(ignore_files, entry):
     assert rules(found) == [UNCHECKED if is_ignored else "input/kustomize"]
 
 
-@pytest.mark.parametrize("base", ["../shared/base", "../overlays/${STAGE}"])
+@pytest.mark.parametrize("base", ["../common/base", "../overlays/${STAGE}"])
 def test_base_in_an_empty_submodule_or_behind_a_placeholder_is_left_out(base):
-    modules = {".gitmodules": '[submodule "shared"]\n\tpath = shared\n'}
+    modules = {".gitmodules": '[submodule "common"]\n\tpath = common\n'}
     app(FAULTY | modules, resources=["cluster.yaml", base])
     assert rules(beside_the_fault(check())) == [UNCHECKED]
 
@@ -439,12 +439,12 @@ def test_edits_of_flux_come_after_the_kustomizations_own():
 
 
 def test_flux_reads_files_of_the_whole_repository_and_no_others(tmp_path_factory):
-    app(flux() | {"shared/c.yaml": cluster(memory="512m")}, resources=["../shared/c.yaml"])
+    app(flux() | {"common/c.yaml": cluster(memory="512m")}, resources=["../common/c.yaml"])
     assert beside_the_fault(check()) == []
 
     outside = write(tmp_path_factory.mktemp("outside"), {"c.yaml": cluster("hunter2", "1m")})
     Path("app/link.txt").symlink_to(outside / "c.yaml")
     entries = ["link.txt", str(outside / "c.yaml"), os.path.relpath(outside / "c.yaml", "app")]
-    app(resources=["../shared/c.yaml", *entries])
+    app(resources=["../common/c.yaml", *entries])
     refusals = [found for found in check() if "out of the repository" in found.message]
     assert len(refusals) == len(entries)
