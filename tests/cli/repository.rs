@@ -406,3 +406,28 @@ fn a_hand_written_service_is_an_error_only_where_kuberay_cannot_go_on() {
         assert_eq!(places(&directory(&[("a.yaml", &text)]), &[]), expected);
     }
 }
+
+#[test]
+fn a_patch_beside_a_templated_kustomization_is_not_judged_as_an_object() {
+    let patch =
+        "apiVersion: ray.io/v1\nkind: RayCluster\nmetadata: {name: a}\nspec: {suspend: true}\n";
+
+    for name in ["kustomization.yaml.j2", "kustomization.tmpl.yaml"] {
+        let files = directory(&[
+            (name, "namespace: {{ team }}\npatches: [{path: off.yaml}]\n"),
+            ("cluster.yaml", &faulty("a")),
+            ("off.yaml", patch),
+        ]);
+        assert_eq!(
+            places(&files, &[]),
+            [
+                format!("{FAULT} cluster.yaml"),
+                "input/unchecked? off.yaml".to_owned()
+            ],
+            "{name}"
+        );
+    }
+
+    let alone = directory(&[("off.yaml", patch)]);
+    assert_eq!(places(&alone, &[]), ["schema/missing-field off.yaml"]);
+}

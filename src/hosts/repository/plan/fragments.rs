@@ -26,6 +26,15 @@ pub fn is_named_like_one(file: &Path) -> bool {
     })
 }
 
+/// Whether a directory has a file such as `kustomization.yaml.j2`, whose patches no build lists.
+pub fn has_kustomization_template(directory: &Path) -> bool {
+    let mut entries = directory.read_dir().into_iter().flatten().flatten();
+    entries.any(|entry| {
+        let name = entry.file_name().to_string_lossy().to_lowercase();
+        name.starts_with("kustomization")
+    })
+}
+
 /// Whether each Ray object of a file lacks what every whole one has.
 pub fn are_all_in(file: &Path) -> bool {
     let Ok(source) = Disk::default().source(file, Provenance::Stray) else {

@@ -1,6 +1,6 @@
 //! The files that belong to no kustomization, chart or deployer, and how they are grouped.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use super::ledger::Ledger;
@@ -105,14 +105,23 @@ impl LooseFiles<'_> {
     /// The loose Ray files that are only patches. As whole objects, they would draw false errors.
     pub fn fragments(&self) -> HashSet<PathBuf> {
         let mut found = HashSet::new();
+        let mut has_template: HashMap<&Path, bool> = HashMap::new();
+
         for (file, contents) in &self.survey.files {
             let is_candidate =
                 contents.has_ray_objects && self.is_loose(file) && !self.survey.is_named(file);
-            if is_candidate
-                && (self.is_unlisted(file) || fragments::is_named_like_one(file))
-                && !self.ledger.is_taken(file, None)
-                && fragments::are_all_in(file)
-            {
+            if !is_candidate || self.ledger.is_taken(file, None) {
+                continue;
+            }
+
+            let directory = directory_of(file);
+            let is_beside_template = *has_template
+                .entry(directory)
+                .or_insert_with(|| fragments::has_kustomization_template(directory));
+            let may_be_patch =
+                self.is_unlisted(file) || is_beside_template || fragments::is_named_like_one(file);
+
+            if may_be_patch && fragments::are_all_in(file) {
                 found.insert(file.clone());
             }
         }
