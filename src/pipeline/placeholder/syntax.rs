@@ -1,6 +1,9 @@
 //! The ways in which placeholders are written, and the fields where the same spelling is plain text.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, MatchKind};
 
 /// A closing bracket is looked for no further than this, so that a search stays linear.
 const LONGEST: usize = 300;
@@ -17,6 +20,17 @@ const REQUESTS: [&str; 6] = [
     "CHANGEME",
     "PLACEHOLDER",
 ];
+
+/// How the other placeholders start.
+const OPENERS: [&str; 8] = ["$", "{", "[[", "%", "<", "__", "@@", "#{"];
+
+static STARTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    // Only this kind of match gets the vectorised search.
+    AhoCorasick::builder()
+        .match_kind(MatchKind::LeftmostFirst)
+        .build(OPENERS.iter().chain(&REQUESTS))
+        .expect("a few short words are within every limit")
+});
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Form {
@@ -70,7 +84,7 @@ pub fn find(text: &str) -> impl Iterator<Item = Placeholder> {
 
     std::iter::from_fn(move || {
         loop {
-            let start = offset + bytes[offset..].iter().position(may_start_one)?;
+            let start = offset + STARTS.find(&bytes[offset..])?.start();
             offset = start + 1;
 
             // `$$` is how each of these tools writes a plain `$`.
@@ -88,11 +102,9 @@ pub fn find(text: &str) -> impl Iterator<Item = Placeholder> {
     })
 }
 
-fn may_start_one(byte: &u8) -> bool {
-    matches!(
-        byte,
-        b'$' | b'{' | b'[' | b'%' | b'<' | b'_' | b'@' | b'#' | b'Y' | b'R' | b'C' | b'P'
-    )
+/// Whether one placeholder is all of a text.
+pub(super) fn is_one_placeholder(text: &str) -> bool {
+    read_one(text, "").is_some_and(|(_, length)| length == text.len())
 }
 
 /// The form and length of the placeholder at the start of a text, which follows `before`.

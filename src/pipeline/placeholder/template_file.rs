@@ -1,6 +1,6 @@
 //! Tells a template, whose very structure is made later, from YAML in which only values are missing.
 
-use super::syntax::{Form, Placeholder, find, is_free_text_key};
+use super::syntax::{Form, Placeholder, find, is_free_text_key, is_one_placeholder};
 
 /// What follows `#@` on the lines that only ytt has.
 const YTT_STATEMENTS: [&str; 9] = [
@@ -22,6 +22,10 @@ pub fn sign_of_template(text: &str, is_yaml: bool) -> Option<usize> {
         return Some(offset);
     }
     find(text).next()?;
+    // Telling structure from scalars is slow, and most texts have only a shell's variables.
+    if is_yaml && !may_make_structure(text) {
+        return None;
+    }
 
     let mut first_in_value = None;
     let mut previous = "---";
@@ -51,6 +55,12 @@ pub fn sign_of_template(text: &str, is_yaml: bool) -> Option<usize> {
         previous = line.text;
     }
     first_in_value
+}
+
+/// Whether there is control flow, or a placeholder on a line of its own.
+fn may_make_structure(text: &str) -> bool {
+    find(text).any(|found| found.form == Form::Directive)
+        || text.lines().map(str::trim).any(is_one_placeholder)
 }
 
 /// The offset of the first placeholder that neither a shell nor kustomize can account for.
