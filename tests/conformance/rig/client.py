@@ -67,14 +67,17 @@ class Client:
         """Each object of a kind whenever it changes, for at most ten seconds."""
         path = _collection(API_VERSIONS.get(kind, "v1"), kind, None)
         options = {"watch": "true", "timeoutSeconds": 10}
-        with self._send("GET", path, params=options, stream=True) as response:
+        # A watch that stalls must end too, since only the next one shows what it missed.
+        with self._send("GET", path, timeout=12, params=options, stream=True) as response:
             for line in response.iter_lines(chunk_size=None):
                 event = json.loads(line)
                 if event["type"] in ("ADDED", "MODIFIED"):
                     yield event["object"]
 
-    def _send(self, method: str, path: str, **options: Any) -> requests.Response:
-        response = self._session.request(method, self._url + path, timeout=120, **options)
+    def _send(
+        self, method: str, path: str, timeout: float = 120, **options: Any
+    ) -> requests.Response:
+        response = self._session.request(method, self._url + path, timeout=timeout, **options)
         if not response.ok:
             raise ApiError(response)
         return response
