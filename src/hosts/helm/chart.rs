@@ -12,7 +12,7 @@ use crate::hosts::files::relative_name;
 use crate::limits;
 use crate::yaml::{self, Node};
 
-pub const METADATA_FILE: &str = "Chart.yaml";
+pub const CHART_FILE: &str = "Chart.yaml";
 /// Where a chart of `apiVersion: v1` lists its dependencies.
 pub const REQUIREMENTS_FILE: &str = "requirements.yaml";
 pub const TEMPLATES: &str = "templates/";
@@ -36,7 +36,7 @@ pub struct Loaded {
 }
 
 pub fn is_chart(directory: &Path) -> bool {
-    directory.join(METADATA_FILE).is_file()
+    directory.join(CHART_FILE).is_file()
 }
 
 /// The real directories of a chart's `file://` dependencies, and of theirs.
@@ -195,10 +195,10 @@ impl Loader<'_> {
         }
 
         for files in directories.into_values() {
-            let Some(metadata) = files.get(METADATA_FILE) else {
+            let Some(metadata) = files.get(CHART_FILE) else {
                 continue;
             };
-            let is_packed = !metadata.path.ends_with(METADATA_FILE);
+            let is_packed = !metadata.path.ends_with(CHART_FILE);
             let directory = match metadata.path.parent() {
                 Some(directory) if !is_packed => Some(directory.to_owned()),
                 _ => None,
@@ -244,7 +244,7 @@ impl Loader<'_> {
 
 fn metadata(files: &Files) -> Result<Node> {
     let file = files
-        .get(METADATA_FILE)
+        .get(CHART_FILE)
         .context("a Chart.yaml is missing, or .helmignore leaves it out")?;
     let mut metadata = parse(file)?;
 

@@ -24,6 +24,7 @@ mod repository;
 mod schema;
 mod values;
 
+pub use chart::CHART_FILE;
 pub use chart::{is_chart, local_dependencies};
 pub use ray_files::ray_files;
 pub use release::{Release, Values};

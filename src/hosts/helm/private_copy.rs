@@ -5,7 +5,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::chart::{Chart, METADATA_FILE, REQUIREMENTS_FILE, SUBCHARTS, TEMPLATES};
+use super::chart::{CHART_FILE, Chart, REQUIREMENTS_FILE, SUBCHARTS, TEMPLATES};
 use super::listing::ChartFile;
 use super::{randomness, schema};
 use crate::hosts::files::relative_name;
@@ -16,7 +16,7 @@ const SCHEMA_FILE: &str = "values.schema.json";
 /// The files that have done their work, or that are written anew.
 const NOT_COPIED: [&str; 5] = [
     ".helmignore",
-    METADATA_FILE,
+    CHART_FILE,
     "Chart.lock",
     REQUIREMENTS_FILE,
     "requirements.lock",
@@ -80,7 +80,7 @@ impl PrivateCopy {
 
     fn chart(&mut self, chart: &Chart, directory: &Path) -> Result<()> {
         let metadata = to_json(&metadata_for_helm(chart));
-        write_file(&directory.join(METADATA_FILE), metadata.as_bytes())?;
+        write_file(&directory.join(CHART_FILE), metadata.as_bytes())?;
 
         for (name, file) in &chart.files {
             if !NOT_COPIED.contains(&name.as_str()) {
@@ -154,10 +154,7 @@ fn metadata_for_helm(chart: &Chart) -> Node {
 fn write_stand_in(name: &str, directory: &Path) -> Result<()> {
     let metadata =
         serde_json::json!({"apiVersion": "v2", "name": name, "version": STAND_IN_VERSION});
-    write_file(
-        &directory.join(METADATA_FILE),
-        metadata.to_string().as_bytes(),
-    )?;
+    write_file(&directory.join(CHART_FILE), metadata.to_string().as_bytes())?;
 
     let template = directory.join(TEMPLATES).join("enabled.yaml");
     write_file(&template, b"kind: StandIn\n")

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::chart::{Chart, METADATA_FILE, TEMPLATES};
+use super::chart::{CHART_FILE, Chart, TEMPLATES};
 use super::listing::ChartFile;
 use crate::hosts::signs::{Signs, is_cluster_chart};
 
@@ -45,7 +45,7 @@ pub fn defining_ray(root: &Chart) -> Vec<(&String, &ChartFile)> {
 
         let mut dependencies = chart.dependencies().iter();
         if dependencies.any(|dependency| is_cluster_chart(dependency["name"].text())) {
-            found.extend(chart.files.get_key_value(METADATA_FILE));
+            found.extend(chart.files.get_key_value(CHART_FILE));
         }
     }
     found

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use walkdir::WalkDir;
 
-use super::chart::{Chart, Located, METADATA_FILE, TEMPLATES, is_partial};
+use super::chart::{CHART_FILE, Chart, Located, TEMPLATES, is_partial};
 use super::failure::Failure;
 use super::private_copy::PrivateCopy;
 use super::process::{self, Outcome};
@@ -136,7 +136,7 @@ fn is_unrelated(template: &Path, chart: &Chart, release: &Release) -> bool {
     !ray_files.is_empty()
         && ray_files.iter().all(|(name, file)| {
             let is_rendered_itself = name.starts_with(TEMPLATES) && !is_partial(name);
-            (is_rendered_itself || *name == METADATA_FILE) && file.path != template
+            (is_rendered_itself || *name == CHART_FILE) && file.path != template
         })
 }
 

@@ -3,9 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use crate::hosts::files;
+use crate::hosts::helm::CHART_FILE;
 use crate::hosts::helm::{Release, Values};
+use crate::hosts::repository::survey::Survey;
 use crate::hosts::repository::survey::beyond_reach::Form;
-use crate::hosts::repository::survey::{CHART_FILE, Survey};
 use crate::hosts::signs::Signs;
 use crate::model::kuberay::operator;
 use crate::yaml::to_yaml;

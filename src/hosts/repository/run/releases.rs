@@ -7,10 +7,10 @@ use super::charts::unchecked;
 use super::outcome::{self, Outcome, Rendered};
 use super::task::{Run, Task};
 use crate::finding::Finding;
+use crate::hosts::helm::CHART_FILE;
 use crate::hosts::helm::{self, Release};
 use crate::hosts::repository::deployment::Site;
 use crate::hosts::repository::plan::Standing;
-use crate::hosts::repository::survey::CHART_FILE;
 use crate::hosts::signs::Signs;
 
 /// One build of a chart.

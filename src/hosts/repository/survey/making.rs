@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::search::Searcher;
-use super::walk::{self, CHART_FILE, Entry, GitIgnored};
+use super::walk::{self, Entry, GitIgnored};
 use super::{Contents, Exclusions, Named, Survey, entries_under};
 use crate::hosts::files::{self, Disk};
+use crate::hosts::helm::CHART_FILE;
 use crate::hosts::kustomize;
 use crate::hosts::load::{Reading, paths};
 use crate::hosts::repository::progress::Progress;

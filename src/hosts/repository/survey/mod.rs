@@ -16,7 +16,6 @@ use std::path::{Path, PathBuf};
 
 pub use contents::Contents;
 pub use exclusions::Exclusions;
-pub use walk::CHART_FILE;
 
 use super::deployment::Site;
 use super::progress::Progress;

@@ -40,8 +40,6 @@ const OTHER_EXTENSIONS: &[&str] = &[
     "tpl",
 ];
 
-pub const CHART_FILE: &str = "Chart.yaml";
-
 /// What a walk has met.
 pub enum Entry {
     Kustomization(PathBuf),
